@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.25)
+project(atomcheck VERSION 0.1.0 LANGUAGES CXX)
+
+option(ATOMCHECK_HARNESS "Build the harness, not only the atomics library" ${PROJECT_IS_TOP_LEVEL})
+option(ATOMCHECK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+if(ATOMCHECK_HARNESS)
+  include(cmake/dependencies.cmake)
+  include(cmake/modules.cmake)
+  enable_testing()
+  add_subdirectory(harness)
+endif()
