@@ -1,0 +1,60 @@
+// What an engine is given, and what it gives back. Both engines implement run(Image) -> Outcome.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/history.h"
+#include "model/semantics.h"
+
+namespace atomcheck::launch {
+
+// Part of the name of the shared array into which the shared entry copies its block's window.
+inline constexpr std::string_view shared_window_name = "atomcheck_shared_window";
+
+// Where a case's allocation lies. Inside a call, the rest of the arena is out of bounds.
+struct Allocation {
+  std::uint32_t first_block = 0;
+  std::uint32_t blocks = 0;
+  std::uint32_t window = 0;  // in the arena; in shared memory it is at the shared array's start
+  std::uint32_t window_bytes = 0;
+  std::uint32_t size = 0;  // the allocation starts atomcheck_guard_bytes into the window
+};
+
+struct Image {
+  Space space = Space::global;
+  std::uint32_t blocks = 0;
+  std::uint32_t threads_per_block = 0;
+  std::uint32_t dynamic_shared_bytes = 0;  // for the subject's own use
+  std::vector<std::uint8_t> arena;
+  std::vector<Allocation> allocations;  // one for each case, in order of their blocks
+};
+
+// One call as the simulator saw it. Times count from 1.
+struct CallSpan {
+  std::uint32_t thread = 0;  // in the whole launch
+  std::uint32_t start = 0;
+  std::uint32_t end = 0;
+  std::uint32_t commit = 0;  // its last change to the allocation, or else its last read of it
+};
+
+// An access that stayed in the window but left the allocation.
+struct GuardAccess {
+  std::uint32_t span = 0;   // into Outcome::spans
+  std::int64_t offset = 0;  // from the allocation's start
+  std::uint32_t size = 0;
+};
+
+struct Outcome {
+  Ending ending = Ending::completed;
+  std::string detail;
+  std::vector<std::uint8_t> arena;
+
+  // The simulator's only.
+  std::vector<CallSpan> spans;  // in the order in which they began
+  std::vector<GuardAccess> guard_accesses;
+};
+
+}  // namespace atomcheck::launch

@@ -1,0 +1,112 @@
+// What a command found. Every printer and the JSON file are views of this.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/case.h"
+#include "model/history.h"
+#include "model/subject.h"
+#include "model/violation.h"
+
+namespace atomcheck {
+
+enum class Engine : std::uint8_t { sim, gpu, prover };
+enum class Severity : std::uint8_t { fault, caveat };
+
+// Each outranks those before it.
+enum class Verdict : std::uint8_t { pass, inconclusive, error, fail };
+
+// One line of an interleaving.
+struct TraceLine {
+  std::uint32_t thread = 0;
+  std::string action;  // "cas @0 0x0 -> 0x1 ok"
+  std::string source;  // the user's "file:line"
+
+  bool operator==(const TraceLine&) const = default;
+};
+
+// All that it takes to show a finding again. This is what a case file holds.
+struct Counterexample {
+  Subject subject;
+  Arch arch;
+  Engine engine = Engine::sim;  // where this very case showed it
+  std::string device;
+  std::uint64_t seed = 0;  // of the run that found it
+  std::string ptx_hash;
+  Case input;
+  std::vector<std::uint32_t> schedule;  // the simulator's choices; a hint
+  Violation violation;
+  History observed;
+  std::vector<TraceLine> trace;
+
+  bool operator==(const Counterexample&) const = default;
+};
+
+struct Finding {
+  Kind kind = Kind::wrong_value;
+  Severity severity = Severity::fault;
+  std::string message;
+  std::string likely_cause;
+  bool accepted = false;  // allowed or expected, so it does not fail the result
+  std::filesystem::path case_file;
+  std::optional<Counterexample> example;
+
+  bool operator==(const Finding&) const = default;
+};
+
+// An atomic instruction of the compiled call.
+struct TestedInstruction {
+  std::string instruction;  // "atom.global.cas.b32"
+  std::string source;       // "file:line"
+
+  auto operator<=>(const TestedInstruction&) const = default;
+};
+
+struct Coverage {
+  std::map<std::string, std::uint64_t> classes;  // cases by class, such as "value/subnormal"
+  std::uint64_t contended = 0;
+  std::uint64_t sensitive = 0;  // contended cases in which losing any call changes the verdict
+  std::uint64_t undecided = 0;
+  std::uint64_t schedules = 0;  // run while exploring all schedules of tiny cases
+  std::uint64_t retries = 0;    // failed compare-and-swaps
+  std::uint64_t largest_history = 0;
+
+  bool operator==(const Coverage&) const = default;
+};
+
+// One subject, on one target, on one engine.
+struct Result {
+  std::string subject;
+  Arch arch;
+  Engine engine = Engine::sim;
+  std::string device;
+  Verdict verdict = Verdict::inconclusive;
+  std::string reason;  // for a verdict that the findings do not explain
+  std::uint64_t cases = 0;
+  std::uint64_t operations = 0;
+  std::vector<Finding> findings;
+  std::vector<TestedInstruction> tested;
+  std::vector<std::string> warnings;
+  Coverage coverage;
+
+  bool operator==(const Result&) const = default;
+};
+
+struct Report {
+  std::optional<std::uint64_t> seed;
+  std::vector<std::string> notes;   // engines and targets left out, and the like
+  std::vector<std::string> errors;  // bad input that belongs to no result
+  std::vector<Result> results;
+
+  bool operator==(const Report&) const = default;
+};
+
+// The highest-ranking verdict in the report. Having run nothing is no pass.
+Verdict verdict_of(const Report& report);
+
+}  // namespace atomcheck

@@ -1,0 +1,51 @@
+// An atomic to be checked: where it is, how to call it, and what it claims.
+#pragma once
+
+#include <compare>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/kind.h"
+#include "model/semantics.h"
+
+namespace atomcheck {
+
+struct Arch {
+  unsigned number = 0;  // 61 for sm_61
+  std::string suffix;   // "a" for sm_90a
+
+  auto operator<=>(const Arch&) const = default;
+};
+
+// The outcome that a manifest says a subject has.
+struct Expectation {
+  bool compile_error = false;
+  KindSet kinds;  // all must be found; with no fault among them, the subject must pass
+
+  bool operator==(const Expectation&) const = default;
+};
+
+struct Subject {
+  std::string name;
+  std::filesystem::path header;       // absolute, or a name to look up on the include path
+  std::vector<std::string> includes;  // go before the header; absolute, or names to look up
+  std::vector<std::string> flags;     // for nvcc, with absolute paths and no targets
+  std::string call;                   // a C++ expression with {ptr}, {value} and the like
+  std::string type;
+  Semantics semantics;
+  bool returns_stated = false;  // otherwise a void call makes semantics.returns none
+  std::vector<Space> spaces{Space::global, Space::shared};
+  std::vector<Arch> archs;  // empty for the default targets
+  unsigned block_size = 0;  // the only block size that it works with; 0 for any
+  KindSet allow;
+  KindSet deny;
+  std::optional<Expectation> expect;
+  std::map<Arch, Expectation> expect_on;  // outranks `expect`
+
+  bool operator==(const Subject&) const = default;
+};
+
+}  // namespace atomcheck

@@ -1,0 +1,23 @@
+// The right answer for one call: computed exactly, and rounded once, to nearest even.
+#pragma once
+
+#include <cstdint>
+
+#include "model/format.h"
+#include "model/semantics.h"
+
+namespace atomcheck::oracle {
+
+// What a cell that holds `old` must hold afterwards. A computed NaN is quiet_nan(format). Packed
+// formats work lane by lane, except that cas compares the whole.
+Bits apply(Format format, Op op, Bits old, Bits operand, Bits expected = 0,
+           NanRule nan = NanRule::ignore);
+
+// False for the integer divisions that have no result: by 0, and MIN / -1.
+bool is_defined(Format format, Op op, Bits old, Bits operand);
+
+// significand * 2^exponent in a lane format: rounded for floats, truncated and wrapped for
+// integers.
+Bits from_scaled(Format format, std::int64_t significand, int exponent = 0);
+
+}  // namespace atomcheck::oracle

@@ -1,0 +1,65 @@
+// Runs a probe on the CPU, deterministically, under a scheduler.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/program.h"
+#include "launch/image.h"
+#include "sim/scheduler.h"
+
+namespace atomcheck::sim {
+
+struct Options {
+  bool stale_loads = true;
+  bool trace = false;
+  std::uint64_t instruction_budget = 50'000'000;
+};
+
+enum class EventKind : std::uint8_t { load, store, atomic, fence, barrier, collective, returns };
+
+// Something that a call did, which another thread could see or be affected by.
+struct Event {
+  EventKind kind = EventKind::load;
+  std::uint32_t thread = 0;
+  ir::Label instruction = 0;
+  std::string variable;     // empty for the case's allocation
+  std::int64_t offset = 0;  // from the start of the variable or allocation
+  std::uint32_t size = 0;
+  std::optional<std::uint64_t> read;
+  std::optional<std::uint64_t> written;   // empty for a compare-and-swap that failed
+  std::optional<std::uint64_t> expected;  // of a compare-and-swap
+  bool stale = false;
+};
+
+struct Run {
+  launch::Outcome outcome;              // its detail names no source line; the caller adds that
+  std::optional<ir::Label> stopped_at;  // the instruction that faulted, or one of a hung loop
+  bool deadlocked = false;              // a hang in which no thread can step, so no loop spins
+  std::vector<std::uint32_t> choices;   // for replay_scheduler
+  std::vector<Event> trace;             // of a hang, up to one turn of the cycle
+  std::uint64_t instructions = 0;
+  std::uint32_t steps = 0;    // points at which another task could have run
+  std::uint64_t retries = 0;  // failed compare-and-swaps
+  std::uint64_t stale_loads = 0;
+  bool approximated = false;  // it ran an instruction whose result PTX leaves open
+};
+
+// Holds what runs of one program share. Each run starts from the program's initial state. Not for
+// use by two threads at once.
+class Simulator {
+ public:
+  explicit Simulator(std::shared_ptr<const ir::Program> program);
+  ~Simulator();
+
+  Run run(const launch::Image& image, Scheduler& scheduler, const Options& options);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace atomcheck::sim
