@@ -26,6 +26,13 @@ constexpr unsigned width_of(Type type) {
   return 64;
 }
 
+constexpr std::uint64_t mask_of(Type type) {
+  return ~std::uint64_t{0} >> (64 - width_of(type));
+}
+constexpr std::uint64_t sign_bit_of(Type type) {
+  return std::uint64_t{1} << (width_of(type) - 1);
+}
+
 constexpr bool is_float(Type type) {
   return type >= Type::f16;
 }

@@ -1,0 +1,1 @@
+atomcheck_module(USES support TEST_LINKS mpfr::mpfr)
