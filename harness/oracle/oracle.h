@@ -13,6 +13,14 @@ namespace atomcheck::oracle {
 Bits apply(Format format, Op op, Bits old, Bits operand, Bits expected = 0,
            NanRule nan = NanRule::ignore);
 
+// The same on unbounded integers: slow, plain, and the reference that apply() is tested against.
+Bits apply_exact(Format format, Op op, Bits old, Bits operand, Bits expected = 0,
+                 NanRule nan = NanRule::ignore);
+
+// Whether the result of float arithmetic, before rounding, is not zero and yet smaller than every
+// normal number. Takes a lane format.
+bool is_tiny(Format format, Op op, Bits old, Bits operand);
+
 // False for the integer divisions that have no result: by 0, and MIN / -1.
 bool is_defined(Format format, Op op, Bits old, Bits operand);
 
