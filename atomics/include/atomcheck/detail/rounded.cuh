@@ -1,0 +1,91 @@
+// Correctly rounded add, mul and div on raw bits. They are PTX because -ftz and --use_fast_math
+// rewrite the operators and even __fadd_rn, and because ptxas never fuses an explicit .rn.
+#pragma once
+
+#include "op.cuh"
+
+#define ATOMCHECK_BINARY(instruction, constraint, result, a, b) \
+  asm(instruction " %0, %1, %2;" : "=" constraint(result) : constraint(a), constraint(b))
+
+namespace atomcheck::detail {
+
+template <Op op>
+__device__ Bits64 rounded(F64, Bits64 a_bits, Bits64 b_bits) {
+  const double a = __longlong_as_double(a_bits);
+  const double b = __longlong_as_double(b_bits);
+  double result;
+  if constexpr (op == Op::add) ATOMCHECK_BINARY("add.rn.f64", "d", result, a, b);
+  if constexpr (op == Op::mul) ATOMCHECK_BINARY("mul.rn.f64", "d", result, a, b);
+  if constexpr (op == Op::div) ATOMCHECK_BINARY("div.rn.f64", "d", result, a, b);
+  return __double_as_longlong(result);
+}
+
+template <Op op>
+__device__ unsigned rounded(F32, unsigned a_bits, unsigned b_bits) {
+  const float a = __uint_as_float(a_bits);
+  const float b = __uint_as_float(b_bits);
+  float result;
+  if constexpr (op == Op::add) ATOMCHECK_BINARY("add.rn.f32", "f", result, a, b);
+  if constexpr (op == Op::mul) ATOMCHECK_BINARY("mul.rn.f32", "f", result, a, b);
+  if constexpr (op == Op::div) ATOMCHECK_BINARY("div.rn.f32", "f", result, a, b);
+  return __float_as_uint(result);
+}
+
+__device__ inline unsigned widen(F16, std::uint16_t bits) {
+  float wide;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(bits));
+  return __float_as_uint(wide);
+}
+
+__device__ inline unsigned widen(BF16, std::uint16_t bits) {
+  return unsigned{bits} << 16;
+}
+
+__device__ inline std::uint16_t narrow(F16, unsigned wide) {
+  std::uint16_t bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(__uint_as_float(wide)));
+  return bits;
+}
+
+__device__ inline std::uint16_t narrow(BF16, unsigned wide) {
+  if constexpr (target_sm >= 80) {
+    std::uint16_t bits;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(__uint_as_float(wide)));
+    return bits;
+  } else {
+    const bool is_nan = (wide & ~F32::sign) > F32::infinity;
+    const unsigned tie_to_even = 0x7fff + (wide >> 16 & 1);
+    return is_nan ? 0x7fff : (wide + tie_to_even) >> 16;
+  }
+}
+
+// Rounding twice is harmless: f32 has at least two bits more than twice either format's precision.
+template <Op op, class Format>
+__device__ std::uint16_t rounded_through_f32(Format format, std::uint16_t a, std::uint16_t b) {
+  return narrow(format, rounded<op>(F32{}, widen(format, a), widen(format, b)));
+}
+
+template <Op op>
+__device__ std::uint16_t rounded(F16 format, std::uint16_t a, std::uint16_t b) {
+  std::uint16_t result;
+  if constexpr (op == Op::add) ATOMCHECK_BINARY("add.rn.f16", "h", result, a, b);
+  if constexpr (op == Op::mul) ATOMCHECK_BINARY("mul.rn.f16", "h", result, a, b);
+  if constexpr (op == Op::div) result = rounded_through_f32<op>(format, a, b);
+  return result;
+}
+
+template <Op op>
+__device__ std::uint16_t rounded(BF16 format, std::uint16_t a, std::uint16_t b) {
+  if constexpr (target_sm >= 90 && op != Op::div) {
+    std::uint16_t result;
+    if constexpr (op == Op::add) ATOMCHECK_BINARY("add.rn.bf16", "h", result, a, b);
+    if constexpr (op == Op::mul) ATOMCHECK_BINARY("mul.rn.bf16", "h", result, a, b);
+    return result;
+  } else {
+    return rounded_through_f32<op>(format, a, b);
+  }
+}
+
+}  // namespace atomcheck::detail
+
+#undef ATOMCHECK_BINARY

@@ -1,0 +1,48 @@
+// A cell together with the smallest word around it that the target can compare and swap.
+#pragma once
+
+#include "formats.cuh"
+
+namespace atomcheck::detail {
+
+template <class Bits>
+inline constexpr bool shares_word = sizeof(Bits) < (target_sm >= 70 ? 2 : 4);
+
+template <class Bits, class WordType = std::conditional_t<shares_word<Bits>, unsigned, Bits>>
+class Slot {
+ public:
+  using Word = WordType;
+
+  // Pointer arithmetic, unlike a masked integer, lets the compiler keep the address space.
+  __device__ explicit Slot(Bits* cell) {
+    const unsigned offset = reinterpret_cast<std::uintptr_t>(cell) & (sizeof(Word) - sizeof(Bits));
+    word_ = reinterpret_cast<Word*>(reinterpret_cast<char*>(cell) - offset);
+    shift_ = 8 * offset;
+  }
+
+  __device__ Word* address() const { return word_; }
+
+  // Volatile, because a call may return this value without ever writing.
+  __device__ Word load() const {
+    asm volatile("" ::: "memory");  // the caller's own stores to the cell have another type
+    return *static_cast<volatile Word*>(word_);
+  }
+
+  // Returns the word that was there, which is `seen` if the cell now holds `next`.
+  __device__ Word try_store(Word seen, Bits next) const {
+    return atomicCAS(word_, seen, replace(seen, next));
+  }
+
+  __device__ Bits extract(Word word) const { return Bits(word >> shift_); }
+
+  __device__ Word replace(Word word, Bits bits) const {
+    const Word mask = Word(Bits(~Bits{0})) << shift_;
+    return (word & ~mask) | Word{bits} << shift_;
+  }
+
+ private:
+  Word* word_;
+  unsigned shift_;
+};
+
+}  // namespace atomcheck::detail
