@@ -5,6 +5,7 @@
 #include <cuda_fp16.h>
 
 #include <type_traits>
+#include <utility>
 
 namespace atomcheck {
 namespace detail {
@@ -12,13 +13,14 @@ namespace detail {
 template <class T, class = void>
 inline constexpr bool declares_half = false;
 template <class T>
-inline constexpr bool declares_half<T, std::void_t<decltype(&T::operator __half)>> = true;
+inline constexpr bool
+    declares_half<T, std::void_t<decltype(std::declval<T&>().operator __half())>> = true;
 
 template <class T, class = void>
 inline constexpr bool declares_bfloat16 = false;
 template <class T>
-inline constexpr bool declares_bfloat16<T, std::void_t<decltype(&T::operator __nv_bfloat16)>> =
-    true;
+inline constexpr bool
+    declares_bfloat16<T, std::void_t<decltype(std::declval<T&>().operator __nv_bfloat16())>> = true;
 
 }  // namespace detail
 

@@ -44,7 +44,8 @@ template <Op op, class Bits>
 __device__ Bits native_bitwise(Bits* cell, Bits operand) {
   const Slot<Bits> slot(cell);
   if constexpr (op == Op::bit_and) {
-    return slot.extract(atomicAnd(slot.address(), slot.replace(~Bits64{0}, operand)));
+    constexpr auto ones = ~typename Slot<Bits>::Word{0};
+    return slot.extract(atomicAnd(slot.address(), slot.replace(ones, operand)));
   } else if constexpr (op == Op::bit_or) {
     return slot.extract(atomicOr(slot.address(), slot.replace(0, operand)));
   } else {
