@@ -31,6 +31,8 @@ struct SubjectSpec {
   std::vector<std::string> archs;
   std::vector<std::string> allow;
   std::vector<std::string> deny;
+  // Options that came from a manifest's defaults. It is no error if they apply to nothing.
+  std::vector<std::string> inherited;
 };
 
 // One subject for each type and op. Relative paths count from `base`. Throws UserError.

@@ -1,0 +1,1 @@
+atomcheck_module(USES model LINKS nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

@@ -1,0 +1,17 @@
+// Makes a saved subject's paths relative to its case file, and absolute again.
+#pragma once
+
+#include <filesystem>
+
+#include "model/subject.h"
+
+namespace atomcheck::codec {
+
+// Stored paths start with "." or "..", which tells them from names on the include path.
+void store_paths(Subject& subject, const std::filesystem::path& file);
+
+// Throws UserError if there is a root and the header is not under it.
+void restore_paths(Subject& subject, const std::filesystem::path& file,
+                   const std::filesystem::path& root);
+
+}  // namespace atomcheck::codec

@@ -1,0 +1,73 @@
+#include "codec/report_file.h"
+
+#include "codec/case_fields.h"
+
+namespace atomcheck::codec {
+
+void fields(auto& io, Finding& finding) {
+  io.required("kind", finding.kind);
+  io.required("severity", finding.severity);
+  io.required("message", finding.message);
+  io.optional("case", finding.case_file);
+  io.optional("likely_cause", finding.likely_cause);
+  io.optional("accepted", finding.accepted);
+  io.optional("example", finding.example);
+}
+
+void fields(auto& io, TestedInstruction& tested) {
+  io.required("instruction", tested.instruction);
+  io.required("source", tested.source);
+}
+
+void fields(auto& io, Coverage& coverage) {
+  io.optional("classes", coverage.classes);
+  io.optional("contended", coverage.contended);
+  io.optional("sensitive", coverage.sensitive);
+  io.optional("undecided", coverage.undecided);
+  io.optional("schedules", coverage.schedules);
+  io.optional("retries", coverage.retries);
+  io.optional("largest_history", coverage.largest_history);
+}
+
+void fields(auto& io, Result& result) {
+  io.required("subject", result.subject);
+  io.required("arch", result.arch);
+  io.required("engine", result.engine);
+  io.required("device", result.device);
+  io.required("verdict", result.verdict);
+  io.optional("reason", result.reason);
+  io.required("cases", result.cases);
+  io.required("operations", result.operations);
+  io.required("findings", result.findings);
+  io.optional("tested", result.tested);
+  io.optional("warnings", result.warnings);
+  io.optional("coverage", result.coverage);
+}
+
+void fields(auto& io, Report& report) {
+  io.optional("seed", report.seed, Nullable<std::uint64_t, Digits>());
+  io.optional("notes", report.notes);
+  io.optional("errors", report.errors);
+  io.required("results", report.results);
+}
+
+std::string report_json(const Report& report) {
+  Json document{{"format", document_version}, {"verdict", name_of(verdict_of(report))}};
+  document.update(Plain<Report>::write(report));
+  return print_document(document);
+}
+
+Report read_report(const std::filesystem::path& file) {
+  Report report;
+  read_document(file, "report", "results", [&](const Json& document) {
+    Plain<Report>::read(document, report);
+    for (const Result& result : report.results) {
+      for (const Finding& finding : result.findings) {
+        if (finding.example) validate_example(*finding.example);
+      }
+    }
+  });
+  return report;
+}
+
+}  // namespace atomcheck::codec
