@@ -1,0 +1,112 @@
+#include "ir/soft_float.h"
+#include "ptx/rules.h"
+
+namespace atomcheck::ptx {
+namespace {
+
+constexpr Row<ir::Rounding> integer_roundings[] = {
+    {"rni", ir::Rounding::nearest_even},
+    {"rzi", ir::Rounding::toward_zero},
+    {"rmi", ir::Rounding::down},
+    {"rpi", ir::Rounding::up},
+};
+
+// The elements of a packing mov split the format evenly, the first lowest.
+Type element_type(const Step& step, Format format, const Term& vector) {
+  const std::size_t count = vector.items.size();
+  step.require((count == 1 || count == 2 || count == 4) && format.width() >= 8 * count);
+  return integer_type(format.width() / static_cast<unsigned>(count));
+}
+
+Value read_packed(Step& step, Format format, const Term& source) {
+  if (source.kind != TermKind::vector) return step.read(source, format);
+  const Math whole = step.on(format.container());
+  const Type element = element_type(step, format, source);
+  Value packed;
+  std::uint64_t shift = 0;
+  for (const Term& item : source.items) {
+    packed = whole.bit_or(packed, whole.shift_left(step.read(item, element), shift));
+    shift += ir::width_of(element);
+  }
+  return packed;
+}
+
+void lower_mov(Step& step) {
+  const Format format = step.take_format();
+  const Value value = read_packed(step, format, step.operand(1));
+  const Term& destination = step.operand(0);
+  if (destination.kind != TermKind::vector) return step.write(destination, value);
+
+  const Math whole = step.on(format.container());
+  const Type element = element_type(step, format, destination);
+  std::uint64_t shift = 0;
+  for (const Term& item : destination.items) {
+    if (item.name != "_") {
+      step.write(item, step.emitter.convert(whole.type, element, whole.shift_right(value, shift)));
+    }
+    shift += ir::width_of(element);
+  }
+}
+
+Value integer_to_integer(Step& step, Type from, Type to) {
+  Value value = step.read(1, from);
+  if (step.take("sat")) value = clamp_to(step.on(from), to, value);
+  return step.emitter.convert(from, to, value);
+}
+
+Value float_to_integer(Step& step, Type from, Type to) {
+  step.take("sat");  // it always clamps
+  const bool flushes = from == Type::f32 && step.take("ftz");
+  const Value value = step.on(from).flush_if(flushes, step.read(1, from));
+  return step.emitter.convert(from, to, value, step.expect_from(integer_roundings));
+}
+
+Value clamp_to_finite(const Math& math, Value value) {
+  const std::uint64_t limit = ir::soft::infinity(math.type) - 1;
+  const Value clamped = math.max(math.min(value, limit), limit | ir::sign_bit_of(math.type));
+  return math.select(math.unordered(value, value), value, clamped);
+}
+
+void convert_to_float(Step& step, Type from, Format result) {
+  const Type to = result.type;
+  const auto whole = from == to ? step.take_from(integer_roundings) : std::nullopt;
+  const auto rounding = whole ? whole : step.take_from(float_roundings);
+  const Math math{step.emitter, to, rounding.value_or(ir::Rounding::nearest_even)};
+  const bool flushes = (from == Type::f32 || to == Type::f32) && step.take("ftz");
+  const bool saturates = step.take("sat");
+  const bool rectifies = step.take("relu");
+  const bool stays_finite = step.take("satfinite");
+
+  const auto convert = [&](std::size_t index) {
+    Value value = step.on(from).flush_if(flushes && from == Type::f32, step.read(index, from));
+    if (whole) value = math.apply(Primitive::round_to_integer, value);
+    if (from != to) {
+      value = step.emitter.convert(from, to, value, math.rounding);
+      value = math.flush_if(flushes && to == Type::f32, value);
+    }
+    if (saturates) value = saturate(math, value);
+    if (rectifies) value = rectify(math, value);
+    return stays_finite ? clamp_to_finite(math, value) : value;
+  };
+  const Value first = convert(1);
+  step.write(0, result.lanes == 1 ? first : pack_lanes(step, convert(2), first));
+}
+
+void lower_cvt(Step& step) {
+  const Format result = step.take_format();
+  const Type from = step.take_type();
+  if (ir::is_float(result.type)) return convert_to_float(step, from, result);
+  step.require(result.lanes == 1);
+  const auto convert = ir::is_float(from) ? float_to_integer : integer_to_integer;
+  step.write_extended(step.operand(0), result.type, convert(step, from, result.type));
+}
+
+constexpr Row<Rule> conversion_table[] = {{"mov", lower_mov}, {"cvt", lower_cvt}};
+
+}  // namespace
+
+Rules conversion_rules() {
+  return conversion_table;
+}
+
+}  // namespace atomcheck::ptx

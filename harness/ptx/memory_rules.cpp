@@ -1,0 +1,234 @@
+#include "ptx/rules.h"
+
+namespace atomcheck::ptx {
+namespace {
+
+using ir::Scope;
+using ir::Space;
+
+// A launch has no clusters, so each block is its own.
+constexpr Row<Space> address_spaces[] = {
+    {"global", Space::global},      {"const", Space::global},           {"shared", Space::shared},
+    {"shared::cta", Space::shared}, {"shared::cluster", Space::shared}, {"local", Space::local},
+};
+
+constexpr Row<Scope> memory_scopes[] = {{"cta", Scope::block},
+                                        {"cluster", Scope::block},
+                                        {"gpu", Scope::device},
+                                        {"sys", Scope::device}};
+constexpr Row<Scope> membar_levels[] = {
+    {"cta", Scope::block}, {"gl", Scope::device}, {"sys", Scope::device}};
+
+struct Order {
+  bool acquires = false;
+  bool releases = false;
+};
+
+constexpr Row<Order> memory_orders[] = {
+    {"relaxed", {}},
+    {"volatile", {}},
+    {"acquire", {true, false}},
+    {"release", {false, true}},
+    {"acq_rel", {true, true}},
+};
+
+constexpr Row<unsigned> vector_lengths[] = {{"v2", 2}, {"v4", 4}, {"v8", 8}};
+
+constexpr Row<ir::AtomicOp> atomic_ops[] = {
+    {"exch", ir::AtomicOp::exchange}, {"cas", ir::AtomicOp::compare_exchange},
+    {"add", ir::AtomicOp::add},       {"min", ir::AtomicOp::min},
+    {"max", ir::AtomicOp::max},       {"and", ir::AtomicOp::bit_and},
+    {"or", ir::AtomicOp::bit_or},     {"xor", ir::AtomicOp::bit_xor},
+    {"inc", ir::AtomicOp::increment}, {"dec", ir::AtomicOp::decrement},
+};
+
+// PTX's memory model gives these no meaning: a load with any of them may still be stale.
+constexpr std::string_view cache_hints[] = {
+    "ca",
+    "cg",
+    "cs",
+    "lu",
+    "cv",
+    "wb",
+    "wt",
+    "nc",
+    "L1::evict_normal",
+    "L1::evict_unchanged",
+    "L1::evict_first",
+    "L1::evict_last",
+    "L1::no_allocate",
+    "L2::evict_normal",
+    "L2::evict_first",
+    "L2::evict_last",
+    "L2::64B",
+    "L2::128B",
+    "L2::256B",
+};
+
+// The modifiers that loads, stores and atomics share.
+struct Access {
+  explicit Access(Step& step)
+      : format(step.take_format()),
+        count(step.take_from(vector_lengths).value_or(1)),
+        size(static_cast<std::uint8_t>(format.width() / 8)),
+        order(step.take_from(memory_orders)),
+        scope(step.take_from(memory_scopes).value_or(Scope::device)) {
+    step.require(size != 0);
+    const bool is_parameter = step.take_any({"param", "param::func", "param::entry"});
+    space = is_parameter ? Space::local : step.take_from(address_spaces).value_or(Space::generic);
+    step.take(order ? "mmio" : "weak");
+    for (const std::string_view hint : cache_hints) step.take(hint);
+  }
+
+  ir::Strength strength() const { return order ? ir::Strength::relaxed : ir::Strength::plain; }
+
+  // Calls `emit` with each element's index, address and alignment, between the order's fences.
+  template <typename Emit>
+  void for_each_element(Step& step, std::size_t address_operand, Emit emit) const {
+    const ir::Address first = step.address(address_operand, space);
+    if (order && order->releases) step.emitter.emit(ir::Fence{scope});
+    for (unsigned index = 0; index < count; ++index) {
+      ir::Address address = first;
+      address.displacement = static_cast<std::int64_t>(
+          static_cast<std::uint64_t>(first.displacement) + std::uint64_t{index} * size);
+      emit(index, address, static_cast<std::uint8_t>(index == 0 ? count * size : size));
+    }
+    if (order && order->acquires) step.emitter.emit(ir::Fence{scope});
+  }
+
+  Format format;
+  unsigned count;
+  std::uint8_t size;
+  std::optional<Order> order;
+  Scope scope;
+  Space space = Space::generic;
+};
+
+void take_cache_policy(Step& step, std::size_t operand) {
+  if (step.take("L2::cache_hint")) step.operand(operand);
+}
+
+bool load_kernel_parameter(Step& step, const Access& access) {
+  const Term& brackets = step.operand(1);
+  if (brackets.kind != TermKind::address) return false;
+  const Term& name = brackets.items[0];
+  const std::optional<std::uint32_t> index = step.kernel_parameter(name.name);
+  if (!index) return false;
+
+  const Declaration& parameter = *step.declaration_of(name.name);
+  const std::uint64_t bytes = size_of(parameter);
+  if (parameter.elements != 1 || access.count != 1 || name.value >= bytes ||
+      name.value + access.size > bytes) {
+    throw NotUnderstood("a kernel parameter that is not a scalar");
+  }
+  Value value = step.emitter.produce(ir::ReadParameter{.index = *index});
+  if (access.size != 8) {
+    value = step.on(Type::u64).shift_right(value, 8 * name.value);
+    value = step.emitter.convert(Type::u64, access.format.container(), value);
+  }
+  step.write_extended(step.elements(0, 1)[0], access.format.type, value);
+  return true;
+}
+
+void lower_load(Step& step) {
+  const Access access(step);
+  if (load_kernel_parameter(step, access)) return;
+  const std::vector<Term> results = step.elements(0, access.count);
+  take_cache_policy(step, 2);
+  access.for_each_element(
+      step, 1, [&](unsigned index, ir::Address address, std::uint8_t alignment) {
+        const ir::Load load{ir::no_register, address,           access.size,
+                            alignment,       access.strength(), access.scope};
+        step.write_extended(results[index], access.format.type, step.emitter.produce(load));
+      });
+}
+
+void lower_store(Step& step) {
+  const Access access(step);
+  const std::vector<Term> values = step.elements(1, access.count);
+  take_cache_policy(step, 2);
+  access.for_each_element(
+      step, 0, [&](unsigned index, ir::Address address, std::uint8_t alignment) {
+        const Value value = step.read(values[index], access.format);
+        step.emitter.emit(
+            ir::Store{value, address, access.size, alignment, access.strength(), access.scope});
+      });
+}
+
+template <bool returns>
+void lower_atomic(Step& step) {
+  const Access access(step);
+  ir::Atomic atomic{.op = step.expect_from(atomic_ops),
+                    .type = access.format.type,
+                    .lanes = static_cast<std::uint8_t>(access.format.lanes),
+                    .scope = access.scope};
+  if (atomic.type == Type::f16 || atomic.type == Type::bf16) step.expect("noftz");
+
+  const std::size_t address_operand = returns ? 1 : 0;
+  std::size_t next = address_operand + 1;
+  if (atomic.op == ir::AtomicOp::compare_exchange)
+    atomic.expected = step.read(next++, access.format);
+  const std::vector<Term> values = step.elements(next++, access.count);
+  take_cache_policy(step, next);
+  const auto emit = [&](unsigned index, ir::Address address, std::uint8_t alignment) {
+    atomic.address = address;
+    atomic.alignment = alignment;
+    atomic.value = step.read(values[index], access.format);
+    if (returns)
+      return step.write(step.elements(0, access.count)[index], step.emitter.produce(atomic));
+    step.emitter.emit(atomic);
+  };
+  access.for_each_element(step, address_operand, emit);
+}
+
+void lower_fence(Step& step) {
+  step.take_any({"sc", "acq_rel", "acquire", "release"});
+  step.emitter.emit(ir::Fence{step.expect_from(memory_scopes)});
+}
+
+void lower_membar(Step& step) {
+  step.emitter.emit(ir::Fence{step.expect_from(membar_levels)});
+}
+
+void lower_cvta(Step& step) {
+  step.expect("u64");
+  const Primitive direction = step.take("to") ? Primitive::sub : Primitive::add;
+  const std::uint64_t window = window_of(step.expect_from(address_spaces));
+  const Value address = step.read(1, Type::u64);
+  step.write(0, window == 0 ? address : step.on(Type::u64).apply(direction, address, window));
+}
+
+void lower_isspacep(Step& step) {
+  step.require(!step.take("const"));  // constant data cannot be told from global data
+  const Space space = step.expect_from(address_spaces);
+  const Math u64 = step.on(Type::u64);
+  const Value address = step.read(1, Type::u64);
+  const auto lies_in = [&](Space window) {
+    return u64.less(u64.sub(address, window_of(window)), ir::window_size);
+  };
+  if (space != Space::global) return step.write(0, lies_in(space));
+  const Math logic = step.on(Type::pred);
+  const Value shared = lies_in(Space::shared);
+  step.write(0, logic.bit_not(logic.bit_or(shared, lies_in(Space::local))));
+}
+
+void lower_prefetch(Step& step) {
+  step.take_from(address_spaces);
+  step.take_any({"L1", "L2", "L2::evict_last", "L2::evict_normal"});
+  step.operand(0);
+}
+
+constexpr Row<Rule> memory_table[] = {
+    {"ld", lower_load},           {"ldu", lower_load},           {"st", lower_store},
+    {"atom", lower_atomic<true>}, {"red", lower_atomic<false>},  {"fence", lower_fence},
+    {"membar", lower_membar},     {"cvta", lower_cvta},          {"isspacep", lower_isspacep},
+    {"prefetch", lower_prefetch}, {"prefetchu", lower_prefetch},
+};
+
+}  // namespace
+
+Rules memory_rules() {
+  return memory_table;
+}
+
+}  // namespace atomcheck::ptx
