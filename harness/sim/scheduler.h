@@ -38,11 +38,13 @@ std::unique_ptr<Scheduler> starving_scheduler(std::uint64_t seed);
 // Repeats recorded choices. One that does not fit, or is missing, becomes a plain one.
 std::unique_ptr<Scheduler> replay_scheduler(std::vector<std::uint32_t> choices);
 
-// Walks through every schedule of a case, one for each run.
+// Walks through every schedule of a case, one for each run. A task that has yielded a few times
+// in a run goes on only when no other can.
 class DepthFirstScheduler final : public Scheduler {
  public:
   std::uint32_t pick_task(std::span<const TaskId> runnable) override;
   std::uint32_t pick_option(std::uint32_t options) override;
+  void on_yield(TaskId task) override;
 
   // Moves on to the next schedule. False when the last one has been run.
   bool advance();
@@ -54,6 +56,7 @@ class DepthFirstScheduler final : public Scheduler {
   };
   std::vector<Choice> path_;
   std::size_t depth_ = 0;
+  std::vector<std::uint32_t> yields_;  // of each task, in this run
 };
 
 }  // namespace atomcheck::sim

@@ -33,7 +33,11 @@ struct Event {
   std::optional<std::uint64_t> written;   // empty for a compare-and-swap that failed
   std::optional<std::uint64_t> expected;  // of a compare-and-swap
   bool stale = false;
+
+  bool operator==(const Event&) const = default;
 };
+
+inline constexpr std::size_t max_trace_events = 4096;
 
 struct Run {
   launch::Outcome outcome;              // its detail names no source line; the caller adds that
@@ -45,7 +49,8 @@ struct Run {
   std::uint32_t steps = 0;    // points at which another task could have run
   std::uint64_t retries = 0;  // failed compare-and-swaps
   std::uint64_t stale_loads = 0;
-  bool approximated = false;  // it ran an instruction whose result PTX leaves open
+  bool approximated = false;               // it ran an instruction whose result PTX leaves open
+  std::optional<std::size_t> cycle_start;  // in the trace of a hang, where the turn begins
 };
 
 // Holds what runs of one program share. Each run starts from the program's initial state. Not for

@@ -1,0 +1,267 @@
+// Loads, stores, atomics and fences.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ir/evaluate.h"
+#include "sim/machine.h"
+
+namespace atomcheck::sim {
+namespace {
+
+// Among more lanes than this, looking for a conflict costs more than a needless choice.
+constexpr unsigned max_lanes_checked_for_conflict = 4;
+
+std::uint64_t granule_of(Pointer pointer) {
+  return pointer.address / granule_bytes;
+}
+
+std::uint64_t value_in(std::uint64_t granule, const Place& place, const Op& op) {
+  return (granule >> place.shift()) & op.mask;
+}
+
+std::string_view noun_for(Opcode opcode) {
+  if (opcode == Opcode::atomic) return "atomic";
+  return opcode == Opcode::load ? "load" : "store";
+}
+
+}  // namespace
+
+Pointer Machine::pointer_of(const Task& task, unsigned lane, const Op& op) const {
+  return resolve(op.space, registers(task, lane)[op.a] + op.immediate);
+}
+
+inline Place Machine::locate(const Task& task, unsigned lane, const Op& op) {
+  const Pointer pointer = pointer_of(task, lane, op);
+  if ((pointer.address & (op.alignment - 1U)) != 0) {
+    fault(task, lane, op, Ending::misaligned, fmt::format("is not aligned to {}", op.alignment));
+  }
+  const Accessor who{task.first_thread + lane, task.block, in_call(task, lane)};
+  const Place place = memory_.locate(who, pointer, op.size);
+  if (place.granule == nullptr) fault(task, lane, op, Ending::out_of_bounds, "is out of bounds");
+  return place;
+}
+
+void Machine::fault(const Task& task, unsigned lane, const Op& op, Ending ending,
+                    std::string_view problem) {
+  throw Halt{ending,
+             fmt::format("thread {}'s {}-byte {} at {} {}", task.first_thread + lane, op.size,
+                         noun_for(op.opcode),
+                         memory_.describe(task.block, pointer_of(task, lane, op)), problem),
+             task.path.pc};
+}
+
+// True if the access belongs in the trace.
+inline bool Machine::note_access(Task& task, unsigned lane, const Place& place, const Op& op,
+                                 bool changed) {
+  if (!in_call(task, lane) || place.pointer.space == ir::Space::local) return false;
+  task.spin.note_access(place.pointer);
+  journal_.access(task.first_thread + lane, place, op.size, changed);
+  return journal_.tracing();
+}
+
+inline void Machine::catch_up(const Task& task, unsigned lane, const Place& place) {
+  if (!options_.stale_loads || place.pointer.space != ir::Space::global) return;
+  if (!in_call(task, lane)) return;
+  writes_.catch_up(threads_[task.first_thread + lane].view, granule_of(place.pointer));
+}
+
+void Machine::trace_access(const Task& task, unsigned lane, const Place& place, Event event) {
+  NamedAddress address = memory_.name(task.block, place.pointer);
+  event.thread = task.first_thread + lane;
+  event.instruction = task.path.pc;
+  event.variable = std::move(address.variable);
+  event.offset = address.offset;
+  event.size = code_.ops[task.path.pc].size;
+  journal_.trace(event);
+}
+
+void Machine::load(Task& task, const Op& op) {
+  const bool may_be_stale = op.plain && options_.stale_loads && chooser_.is_scheduled();
+  std::optional<std::uint32_t> age;
+  if (in_call(task)) journal_.begin_action();
+  for (const unsigned lane : EachLane{task.path.lanes}) {
+    const Place place = locate(task, lane, op);
+    std::optional<std::uint64_t> stale;
+    if (may_be_stale && place.pointer.space == ir::Space::global && in_call(task, lane)) {
+      stale = stale_granule(task, lane, place, op, age);
+    }
+    if (!stale) catch_up(task, lane, place);
+    const std::uint64_t value = value_in(stale.value_or(place.read_granule()), place, op);
+    registers(task, lane)[op.result] = value;
+    if (note_access(task, lane, place, op, false)) {
+      trace_access(task, lane, place,
+                   {.kind = EventKind::load, .read = value, .stale = stale.has_value()});
+    }
+  }
+}
+
+// The lanes of a warp share one choice of `age`, which the first that has a choice makes.
+std::optional<std::uint64_t> Machine::stale_granule(Task& task, unsigned lane, const Place& place,
+                                                    const Op& op,
+                                                    std::optional<std::uint32_t>& age) {
+  View& view = threads_[task.first_thread + lane].view;
+  const std::uint64_t granule = granule_of(place.pointer);
+  const OldVersions versions = writes_.old_versions(view, task.block, granule, place.read_granule(),
+                                                    op.mask << place.shift());
+  if (versions.count == 0) return std::nullopt;
+  if (!age) age = chooser_.option(versions.count + 1);
+  if (*age == 0) return std::nullopt;
+
+  const OldVersion& version = versions.newest_first[std::min(*age, versions.count) - 1];
+  // The next load sees something newer, so that polling with plain loads comes to an end.
+  view.learn(granule, version.overwritten_by);
+  task.spin.forget();
+  ++run_->stale_loads;
+  return version.bits;
+}
+
+// True if memory changed.
+bool Machine::write(const Task& task, unsigned lane, const Place& place, const Op& op,
+                    std::uint64_t value) {
+  const std::uint64_t before = place.read_granule();
+  const std::uint64_t after = before ^ (value_in(before, place, op) ^ value) << place.shift();
+  if (after == before) return false;
+  memory_.write_granule(place, after);
+
+  if (place.pointer.space == ir::Space::local) {
+    threads_[task.first_thread + lane].local_memory.replace(granule_of(place.pointer), before,
+                                                            after);
+    return true;
+  }
+  ++activity_.changes;
+  if (!chooser_.is_scheduled()) {
+    memory_fingerprint_.replace(reinterpret_cast<std::uintptr_t>(place.granule), before, after);
+  }
+  if (place.pointer.space == ir::Space::global && in_call(task, lane)) {
+    writes_.add(granule_of(place.pointer), before, task.block);
+  }
+  const Footprint footprint = footprint_of(place.pointer);
+  if ((watched_by_spinners_ & footprint) != 0) wake_spinners(footprint);
+  return true;
+}
+
+// Any lane may be first, and the rest follow upwards or downwards: all orders of up to three.
+Machine::LaneOrder Machine::landing_order(const Task& task, const Op& op) {
+  LaneOrder order;
+  for (const unsigned lane : EachLane{task.path.lanes}) {
+    order.lanes[order.count++] = static_cast<std::uint8_t>(lane);
+  }
+  if (order.count == 1 || !in_call(task)) return order;
+
+  const std::span lanes(order.lanes.data(), order.count);
+  const auto conflicts = [&](unsigned lane) {
+    const Pointer own = pointer_of(task, lane, op);
+    const auto is_same = [&](unsigned other) {
+      return other != lane && pointer_of(task, other, op).address == own.address;
+    };
+    return own.space != ir::Space::local &&
+           (order.count > max_lanes_checked_for_conflict || std::ranges::any_of(lanes, is_same));
+  };
+  if (std::ranges::none_of(lanes, conflicts)) return order;
+
+  const std::uint32_t choice = chooser_.option(order.count == 2 ? 2 : 2 * order.count);
+  std::ranges::rotate(lanes, lanes.begin() + choice % order.count);
+  if (choice >= order.count) std::ranges::reverse(lanes);
+  return order;
+}
+
+void Machine::store(Task& task, const Op& op) {
+  const LaneOrder order = landing_order(task, op);
+  if (in_call(task)) journal_.begin_action();
+  for (const unsigned lane : std::span(order.lanes.data(), order.count)) {
+    const Place place = locate(task, lane, op);
+    const std::uint64_t value = registers(task, lane)[op.b] & op.mask;
+    const bool changed = write(task, lane, place, op, value);
+    catch_up(task, lane, place);
+    if (note_access(task, lane, place, op, changed)) {
+      trace_access(task, lane, place, {.kind = EventKind::store, .written = value});
+    }
+  }
+}
+
+bool Machine::splits(const Task& task, const Op& op) const {
+  if (!op.block_scope || blocks_.size() == 1 || !chooser_.is_scheduled()) return false;
+  for (const unsigned lane : EachLane{lanes_in_call(task)}) {
+    if (pointer_of(task, lane, op).space == ir::Space::global) return true;
+  }
+  return false;
+}
+
+// False after the first half of a split atomic.
+bool Machine::atomic(Task& task, const Op& op) {
+  TaskId& mid_atomic = blocks_[task.block].mid_atomic;
+  const bool second_half = mid_atomic == task.id;
+  if (!second_half && splits(task, op)) {
+    take_part(task, task.path.lanes);
+    for (const unsigned lane : EachLane{task.path.lanes}) {
+      const Place place = locate(task, lane, op);
+      Thread& thread = threads_[task.first_thread + lane];
+      thread.latched = value_in(place.read_granule(), place, op);
+      thread.latched_from = place.pointer;
+    }
+    mid_atomic = task.id;
+    return false;
+  }
+
+  if (second_half) mid_atomic = no_task;
+  const LaneOrder order = landing_order(task, op);
+  if (in_call(task)) journal_.begin_action();
+  for (const unsigned lane : std::span(order.lanes.data(), order.count)) {
+    atomic_lane(task, lane, op, second_half);
+  }
+  return true;
+}
+
+void Machine::atomic_lane(Task& task, unsigned lane, const Op& op, bool split) {
+  const Place place = locate(task, lane, op);
+  if (place.pointer.space == ir::Space::local) {
+    fault(task, lane, op, Ending::trap, "is illegal: atomics need global or shared memory");
+  }
+  const auto& action = code_.action<ir::Atomic>(task.path.pc);
+  std::uint64_t* const own = registers(task, lane);
+  const std::uint64_t old = split ? threads_[task.first_thread + lane].latched
+                                  : value_in(place.read_granule(), place, op);
+  const std::uint64_t expected = own[op.c] & op.mask;
+  const bool compares = action.op == ir::AtomicOp::compare_exchange;
+
+  std::optional<std::uint64_t> written;
+  if (!compares || old == expected) {
+    written = ir::evaluate(action, place.pointer.space, old, own[op.b], expected) & op.mask;
+  } else if (in_call(task, lane)) {
+    ++run_->retries;
+  }
+  const bool changed = written && write(task, lane, place, op, *written);
+  if (split && written) {
+    // The warp's later lanes are in the same block, so they do see this write.
+    for (const unsigned other : EachLane{task.path.lanes}) {
+      Thread& thread = threads_[task.first_thread + other];
+      if (thread.latched_from == place.pointer) thread.latched = *written;
+    }
+  }
+  own[op.result] = old;
+  catch_up(task, lane, place);
+  if (note_access(task, lane, place, op, changed)) {
+    Event event{.kind = EventKind::atomic, .read = old, .written = written};
+    if (compares) event.expected = expected;
+    trace_access(task, lane, place, event);
+  }
+}
+
+void Machine::fence(Task& task, const Op& op) {
+  View& fenced = blocks_[task.block].fenced;
+  if (op.block_scope) {
+    fenced.learn_own_block(writes_.latest());
+  } else {
+    fenced.learn_all(writes_.latest());
+  }
+  // What one thread of a block knew at a fence, another knows at its next: causality is transitive.
+  for (const unsigned lane : EachLane{task.path.lanes}) {
+    View& view = threads_[task.first_thread + lane].view;
+    fenced.learn(view);
+    view = fenced;
+  }
+  trace(task, EventKind::fence);
+}
+
+}  // namespace atomcheck::sim

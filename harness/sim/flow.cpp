@@ -1,0 +1,174 @@
+#include "sim/flow.h"
+
+#include <algorithm>
+#include <optional>
+#include <unordered_set>
+#include <utility>
+
+namespace atomcheck::sim {
+namespace {
+
+using Labels = std::vector<ir::Label>;
+
+struct Dataflow {
+  ir::Register writes = ir::no_register;
+  std::vector<ir::Operand> reads;
+};
+
+struct DataflowOf {
+  Dataflow operator()(const ir::Compute& it) const { return {it.result, {it.a, it.b, it.c}}; }
+  Dataflow operator()(const ir::Load& it) const { return {it.result, {it.address.base}}; }
+  Dataflow operator()(const ir::Store& it) const { return {.reads = {it.address.base, it.value}}; }
+  Dataflow operator()(const ir::Atomic& it) const {
+    return {it.result, {it.address.base, it.value, it.expected}};
+  }
+  Dataflow operator()(const ir::ReadSpecial& it) const { return {it.result, {}}; }
+  Dataflow operator()(const ir::ReadParameter& it) const { return {it.result, {}}; }
+  Dataflow operator()(const ir::WarpCollective& it) const {
+    return {it.result, {it.mask, it.value, it.source_lane}};
+  }
+  Dataflow operator()(const ir::Barrier& it) const {
+    return {it.votes, {it.id, it.threads, it.vote}};
+  }
+  Dataflow operator()(const ir::Branch& it) const { return {.reads = {{it.predicate}}}; }
+  Dataflow operator()(const auto& /*without_operands*/) const { return {}; }
+};
+
+template <typename... Actions>
+bool is_one_of(const ir::Program& program, ir::Label label) {
+  return (std::holds_alternative<Actions>(program.code[label].action) || ...);
+}
+
+bool has_no_effect(const ir::Program& program, ir::Label label) {
+  return is_one_of<ir::Compute, ir::ReadSpecial, ir::ReadParameter, ir::Yield>(program, label);
+}
+
+Labels successors_of(const ir::Program& program, ir::Label label) {
+  if (is_one_of<ir::Exit, ir::Trap, ir::Unsupported>(program, label)) return {};
+  const auto* branch = std::get_if<ir::Branch>(&program.code[label].action);
+  if (branch == nullptr) return {label + 1};
+  if (branch->predicate == ir::no_register) return {branch->target};
+  return {label + 1, branch->target};
+}
+
+// The instructions on the way from `start` to `end`, or nothing if `accept` refuses one of them.
+template <typename Accept>
+std::optional<Labels> region_between(const ir::Program& program, ir::Label start, ir::Label end,
+                                     Accept accept) {
+  Labels region;
+  Labels pending{start};
+  std::unordered_set<ir::Label> seen{end};
+  while (!pending.empty()) {
+    const ir::Label label = pending.back();
+    pending.pop_back();
+    if (!seen.insert(label).second) continue;
+    if (!accept(label)) return std::nullopt;
+    region.push_back(label);
+    for (const ir::Label next : successors_of(program, label)) pending.push_back(next);
+  }
+  return region;
+}
+
+// What a branch chooses between, if that is free of effects and loops. Such a branch is no more
+// than a select: it matters only if a result in there does.
+std::optional<Labels> harmless_region_of(const ir::Program& program, ir::Label label) {
+  const auto* branch = std::get_if<ir::Branch>(&program.code[label].action);
+  if (branch == nullptr || branch->reconverge == ir::no_label) return std::nullopt;
+  return region_between(program, label, branch->reconverge, [&](ir::Label inner) {
+    const auto* jump = std::get_if<ir::Branch>(&program.code[inner].action);
+    return jump != nullptr ? jump->target > inner : has_no_effect(program, inner);
+  });
+}
+
+// Follows each register backwards from the instructions that need it to those that write it.
+class Slicer {
+ public:
+  explicit Slicer(const ir::Program& program)
+      : predecessors_(program.code.size()), deciders_(program.code.size()) {
+    slice_.instructions.resize(program.code.size());
+    slice_.registers.resize(program.code.size());
+    for (ir::Label label = 0; label < program.code.size(); ++label) {
+      dataflow_.push_back(std::visit(DataflowOf{}, program.code[label].action));
+      for (const ir::Label next : successors_of(program, label)) {
+        predecessors_[next].push_back(label);
+      }
+    }
+  }
+
+  void add_decider(ir::Label branch, const Labels& region) {
+    for (const ir::Label label : region) deciders_[label].push_back(branch);
+  }
+
+  void need(ir::Label label) {
+    if (slice_.instructions[label]) return;
+    slice_.instructions[label] = true;
+    for (const ir::Operand& operand : dataflow_[label].reads) {
+      if (operand.source != ir::no_register) pending_.emplace_back(label, operand.source);
+    }
+    for (const ir::Label branch : deciders_[label]) need(branch);
+  }
+
+  Slice finish() {
+    while (!pending_.empty()) {
+      const auto [label, wanted] = pending_.back();
+      pending_.pop_back();
+      follow(label, wanted);
+    }
+    return std::move(slice_);
+  }
+
+ private:
+  void follow(ir::Label label, ir::Register wanted) {
+    std::vector<ir::Register>& live = slice_.registers[label];
+    const auto position = std::ranges::lower_bound(live, wanted);
+    if (position != live.end() && *position == wanted) return;
+    live.insert(position, wanted);
+    for (const ir::Label before : predecessors_[label]) {
+      if (dataflow_[before].writes == wanted) {
+        need(before);
+      } else {
+        pending_.emplace_back(before, wanted);
+      }
+    }
+  }
+
+  std::vector<Dataflow> dataflow_;
+  std::vector<Labels> predecessors_;
+  std::vector<Labels> deciders_;  // the harmless branches that decide whether an instruction runs
+  std::vector<std::pair<ir::Label, ir::Register>> pending_;
+  Slice slice_;
+};
+
+}  // namespace
+
+std::vector<ir::Register> read_before_written(const ir::Program& program) {
+  Slicer slicer(program);
+  for (ir::Label label = 0; label < program.code.size(); ++label) slicer.need(label);
+  return slicer.finish().registers.front();
+}
+
+Slice slice_of(const ir::Program& program) {
+  Slicer slicer(program);
+  Labels effects;
+  for (ir::Label label = 0; label < program.code.size(); ++label) {
+    if (const auto region = harmless_region_of(program, label)) {
+      slicer.add_decider(label, *region);
+    } else if (!has_no_effect(program, label)) {
+      effects.push_back(label);
+    }
+  }
+  for (const ir::Label label : effects) slicer.need(label);
+  return slicer.finish();
+}
+
+bool order_of_sides_matters(const ir::Program& program, ir::Label branch) {
+  const ir::Label end = std::get<ir::Branch>(program.code[branch].action).reconverge;
+  const auto is_unseen = [&](ir::Label label) {
+    return !is_one_of<ir::Load, ir::Store, ir::Atomic, ir::Barrier>(program, label);
+  };
+  return std::ranges::none_of(successors_of(program, branch), [&](ir::Label side) {
+    return region_between(program, side, end, is_unseen).has_value();
+  });
+}
+
+}  // namespace atomcheck::sim

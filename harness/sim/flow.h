@@ -1,0 +1,25 @@
+// What can be told about a program's control and data flow without running it.
+#pragma once
+
+#include <vector>
+
+#include "ir/program.h"
+
+namespace atomcheck::sim {
+
+// The registers that some path reads before it writes them.
+std::vector<ir::Register> read_before_written(const ir::Program& program);
+
+// The backward slice of everything that steers control or reaches memory. It leaves out such things
+// as a retry counter that decides only whether and how long to sleep.
+struct Slice {
+  std::vector<bool> instructions;
+  std::vector<std::vector<ir::Register>> registers;  // for each instruction, on entry to it
+};
+
+Slice slice_of(const ir::Program& program);
+
+// Whether both sides of a branch do something that other threads can see before they rejoin.
+bool order_of_sides_matters(const ir::Program& program, ir::Label branch);
+
+}  // namespace atomcheck::sim

@@ -1,0 +1,249 @@
+// The simulated GPU. A step of a task is one action that other threads can see, and then all that
+// the task can do unseen, so between steps every task stands before such an action or waits.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/case.h"
+#include "sim/chooser.h"
+#include "sim/code.h"
+#include "sim/fingerprint.h"
+#include "sim/interpreter.h"
+#include "sim/journal.h"
+#include "sim/lanes.h"
+#include "sim/memory.h"
+#include "sim/simulator.h"
+#include "sim/spin_detector.h"
+#include "sim/staleness.h"
+#include "sim/task_set.h"
+
+namespace atomcheck::sim {
+
+// Thrown to end a run before every thread has exited.
+struct Halt {
+  Ending ending;
+  std::string detail;
+  std::optional<ir::Label> at;
+  bool deadlocked = false;
+};
+
+inline constexpr unsigned barriers_per_block = 16;
+inline constexpr TaskId no_task = ~TaskId{0};
+
+enum class TaskState : std::uint8_t {
+  woken,  // within a step only: on its way to its next action
+  runnable,
+  spinning,   // could run, but would only repeat itself
+  gathering,  // could run, but waits for more lanes to reach an active_mask
+  at_collective,
+  at_barrier,
+  exited,
+};
+
+struct Task {
+  TaskId id = 0;
+  std::uint32_t warp = 0;
+  std::uint32_t block = 0;
+  std::uint32_t first_thread = 0;  // of its warp
+  Path path;
+  TaskState state = TaskState::woken;
+  bool preempted = false;  // it paused for lack of fuel, not before an action
+  bool looped = false;     // since its last step began
+  bool slept = false;
+  std::int64_t fuel = 0;
+  SpinDetector spin;
+};
+
+struct Thread {
+  View view;
+  std::uint64_t latched = 0;  // what the first half of a split atomic read
+  Pointer latched_from;
+  Fingerprint local_memory;
+};
+
+struct Warp {
+  TaskId first_task = 0;
+  LaneMask live = 0;
+  LaneMask in_call = 0;
+  std::array<LaneMask, barriers_per_block> at_barrier{};
+
+  // From sm_70 on.
+  LaneMask runnable = 0;
+  LaneMask at_collective = 0;
+  LaneMask at_active_mask = 0;
+  LaneMask gathering = 0;
+};
+
+struct BarrierState {
+  LaneMask warps = 0;  // that have arrived
+  std::uint32_t threads = 0;
+  std::uint32_t votes = 0;
+  View view;
+};
+
+struct Block {
+  LaneMask live_warps = 0;
+  LaneMask barriers_in_use = 0;
+  TaskId mid_atomic = no_task;  // between the read and the write of a block-scope atomic
+  View fenced;                  // what its threads knew at their fences
+  std::array<BarrierState, barriers_per_block> barriers;
+};
+
+// Running totals.
+struct Activity {
+  std::uint64_t progress = 0;  // calls that ended and threads that exited
+  std::uint64_t steps_since_progress = 0;
+  std::uint64_t changes = 0;       // to global and shared memory
+  std::uint64_t interactions = 0;  // other actions whose outcome may depend on the schedule
+  std::uint64_t clock_reads = 0;   // that matter
+};
+
+class Machine {
+ public:
+  explicit Machine(const ir::Program& program);
+
+  // machine.cpp: tasks and their steps.
+  void launch(const launch::Image& image, Scheduler& scheduler, const Options& options, Run& run);
+  void step_by_schedule();
+  void step(TaskId id);
+  void set_regime(Regime regime);
+  void abandon_calls();
+
+  bool finished() const { return live_threads_ == 0; }
+  std::span<const TaskId> runnable() const { return runnable_.members(); }
+  const std::vector<Task>& tasks() const { return tasks_; }
+  std::uint32_t threads_in_calls() const { return threads_in_calls_; }
+  bool in_call(const Task& task) const { return lanes_in_call(task) != 0; }
+  const Activity& activity() const { return activity_; }
+  LaneMask lanes_held_in_calls(const Task& task) const {
+    return lock_step_ ? warps_[task.warp].in_call & ~task.path.lanes : 0;
+  }
+  Journal& journal() { return journal_; }
+  Dice& dice() { return chooser_.dice(); }
+
+  // recurrence.cpp: the state that can affect control or memory. Fingerprints can be compared
+  // while the scheduler is not in charge. The first is cheap, and covers only the running lanes.
+  Fingerprint partial_fingerprint() const;
+  Fingerprint full_fingerprint() const;
+
+ private:
+  struct LaneOrder {
+    std::array<std::uint8_t, warp_size> lanes;
+    unsigned count = 0;
+  };
+
+  // machine.cpp
+  void add_warp(std::uint32_t block, std::uint32_t index_in_block);
+  void set_state(Task& task, TaskState state);
+  void wake(Task& task);
+  void advance_woken();
+
+  // execute.cpp
+  void advance(Task& task, bool may_act);
+  bool is_scheduling_point(const Task& task, const Op& op) const;
+  bool execute(Task& task, const Op& op);
+  void diverge(Task& task, const Op& op);
+  bool take_next_path(Task& task);
+  void end_calls(Task& task);
+  bool exit(Task& task);
+  void trace(const Task& task, EventKind kind);
+
+  // recurrence.cpp
+  void pause(Task& task);
+  void wake_spinners(Footprint changed);
+  void digest_lanes(Digest& digest, const Task& task, ir::Label pc, LaneMask lanes) const;
+  void digest_task(Digest& digest, const Task& task) const;
+
+  // access.cpp
+  Pointer pointer_of(const Task& task, unsigned lane, const Op& op) const;
+  Place locate(const Task& task, unsigned lane, const Op& op);
+  [[noreturn]] void fault(const Task& task, unsigned lane, const Op& op, Ending ending,
+                          std::string_view problem);
+  void load(Task& task, const Op& op);
+  std::optional<std::uint64_t> stale_granule(Task& task, unsigned lane, const Place& place,
+                                             const Op& op, std::optional<std::uint32_t>& age);
+  void store(Task& task, const Op& op);
+  bool atomic(Task& task, const Op& op);
+  bool splits(const Task& task, const Op& op) const;
+  void atomic_lane(Task& task, unsigned lane, const Op& op, bool split);
+  LaneOrder landing_order(const Task& task, const Op& op);
+  bool write(const Task& task, unsigned lane, const Place& place, const Op& op,
+             std::uint64_t value);
+  bool note_access(Task& task, unsigned lane, const Place& place, const Op& op, bool changed);
+  void catch_up(const Task& task, unsigned lane, const Place& place);
+  void trace_access(const Task& task, unsigned lane, const Place& place, Event event);
+  void fence(Task& task, const Op& op);
+
+  // collective.cpp
+  bool collective(Task& task);
+  void try_collective(const Task& task);
+  void exchange(const Task& member, LaneMask group);
+  void share_views(const Task& member, LaneMask group);
+  LaneMask named_lanes(const Task& member, unsigned lane) const;
+  bool active_mask(Task& task);
+  LaneMask choose_company(LaneMask self, LaneMask others);
+  void stop_gathering(const Task& member);
+  void take_part(const Task& member, LaneMask lanes);
+
+  // barrier.cpp
+  bool barrier(Task& task, const Op& op);
+  void try_barrier(const Task& member, unsigned number);
+  void release_warp(std::uint32_t warp, unsigned number, const BarrierState& state);
+
+  LaneMask lanes_in_call(const Task& task) const {
+    return warps_[task.warp].in_call & task.path.lanes;
+  }
+  bool in_call(const Task& member, unsigned lane) const {
+    return (warps_[member.warp].in_call & lane_bit(lane)) != 0;
+  }
+  TaskId task_of(std::uint32_t warp, unsigned lane) const {
+    return warps_[warp].first_task + (lock_step_ ? 0 : lane);
+  }
+  ir::Label pc_of(const Task& member, unsigned lane) const {
+    return tasks_[task_of(member.warp, lane)].path.pc;
+  }
+  std::uint64_t* registers(const Task& member, unsigned lane) {
+    return &registers_[std::size_t{member.first_thread + lane} * code_.slots];
+  }
+  const std::uint64_t* registers(const Task& member, unsigned lane) const {
+    return &registers_[std::size_t{member.first_thread + lane} * code_.slots];
+  }
+
+  const Code code_;
+  const bool lock_step_;
+  Memory memory_;
+  WriteLog writes_;
+  Journal journal_;
+  Chooser chooser_;
+
+  Options options_;
+  Run* run_ = nullptr;
+  std::uint32_t threads_per_block_ = 0;
+  std::uint32_t warps_per_block_ = 0;
+
+  std::vector<std::uint64_t> registers_;
+  std::vector<Thread> threads_;
+  std::vector<Task> tasks_;
+  std::vector<Warp> warps_;
+  std::vector<std::vector<Path>> waiting_paths_;  // each warp's reconvergence stack
+  std::vector<Block> blocks_;
+
+  TaskSet runnable_;
+  std::vector<TaskId> woken_;
+  std::vector<TaskId> preempted_;
+  std::vector<TaskId> spinners_;
+  Footprint watched_by_spinners_ = 0;
+
+  std::uint32_t live_threads_ = 0;
+  std::uint32_t threads_in_calls_ = 0;
+  Activity activity_;
+  Fingerprint memory_fingerprint_;  // of the changes made while the scheduler was not in charge
+};
+
+}  // namespace atomcheck::sim

@@ -1,0 +1,55 @@
+#include <algorithm>
+#include <optional>
+
+#include "sim/dice.h"
+#include "sim/scheduler.h"
+
+namespace atomcheck::sim {
+namespace {
+
+class StarvingScheduler final : public Scheduler {
+ public:
+  // Two steps are enough for a load and a compare-and-swap, and make the rivals' work last longest.
+  explicit StarvingScheduler(std::uint64_t seed) : dice_(seed), burst_(2 + dice_.option(5)) {}
+
+  std::uint32_t pick_task(std::span<const TaskId> runnable) override {
+    if (!victim_) victim_ = std::ranges::min(runnable);
+    if (rival_steps_left_ == 0) {
+      rival_steps_left_ = burst_;
+      const auto victim = std::ranges::find(runnable, *victim_);
+      if (victim != runnable.end()) return static_cast<std::uint32_t>(victim - runnable.begin());
+    }
+    --rival_steps_left_;
+    if (position_ >= runnable.size() || runnable[position_] != rival_) choose_rival(runnable);
+    return position_;
+  }
+
+  // A rival that read a stale value would waste its turn.
+  std::uint32_t pick_option(std::uint32_t /*options*/) override { return 0; }
+
+  void on_yield(TaskId task) override {
+    if (task == rival_) rival_.reset();
+  }
+
+ private:
+  void choose_rival(std::span<const TaskId> runnable) {
+    position_ = dice_.below(runnable.size());
+    if (runnable[position_] == victim_) position_ = (position_ + 1) % runnable.size();
+    rival_ = runnable[position_];
+  }
+
+  Dice dice_;
+  std::uint32_t burst_;
+  std::uint32_t rival_steps_left_ = 0;
+  std::optional<TaskId> victim_;
+  std::optional<TaskId> rival_;
+  std::uint32_t position_ = 0;  // the rival's
+};
+
+}  // namespace
+
+std::unique_ptr<Scheduler> starving_scheduler(std::uint64_t seed) {
+  return std::make_unique<StarvingScheduler>(seed);
+}
+
+}  // namespace atomcheck::sim
