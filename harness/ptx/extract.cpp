@@ -36,8 +36,8 @@ class Extract {
     if (names_functions_) {
       result += fmt::format(".section .debug_str {{\n{}:\n.b8 102, 0\n}}\n", function_name_label);
     }
-    // A debug target, which turns the optimiser off, is refused without this section.
-    if (syntax.debug) result += ".section .debug_info {\n}\n";
+    // A debug target, which turns the optimiser off, is refused without these sections.
+    if (syntax.debug) result += ".section .debug_abbrev {\n}\n.section .debug_info {\n}\n";
     return result;
   }
 

@@ -43,7 +43,7 @@ Value clamp_to(const Math& math, Type to, Value value);
 
 // The low lane is the value itself, since an instruction reads only the bits of its type.
 inline Value lane_of(const Step& step, Value packed, unsigned lane) {
-  return step.on(Type::u32).shift_right(packed, std::uint64_t{16} * lane);
+  return lane == 0 ? packed : step.on(Type::u32).shift_right(packed, 16);
 }
 
 inline Value pack_lanes(const Step& step, Value low, Value high) {
