@@ -1,0 +1,242 @@
+#include "generate/candidates.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "generate/compact.h"
+#include "generate/operands.h"
+#include "generate/simpler_values.h"
+#include "oracle/oracle.h"
+
+namespace atomcheck::generate {
+namespace {
+
+// Past these, trying every call or element in turn costs more than it gains.
+constexpr std::size_t most_chunks = 32;
+constexpr std::size_t most_values_tried = 24;
+
+// One thread's call, or the calls that a collective makes together.
+std::uint64_t unit_of(const Call& call, std::uint32_t group) {
+  return std::uint64_t{call.thread / group} << 32 | call.round;
+}
+
+class Shrinker {
+ public:
+  Shrinker(const Case& input, const Domain& domain, const std::function<bool(Case)>& take)
+      : input_(input),
+        domain_(domain),
+        take_(take),
+        format_(domain.semantics.format),
+        group_(group_size(input, domain.semantics.collective)),
+        size_(size_of(input)) {}
+
+  bool run() const {
+    return fewer_calls() || fewer_threads() || less_memory() || untimed() || neutral_members() ||
+           landmark_values() || simpler_arguments() || simpler_memory();
+  }
+
+ private:
+  using Size = std::array<std::uint64_t, 7>;
+
+  // Compared in order. A collective's neutral calls count as no work.
+  Size size_of(const Case& input) const {
+    std::uint64_t values = 0;
+    std::uint64_t places = input.view_offset;
+    for (const Call& call : input.calls) {
+      if (group_ == 1 || call.operand != neutral().operand)
+        values += 1 + complexity_of(format_, call.operand);
+      values += complexity_of(format_, call.expected);
+      places += call.thread + call.round;
+    }
+    for (std::size_t offset = 0; offset < input.initial.size(); offset += bytes_of(format_)) {
+      values += complexity_of(format_, load(input.initial, offset, format_));
+    }
+    return {input.calls.size(),
+            std::uint64_t{input.blocks} * input.threads_per_block,
+            input.blocks,
+            input.initial.size(),
+            places,
+            input.timed,
+            values};
+  }
+
+  Arguments neutral() const { return neutral_beside(domain_.semantics, {}); }
+
+  bool offer(Case candidate) const {
+    const bool calls_subject = std::ranges::count(candidate.calls, Role::subject, &Call::role) > 0;
+    return calls_subject && size_of(candidate) < size_ &&
+           is_admissible(domain_.semantics, candidate) && take_(std::move(candidate));
+  }
+
+  bool offer_only(const std::function<bool(std::size_t)>& keep) const {
+    return offer(with_only(input_, domain_, keep));
+  }
+
+  // Keeps one chunk of the calls, or drops one, with ever smaller chunks.
+  bool fewer_calls() const {
+    std::map<std::uint64_t, std::size_t> position_of;
+    for (const Call& call : input_.calls) position_of.emplace(unit_of(call, group_), 0);
+    std::size_t units = 0;
+    for (auto& [unit, position] : position_of) position = units++;
+
+    for (std::size_t chunks = 2; chunks < 2 * units && chunks <= most_chunks; chunks *= 2) {
+      const std::size_t parts = std::min(chunks, units);
+      const auto chunk_of = [&](std::size_t call) {
+        return position_of.at(unit_of(input_.calls[call], group_)) * parts / units;
+      };
+      for (std::size_t chunk = 0; chunk < parts; ++chunk) {
+        if (offer_only([&](std::size_t call) { return chunk_of(call) == chunk; })) return true;
+      }
+      for (std::size_t chunk = 0; parts > 2 && chunk < parts; ++chunk) {
+        if (offer_only([&](std::size_t call) { return chunk_of(call) != chunk; })) return true;
+      }
+    }
+    return false;
+  }
+
+  bool fewer_threads() const {
+    for (Case& placement : other_placements(input_, domain_)) {
+      if (offer(std::move(placement))) return true;
+    }
+    Case first_rounds = input_;
+    for (std::size_t call = 0; call < first_rounds.calls.size(); ++call) {
+      const bool follows = call > 0 && input_.calls[call - 1].thread == input_.calls[call].thread;
+      first_rounds.calls[call].round = follows ? first_rounds.calls[call - 1].round + 1 : 0;
+    }
+    return offer(without_idle_threads(input_, domain_)) || offer(std::move(first_rounds));
+  }
+
+  bool less_memory() const {
+    const auto [begin, end] = called_bytes(input_, format_);
+    const auto size = static_cast<std::uint32_t>(input_.initial.size());
+    const std::uint32_t element = bytes_of(format_);
+    for (const std::uint32_t kept_alignment : {element, 4U, 8U, 16U}) {
+      if (kept_alignment < element) continue;
+      const std::uint32_t from = begin / kept_alignment * kept_alignment;
+      for (const std::uint32_t to : {end, std::min(end + element, size), size}) {
+        if (offer(with_bytes(input_, format_, from, to))) return true;
+      }
+    }
+    Case whole_view = input_;
+    for (Call& call : whole_view.calls) call.index += input_.view_offset / element;
+    whole_view.view_offset = 0;
+    whole_view.count = size / element;
+    return offer(with_bytes(input_, format_, 0, end)) || offer(std::move(whole_view));
+  }
+
+  bool untimed() const {
+    Case candidate = input_;
+    candidate.timed = false;
+    return offer(std::move(candidate));
+  }
+
+  // A collective cannot lose a call, but a call can be made to do nothing.
+  bool neutral_members() const {
+    if (group_ == 1) return false;
+    const std::size_t calls = input_.calls.size();
+    for (std::size_t length = calls / 2; length > 0; length /= 2) {
+      for (std::size_t first = 0; first < calls; first += length) {
+        Case candidate = input_;
+        for (std::size_t call = first; call < std::min(first + length, calls); ++call) {
+          candidate.calls[call].operand = neutral().operand;
+        }
+        if (offer(std::move(candidate))) return true;
+      }
+    }
+    return false;
+  }
+
+  // Values often have to change together, so try small numbers for the cell and the calls at once.
+  bool landmark_values() const {
+    if (format_ == Format::boolean || input_.calls.size() > 4) return false;
+    const auto number = [&](int value) {
+      return in_every_lane(format_, oracle::from_scaled(lane_format(format_), value));
+    };
+    for (const int initial : {0, 1, 2, 3, -1}) {
+      for (const int operand : {1, 2, 0, -1}) {
+        Case candidate = input_;
+        for (Call& call : candidate.calls) {
+          store(candidate.initial, offset_of(input_, format_, call.index), format_,
+                number(initial));
+          call.operand = number(operand);
+          if (domain_.semantics.op == Op::cas) call.expected = number(initial);
+        }
+        if (offer(std::move(candidate))) return true;
+      }
+    }
+    return false;
+  }
+
+  template <typename Edit>
+  bool any_simpler(Bits value, Edit edit) const {
+    return std::ranges::any_of(simpler_values(format_, value), [&](Bits simpler) {
+      Case candidate = input_;
+      edit(candidate, simpler);
+      return offer(std::move(candidate));
+    });
+  }
+
+  bool simpler_arguments() const {
+    std::size_t tried = 0;
+    for (std::size_t call = 0; call < input_.calls.size() && tried < most_values_tried; ++call) {
+      if (group_ > 1 && input_.calls[call].operand == neutral().operand) continue;
+      ++tried;
+      for (const auto field : {&Call::operand, &Call::expected}) {
+        const auto edit = [&](Case& candidate, Bits value) {
+          candidate.calls[call].*field = value;
+        };
+        if (any_simpler(input_.calls[call].*field, edit)) return true;
+      }
+    }
+    return false;
+  }
+
+  bool simpler_memory() const {
+    const std::size_t end = std::min(input_.initial.size(), most_values_tried * bytes_of(format_));
+    for (std::size_t offset = 0; offset < end; offset += bytes_of(format_)) {
+      const auto edit = [&](Case& candidate, Bits value) {
+        store(candidate.initial, offset, format_, value);
+      };
+      if (any_simpler(load(input_.initial, offset, format_), edit)) return true;
+    }
+    return false;
+  }
+
+  const Case& input_;
+  const Domain& domain_;
+  const std::function<bool(Case)>& take_;
+  Format format_;
+  std::uint32_t group_;
+  Size size_;
+};
+
+}  // namespace
+
+bool candidates(const Case& input, const Domain& domain, const std::function<bool(Case)>& take) {
+  return Shrinker(input, domain, take).run();
+}
+
+Case with_only(const Case& input, const Domain& domain,
+               const std::function<bool(std::size_t)>& keep) {
+  const Format format = domain.semantics.format;
+  const std::uint32_t group = group_size(input, domain.semantics.collective);
+  std::set<std::uint64_t> units;
+  for (std::size_t call = 0; call < input.calls.size(); ++call) {
+    if (keep(call)) units.insert(unit_of(input.calls[call], group));
+  }
+  Case kept = input;
+  std::erase_if(kept.calls,
+                [&](const Call& call) { return !units.contains(unit_of(call, group)); });
+  if (kept.calls.empty()) return kept;
+
+  // Leaves the alignment, and the nearest neighbours, as they were.
+  const auto [begin, end] = called_bytes(kept, format);
+  const auto size = static_cast<std::uint32_t>(kept.initial.size());
+  kept = with_bytes(std::move(kept), format, begin < 32 ? 0 : begin / 16 * 16 - 16,
+                    std::min(size, end + 16));
+  return without_idle_threads(std::move(kept), domain);
+}
+
+}  // namespace atomcheck::generate

@@ -1,0 +1,26 @@
+// What the generators need to know about a subject, and about the engine that will run it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/semantics.h"
+
+namespace atomcheck::generate {
+
+struct Domain {
+  Semantics semantics;
+  Space space = Space::global;
+  std::uint32_t block_size = 0;  // the only one allowed; 0 for any
+  bool lock_step = false;        // lanes of one warp cannot overtake each other
+  bool has_witness = false;      // the engine reports an order, so histories may cycle freely
+  std::uint32_t crowd = 64;      // the most threads worth putting on one cell
+  std::uint32_t max_threads = 2048;
+  std::vector<Bits> constants;  // that the compiled code compares with
+};
+
+constexpr bool allows_many_blocks(const Domain& domain) {
+  return domain.space == Space::global && domain.semantics.scope == Scope::device;
+}
+
+}  // namespace atomcheck::generate

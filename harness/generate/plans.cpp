@@ -1,0 +1,257 @@
+#include "generate/plans.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "generate/values.h"
+#include "oracle/oracle.h"
+
+namespace atomcheck::generate {
+namespace {
+
+constexpr std::size_t plenty = std::size_t{1} << 24;
+
+template <typename Draw>
+CellPlan plan_of(Bits initial, std::size_t calls, Draw draw) {
+  CellPlan plan{.initial = initial};
+  plan.calls.reserve(calls);
+  for (std::size_t call = 0; call < calls; ++call) plan.calls.push_back({draw(call)});
+  return plan;
+}
+
+// The format's integers, or its normal floats, numbered in ascending order.
+Bits last_rank(Format lane) {
+  if (lane == Format::boolean) return 1;
+  return is_float(lane) ? 2 * (infinity(lane) - smallest_normal(lane)) - 1 : mask_of(lane);
+}
+
+Bits value_of_rank(Format lane, Bits rank) {
+  if (!is_float(lane)) return facts(lane).is_signed ? rank ^ sign_bit(lane) : rank;
+  const Bits negatives = infinity(lane) - smallest_normal(lane);
+  return rank < negatives ? sign_bit(lane) | (infinity(lane) - 1 - rank)
+                          : smallest_normal(lane) + (rank - negatives);
+}
+
+std::vector<Bits> ascending_values(Dice& dice, Format lane, std::size_t steps) {
+  const Bits widest = last_rank(lane) / steps;
+  const Bits stride = dice.chance(50) ? widest : std::min<Bits>(widest, 3);
+  const Bits slack = last_rank(lane) - stride * steps;
+  Bits rank = slack == 0 ? 0 : dice.below(slack);
+  std::vector<Bits> values{value_of_rank(lane, rank)};
+  for (std::size_t step = 0; step < steps; ++step) {
+    rank += 1 + dice.below(stride);
+    values.push_back(value_of_rank(lane, rank));
+  }
+  return values;
+}
+
+CellPlan ladder_plan(Dice& dice, Format lane, Op op, std::size_t calls) {
+  std::vector<Bits> values = ascending_values(dice, lane, calls);
+  if (op == Op::min) std::ranges::reverse(values);
+  return plan_of(values[0], calls, [&](std::size_t call) { return values[call + 1]; });
+}
+
+// Several calls compete for each rung, and only one may get it.
+CellPlan cas_plan(Dice& dice, Format lane, std::size_t calls) {
+  const std::vector<Bits> values = ascending_values(dice, lane, calls);
+  const auto rivals = dice.pick<std::size_t>({1, 2, 2, 5});
+  CellPlan plan{.initial = values[0]};
+  for (std::size_t call = 0; call < calls; ++call) {
+    plan.calls.push_back({values[call / rivals + 1], values[call / rivals]});
+  }
+  return plan;
+}
+
+CellPlan one_bit_each(Dice& dice, Format format, Op op, std::size_t calls) {
+  std::vector<unsigned> positions(width_of(format));
+  std::iota(positions.begin(), positions.end(), 0);
+  dice.shuffle(positions);
+  const Bits background = op == Op::bit_and ? mask_of(format) : 0;
+  return plan_of(background, calls,
+                 [&](std::size_t call) { return background ^ Bits{1} << positions[call]; });
+}
+
+// Whole multiples of one power of two, with a total that fits: exact in any order or grouping.
+CellPlan exact_sum(Dice& dice, Format lane, std::size_t calls, bool both_signs) {
+  const int precision = static_cast<int>(facts(lane).fraction_bits) + 1;
+  const auto room = static_cast<std::int64_t>((Bits{1} << precision) / (calls + 1));
+  const std::int64_t largest =
+      both_signs || dice.chance(50) ? std::min<std::int64_t>(room, 2) : room;
+  const int unit = dice.chance(50) ? 0 : dice.between(-12, 2);
+  const int direction = dice.chance(70) ? 1 : -1;
+  const auto multiple = [&](int sign) {
+    return oracle::from_scaled(lane, sign * dice.between<std::int64_t>(1, largest), unit);
+  };
+  const Bits initial = dice.chance(40) ? 0 : multiple(dice.pick({1, -1}));
+  return plan_of(initial, calls, [&](std::size_t) {
+    return multiple(both_signs ? dice.pick({1, -1}) : direction);
+  });
+}
+
+CellPlan exact_product(Dice& dice, Format lane, std::size_t calls) {
+  const int exponent = dice.pick({1, -1});
+  return plan_of(oracle::from_scaled(lane, 1), calls, [&](std::size_t) {
+    return oracle::from_scaled(lane, dice.pick({1, -1}), exponent);
+  });
+}
+
+// Rounds at every step, which only returned values can account for.
+CellPlan rounded_climb(Dice& dice, Format lane, Op op, std::size_t calls) {
+  const bool scales = op == Op::mul || op == Op::div;
+  return plan_of(make_float(lane, false, 0, dice.bits()), calls, [&](std::size_t) {
+    return make_float(lane, false, 0, scales ? dice.between<Bits>(1, 3) : dice.bits());
+  });
+}
+
+std::size_t climb_capacity(const Semantics& semantics) {
+  const Format lane = lane_format(semantics.format);
+  if (!is_float(lane) || semantics.returns == Returns::none || semantics.ulp != 0) return 0;
+  if (semantics.op == Op::add || semantics.op == Op::sub) return smallest_normal(lane) / 4;
+  if (semantics.op != Op::mul && semantics.op != Op::div) return 0;
+  return std::min<Bits>(plenty, smallest_normal(lane) * (exponent_bias(lane) - 2) / 8);
+}
+
+std::size_t exact_capacity(Format lane, Op op) {
+  if (lane == Format::boolean) return 1;
+  const auto up_to = [](Bits limit) { return std::min<Bits>(limit, plenty); };
+  const unsigned width = width_of(lane);
+  switch (op) {
+    case Op::add:
+    case Op::sub: return up_to(is_float(lane) ? 2 * smallest_normal(lane) - 1 : mask_of(lane));
+    case Op::mul: return up_to(is_float(lane) ? exponent_bias(lane) - 1 : mask_of(lane) / 4);
+    case Op::div: return is_float(lane) ? exponent_bias(lane) - 1 : width - 2;
+    case Op::bit_xor: return width >= 32 ? plenty : width;
+    case Op::bit_and:
+    case Op::bit_or: return width;
+    case Op::min:
+    case Op::max:
+    case Op::exch:
+    case Op::cas: break;
+  }
+  return up_to(last_rank(lane));
+}
+
+CellPlan integer_sum(Dice& dice, Format format, std::size_t calls) {
+  const Bits room = mask_of(format) / calls;
+  const Bits largest = dice.chance(50) ? room : std::min<Bits>(room, 3);
+  const bool negative = dice.chance(30);
+  return plan_of(dice.chance(40) ? 0 : dice.bits() & mask_of(format), calls, [&](std::size_t) {
+    const Bits step = 1 + dice.below(largest);
+    return negative ? (0 - step) & mask_of(format) : step;
+  });
+}
+
+// Powers of 5 pass through a quarter of all values before they repeat.
+CellPlan integer_product(Dice& dice, Format format, std::size_t calls) {
+  const bool has_room = 3 * calls <= exact_capacity(format, Op::mul);
+  return plan_of((dice.bits() | 1) & mask_of(format), calls,
+                 [&](std::size_t) { return has_room ? dice.pick<Bits>({5, 25, 125}) : 5; });
+}
+
+CellPlan random_operands(Dice& dice, Format format, std::size_t calls, Bits always_set) {
+  const Bits mask = format == Format::boolean ? 1 : mask_of(format);
+  const auto draw = [&](std::size_t) { return (dice.bits() | always_set) & mask; };
+  return plan_of(draw(0), calls, draw);
+}
+
+CellPlan exact_plan(Dice& dice, Format lane, Op op, std::size_t calls) {
+  if (lane == Format::boolean && op != Op::cas) {
+    const Bits initial = op == Op::mul || op == Op::min || op == Op::bit_and ? 1 : 0;
+    return {initial, {{1 - initial}}};
+  }
+  switch (op) {
+    case Op::add:
+    case Op::sub:
+      return is_float(lane) ? exact_sum(dice, lane, calls, false) : integer_sum(dice, lane, calls);
+    case Op::mul:
+      return is_float(lane) ? exact_product(dice, lane, calls) : integer_product(dice, lane, calls);
+    case Op::div:
+      if (is_float(lane)) return exact_product(dice, lane, calls);
+      return plan_of(sign_bit(lane) - 1, calls, [](std::size_t) { return Bits{2}; });
+    case Op::bit_xor:
+      if (calls > width_of(lane)) return random_operands(dice, lane, calls, 1);
+      [[fallthrough]];
+    case Op::bit_and:
+    case Op::bit_or: return one_bit_each(dice, lane, op, calls);
+    case Op::cas: return cas_plan(dice, lane, calls);
+    case Op::min:
+    case Op::max:
+    case Op::exch: break;
+  }
+  return ladder_plan(dice, lane, op, calls);
+}
+
+// A plan that keeps coming back to earlier values; one with no calls if the op has none.
+CellPlan cycling_plan(Dice& dice, Format lane, Op op, std::size_t calls) {
+  const bool sums = op == Op::add || op == Op::sub;
+  if (is_float(lane)) {
+    if (sums && calls <= exact_capacity(lane, op)) return exact_sum(dice, lane, calls, true);
+    if (op != Op::mul && op != Op::div) return {};
+    const Bits minus_one = oracle::from_scaled(lane, -1);
+    return plan_of(minus_one, calls, [&](std::size_t) { return minus_one; });
+  }
+  if (op == Op::exch) return random_operands(dice, lane, calls, 0);
+  if (op == Op::bit_xor) return random_operands(dice, lane, calls, 1);
+  if (lane == Format::boolean) return {};
+  if (op == Op::mul) return random_operands(dice, lane, calls, 3);
+  if (!sums) return {};
+  return plan_of(0, calls, [&](std::size_t) { return dice.pick<Bits>({1, mask_of(lane)}); });
+}
+
+CellPlan lane_plan(Dice& dice, Semantics semantics, std::size_t calls, Cycles cycles) {
+  semantics.format = lane_format(semantics.format);
+  const Format lane = semantics.format;
+  const Op op = semantics.op;
+  const std::size_t exact = exact_capacity(lane, op);
+  const std::size_t climb = climb_capacity(semantics);
+
+  if (cycles == Cycles::when_needed && (calls > std::max(exact, climb) || dice.chance(15))) {
+    CellPlan plan = cycling_plan(dice, lane, op, calls);
+    plan.cyclic = true;
+    if (!plan.calls.empty()) return plan;
+  }
+  const bool climbs = climb >= std::min(calls, exact) && (calls > exact || dice.chance(35));
+  CellPlan plan = climbs ? rounded_climb(dice, lane, op, std::min(calls, climb))
+                         : exact_plan(dice, lane, op, std::min(calls, exact));
+  pad(dice, semantics, plan, calls);
+  return plan;
+}
+
+}  // namespace
+
+std::size_t capacity_of(const Semantics& semantics) {
+  return std::max(exact_capacity(lane_format(semantics.format), semantics.op),
+                  climb_capacity(semantics));
+}
+
+CellPlan telling_plan(Dice& dice, const Domain& domain, std::size_t calls, Cycles cycles) {
+  const Semantics& semantics = domain.semantics;
+  CellPlan plan = lane_plan(dice, semantics, calls, cycles);
+  if (lanes_of(semantics.format) == 1) return plan;
+
+  // The lanes of a cas hit or miss together, so they follow one plan.
+  const CellPlan high = semantics.op == Op::cas ? plan : lane_plan(dice, semantics, calls, cycles);
+  const unsigned shift = width_of(lane_format(semantics.format));
+  plan.initial |= high.initial << shift;
+  plan.cyclic |= high.cyclic;
+  for (std::size_t call = 0; call < calls; ++call) {
+    plan.calls[call].operand |= high.calls[call].operand << shift;
+    plan.calls[call].expected |= high.calls[call].expected << shift;
+  }
+  return plan;
+}
+
+void pad(Dice& dice, const Semantics& semantics, CellPlan& plan, std::size_t calls) {
+  if (plan.calls.size() >= calls) return;
+  const std::vector<Arguments> own = std::exchange(plan.calls, {});
+  std::size_t next = 0;
+  for (std::size_t left = calls; left > 0; --left) {
+    const bool takes_own = dice.below(left) < own.size() - next;
+    const Arguments& nearest = own[next == 0 ? 0 : next - 1];
+    plan.calls.push_back(takes_own ? own[next++] : neutral_beside(semantics, nearest));
+  }
+  // An exchange has no neutral operand: repeating one brings its value back.
+  plan.cyclic |= semantics.op == Op::exch;
+}
+
+}  // namespace atomcheck::generate

@@ -1,0 +1,22 @@
+// Values for a contended cell. Random floats collapse to Inf or are absorbed, and then hide lost
+// updates, so these are built for each call to leave its mark, in a history that can be decided.
+#pragma once
+
+#include "generate/dice.h"
+#include "generate/domain.h"
+#include "generate/operands.h"
+
+namespace atomcheck::generate {
+
+enum class Cycles : std::uint8_t { never, when_needed };
+
+// How many calls can change one cell without its coming back to an earlier value.
+std::size_t capacity_of(const Semantics& semantics);
+
+// Made in the listed order, as many calls as possible change the cell.
+CellPlan telling_plan(Dice& dice, const Domain& domain, std::size_t calls, Cycles cycles);
+
+// Spreads neutral calls among a plan's own until it has `calls`.
+void pad(Dice& dice, const Semantics& semantics, CellPlan& plan, std::size_t calls);
+
+}  // namespace atomcheck::generate

@@ -1,0 +1,111 @@
+// The cases that every campaign runs, whatever its budget.
+
+#include <algorithm>
+
+#include "generate/assemble.h"
+#include "generate/cases.h"
+#include "generate/values.h"
+#include "oracle/oracle.h"
+
+namespace atomcheck::generate {
+namespace {
+
+constexpr std::size_t racing_values = 8;
+
+// Collects admissible cases on one cell.
+class Batch {
+ public:
+  Batch(const Domain& domain, std::uint64_t seed) : domain_(domain), dice_(rc::Random(seed)) {}
+
+  // The values are one lane's. Every cas expects `expected`.
+  void add(const Shape& shape, Bits initial, std::initializer_list<Bits> operands, Bits expected) {
+    const Format format = domain_.semantics.format;
+    CellPlan plan{.initial = in_every_lane(format, initial)};
+    if (domain_.semantics.op != Op::cas) expected = 0;
+    for (const Bits operand : operands) {
+      plan.calls.push_back({in_every_lane(format, operand), in_every_lane(format, expected)});
+    }
+    if (!is_admissible(domain_.semantics, plan.initial, plan.calls)) return;
+    cases_.push_back(assemble_on_one_cell(dice_, domain_, shape, plan));
+  }
+
+  void add(const Shape& shape) { cases_.push_back(assemble(dice_, domain_, shape)); }
+
+  std::vector<Case> take() { return std::move(cases_); }
+
+ private:
+  const Domain& domain_;
+  Dice dice_;
+  std::vector<Case> cases_;
+};
+
+// Threads side by side in a warp race on every GPU, and Pascal runs them in lock step.
+Shape lanes_of_one_warp(const Domain& domain, std::uint32_t callers) {
+  const bool free = domain.block_size == 0 && domain.semantics.collective == Collective::none;
+  return free ? Shape{1, callers} : independent_callers(domain, callers);
+}
+
+void add_pairs(Batch& batch, const Domain& domain, std::span<const Bits> values) {
+  const Shape apart = independent_callers(domain, 2);
+  for (const Bits initial : values) {
+    for (std::size_t first = 0; first < values.size(); ++first) {
+      for (std::size_t second = first; second < values.size(); ++second) {
+        batch.add(domain.has_witness ? apart : lanes_of_one_warp(domain, 2), initial,
+                  {values[first], values[second]}, initial);
+      }
+      batch.add(lanes_of_one_warp(domain, 2), initial, {values[first], values[1]}, initial);
+    }
+  }
+}
+
+void add_triples(Batch& batch, const Domain& domain) {
+  const Format lane = lane_format(domain.semantics.format);
+  const auto number = [&](int value) {
+    return lane == Format::boolean ? value % 2 : oracle::from_scaled(lane, value);
+  };
+  for (const Shape& shape : {independent_callers(domain, 3), lanes_of_one_warp(domain, 3)}) {
+    batch.add(shape, number(4), {number(2), number(3), number(5)}, number(4));
+    if (!is_float(lane)) continue;
+    // One at a time these are absorbed; added to each other first, they count.
+    const Bits large = oracle::from_scaled(lane, 3, static_cast<int>(facts(lane).fraction_bits));
+    batch.add(shape, large, {number(1), number(1), number(1)}, large);
+  }
+}
+
+void add_neighbours(Batch& batch, const Domain& domain) {
+  Shape shape = independent_callers(domain, 2);
+  shape.cells = 2;
+  shape.spread = Spread::striped;
+  shape.two_callers = true;
+  for (int repeat = 0; repeat < 24; ++repeat) {
+    shape.bystander = repeat % 2 == 1;
+    batch.add(shape);
+  }
+}
+
+}  // namespace
+
+std::vector<Case> special_solos(const Domain& domain, std::uint64_t seed) {
+  const std::vector<Bits>& values = special_values(lane_format(domain.semantics.format));
+  const Shape alone = independent_callers(domain, 1);
+  Batch batch(domain, seed);
+  for (const Bits initial : values) {
+    for (const Bits operand : values) {
+      batch.add(alone, initial, {operand}, initial);
+      if (domain.semantics.op != Op::cas) continue;
+      batch.add(alone, initial, {operand == values[1] ? values[0] : values[1]}, operand);
+    }
+  }
+  return batch.take();
+}
+
+std::vector<Case> special_races(const Domain& domain, std::uint64_t seed) {
+  const std::vector<Bits>& values = special_values(lane_format(domain.semantics.format));
+  Batch batch(domain, seed);
+  add_triples(batch, domain);
+  add_neighbours(batch, domain);
+  add_pairs(batch, domain, std::span(values).first(std::min(values.size(), racing_values)));
+  return batch.take();
+}
+
+}  // namespace atomcheck::generate

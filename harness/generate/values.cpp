@@ -1,0 +1,198 @@
+#include "generate/values.h"
+
+#include <algorithm>
+#include <array>
+
+#include "model/names.h"
+#include "oracle/oracle.h"
+
+namespace atomcheck::generate {
+namespace {
+
+int precision_of(Format lane) {
+  return static_cast<int>(facts(lane).fraction_bits) + 1;
+}
+
+int exponent_of(Format lane, Bits value) {
+  const int field = static_cast<int>(magnitude(lane, value) >> facts(lane).fraction_bits);
+  return std::max(field, 1) - exponent_bias(lane);
+}
+
+std::vector<Bits> special_floats(Format lane) {
+  const auto number = [&](std::int64_t significand, int exponent = 0) {
+    return oracle::from_scaled(lane, significand, exponent);
+  };
+  const Bits minus = sign_bit(lane);
+  const Bits normal = smallest_normal(lane);
+  const Bits largest = infinity(lane) - 1;
+  const Bits one_tenth = number(0x1999'9999'9999'999a, -64);
+  const Bits last_exact_integer = number(1, precision_of(lane));
+  // clang-format off
+  return {0, minus, number(1), number(2), number(-3), quiet_nan(lane), infinity(lane), 1,
+          number(-1), number(1, -1), number(1) + 1, one_tenth, last_exact_integer,
+          last_exact_integer + 1, minus | 1, normal - 1, normal, minus | normal, largest,
+          minus | largest, minus | infinity(lane), infinity(lane) | 1, minus | quiet_nan(lane),
+          minus - 1, mask_of(lane)};
+  // clang-format on
+}
+
+std::vector<Bits> special_integers(Format format) {
+  const Bits ones = mask_of(format);
+  const Bits top = sign_bit(format);
+  const Bits middle = Bits{1} << (width_of(format) / 2);
+  // clang-format off
+  std::vector<Bits> values{0, 1, 2, 3, ones, top, top - 1, middle,
+                           ones - 1, top + 1, middle - 1, middle / 2, ones / 3, ones / 3 * 2};
+  // clang-format on
+  // The first integers that a float and a double cannot hold.
+  for (const Bits lossy : {(Bits{1} << 24) + 1, (Bits{1} << 53) + 1}) {
+    if (lossy < ones) values.push_back(lossy);
+  }
+  return values;
+}
+
+// Few bits set, or few clear, so that carries run far and roundings come close.
+Bits lopsided_bits(Dice& dice) {
+  const Bits one = Bits{1} << dice.below(64);
+  const Bits bits = dice.chance(50) ? one | Bits{1} << dice.below(64) : dice.bits() & (one - 1);
+  return dice.chance(50) ? bits : ~bits;
+}
+
+Bits any_fraction(Dice& dice) {
+  return dice.chance(70) ? dice.bits() : lopsided_bits(dice);
+}
+
+Bits float_near(Dice& dice, Format lane, int exponent) {
+  const bool negative = dice.chance(50);
+  return make_float(lane, negative, exponent, any_fraction(dice));
+}
+
+Bits any_lane(Dice& dice, const Domain& domain) {
+  const Format lane = lane_format(domain.semantics.format);
+  if (lane == Format::boolean) return dice.below(2);
+  if (!domain.constants.empty() && dice.chance(8)) {
+    const Bits constant = dice.pick(domain.constants);
+    return (constant + dice.pick({Bits{0}, Bits{0}, Bits{1}, ~Bits{0}})) & mask_of(lane);
+  }
+  const unsigned roll = dice.below(100);
+  if (roll < 20) return dice.pick(special_values(lane));
+  if (roll < 45) return dice.bits() & mask_of(lane);
+  if (roll < 60) return oracle::from_scaled(lane, dice.between(-100, 100));
+  if (!is_float(lane)) return lopsided_bits(dice) & mask_of(lane);
+
+  const Bits sign_and_fraction = sign_bit(lane) | (smallest_normal(lane) - 1);
+  if (roll < 67) return any_fraction(dice) & sign_and_fraction;
+  if (roll < 71) return (any_fraction(dice) & sign_and_fraction) | infinity(lane);
+  if (roll < 75) return float_near(dice, lane, exponent_bias(lane));
+  return float_near(dice, lane, dice.between(-precision_of(lane), precision_of(lane)));
+}
+
+// The same value or its negation, give or take a little: sums cancel, comparisons are close.
+Bits close_to(Dice& dice, Format lane, Bits old) {
+  Bits value = old;
+  if (dice.chance(50)) value = is_float(lane) ? old ^ sign_bit(lane) : 0 - old;
+  if (dice.chance(30)) return (value ^ Bits{1} << dice.below(width_of(lane))) & mask_of(lane);
+  return (value + static_cast<Bits>(dice.between(-2, 2))) & mask_of(lane);
+}
+
+Bits addend_for(Dice& dice, Format lane, Bits old) {
+  const int half_ulp = exponent_of(lane, old) - precision_of(lane);
+  const int sign = dice.chance(50) ? 1 : -1;
+  switch (dice.below(4)) {
+    case 0: return oracle::from_scaled(lane, sign * dice.pick({1, 1, 3, 5}), half_ulp);
+    // Just off a tie, where rounding twice goes wrong.
+    case 1: return oracle::from_scaled(lane, sign, half_ulp) + 1;
+    case 2: return float_near(dice, lane, half_ulp - dice.between(1, 3));
+    default: return float_near(dice, lane, half_ulp + dice.between(0, precision_of(lane) + 1));
+  }
+}
+
+Bits factor_for(Dice& dice, Format lane, Op op, Bits old) {
+  // Three times an odd significand often has just one bit too many, which is a tie.
+  if (dice.chance(35)) return oracle::from_scaled(lane, 3, dice.between(-2, 2));
+  const int bias = exponent_bias(lane);
+  const int result = dice.chance(50) ? bias : -bias - dice.between(-1, precision_of(lane));
+  const int step = result - exponent_of(lane, old);
+  const int exponent = op == Op::mul ? step : -step;
+  return dice.chance(30) ? make_float(lane, false, exponent, 0) : float_near(dice, lane, exponent);
+}
+
+Bits operand_for(Dice& dice, const Domain& domain, Bits old) {
+  const Format lane = lane_format(domain.semantics.format);
+  const Op op = domain.semantics.op;
+  if (lane == Format::boolean || dice.chance(45)) return any_lane(dice, domain);
+  if (dice.chance(30)) return close_to(dice, lane, old);
+  if (is_float(lane) && (op == Op::add || op == Op::sub)) return addend_for(dice, lane, old);
+  if (is_float(lane) && (op == Op::mul || op == Op::div)) return factor_for(dice, lane, op, old);
+  return any_lane(dice, domain);
+}
+
+template <typename Draw>
+Bits lane_by_lane(Format format, Draw draw) {
+  Bits value = 0;
+  for (unsigned lane = 0; lane < lanes_of(format); ++lane) {
+    value |= draw(lane) << (lane * width_of(lane_format(format)));
+  }
+  return value;
+}
+
+CellPlan any_edge_plan(Dice& dice, const Domain& domain, std::size_t calls) {
+  const Format format = domain.semantics.format;
+  CellPlan plan{.initial = lane_by_lane(format, [&](unsigned) { return any_lane(dice, domain); })};
+  const auto related = [&] {
+    return lane_by_lane(format, [&](unsigned lane) {
+      return operand_for(dice, domain, lane_of(format, plan.initial, lane));
+    });
+  };
+  for (std::size_t call = 0; call < calls; ++call) {
+    Arguments arguments{related()};
+    if (domain.semantics.op == Op::cas) {
+      const Bits held = call > 0 && dice.chance(50) ? plan.calls.back().operand : plan.initial;
+      arguments.expected = dice.chance(55) ? held : related();
+    }
+    plan.calls.push_back(arguments);
+  }
+  return plan;
+}
+
+}  // namespace
+
+const std::vector<Bits>& special_values(Format lane) {
+  static const std::vector<std::vector<Bits>> table = [] {
+    std::vector<std::vector<Bits>> rows;
+    for (const Format format : every<Format>()) {
+      if (format == Format::boolean) {
+        rows.push_back({0, 1});
+      } else {
+        rows.push_back(is_float(format) ? special_floats(lane_format(format))
+                                        : special_integers(format));
+      }
+    }
+    return rows;
+  }();
+  return table[static_cast<std::size_t>(lane)];
+}
+
+Bits make_float(Format lane, bool negative, int exponent, Bits fraction) {
+  const int bias = exponent_bias(lane);
+  const auto field = static_cast<Bits>(std::clamp(exponent + bias, 0, 2 * bias));
+  return (negative ? sign_bit(lane) : 0) | field << facts(lane).fraction_bits |
+         (fraction & (smallest_normal(lane) - 1));
+}
+
+Bits neighbour_value(Dice& dice, const Domain& domain) {
+  const Format lane = lane_format(domain.semantics.format);
+  return lane_by_lane(domain.semantics.format, [&](unsigned) {
+    const Bits value = dice.chance(40) ? dice.pick(special_values(lane)) : any_lane(dice, domain);
+    return domain.semantics.finite_values && !is_finite(lane, value) ? 0 : value;
+  });
+}
+
+CellPlan edge_plan(Dice& dice, const Domain& domain, std::size_t calls) {
+  while (true) {
+    CellPlan plan = any_edge_plan(dice, domain, calls);
+    if (is_admissible(domain.semantics, plan.initial, plan.calls)) return plan;
+  }
+}
+
+}  // namespace atomcheck::generate
