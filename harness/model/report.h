@@ -15,7 +15,7 @@
 
 namespace atomcheck {
 
-enum class Engine : std::uint8_t { sim, gpu, prover };
+enum class Engine : std::uint8_t { sim, gpu, prover, compiler };
 enum class Severity : std::uint8_t { fault, caveat };
 
 // Each outranks those before it.
