@@ -1,0 +1,182 @@
+#include "judge/cell.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "judge/caveats.h"
+#include "judge/final_value.h"
+#include "judge/linearize.h"
+#include "judge/sensitivity.h"
+#include "judge/spread.h"
+#include "oracle/oracle.h"
+
+namespace atomcheck::judge {
+namespace {
+
+// Most cells have one call, which did just what it should. That takes no memory to see.
+bool is_plainly_right(const Cell& cell, const Leeway& leeway) {
+  if (cell.operations.size() != 1) return false;
+  const Operation& call = cell.operations.front();
+  const Bits right = cell.returns == Returns::old_value ? cell.initial : cell.final;
+  return (cell.returns == Returns::none || call.returned == right) &&
+         oracle::is_defined(cell.format, call.op, cell.initial, call.operand) &&
+         cell.final == oracle::apply(cell.format, call.op, cell.initial, call.operand,
+                                     call.expected, leeway.nan);
+}
+
+// Among divisions alone, the cell can hold MIN only if it starts there.
+bool may_divide_badly(const Rules& rules) {
+  const Cell& cell = rules.cell();
+  const Bits worst = rules.common_op() ? cell.initial : sign_bit(cell.format);
+  return std::ranges::any_of(cell.operations, [&](const Operation& call) {
+    const bool known = !rules.common_op() && cell.returns == Returns::old_value;
+    return !oracle::is_defined(cell.format, call.op, known ? call.returned : worst, call.operand);
+  });
+}
+
+// Arithmetic makes NaNs one class, while exch and cas tell them apart. Both hold if those see
+// only one NaN.
+bool mixes_views_of_nan(const Rules& rules) {
+  if (rules.common_op() || !rules.computes_floats()) return false;
+  const Cell& cell = rules.cell();
+  std::set<Bits> nans;
+  const auto note = [&](std::initializer_list<Bits> values) {
+    for (const Bits value : values) {
+      if (is_nan(cell.format, value)) nans.insert(value);
+    }
+  };
+  bool moves = false;
+  for (const Operation& call : cell.operations) {
+    if (moves_bits(call.op)) note({call.operand, call.expected, call.returned});
+    moves = moves || moves_bits(call.op);
+  }
+  note({cell.initial, cell.final});
+  return moves && nans.size() > (cell.returns == Returns::old_value ? 1 : 0);
+}
+
+bool may_leave_finite_range(const Rules& rules) {
+  const Cell& cell = rules.cell();
+  if (!rules.computes_floats()) return false;
+  const auto finite = [&](const Operation& call) { return is_finite(cell.format, call.operand); };
+  if (!is_finite(cell.format, cell.initial) || !std::ranges::all_of(cell.operations, finite)) {
+    return true;
+  }
+  if (cell.operations.size() == 1) return !is_finite(cell.format, fold(rules));
+  if (!rules.is_float_arithmetic()) return !rules.common_op();
+  return spread_of(rules, Grouping::any_regrouping).may_overflow;
+}
+
+// Whether a final value that no order gives would show a lost update. Float arithmetic that
+// returns values could also have got there by regrouping, which loses nothing.
+bool final_value_tells(const Rules& rules) {
+  const Cell& cell = rules.cell();
+  if (rules.leeway().solo || cell.operations.size() == 1 || !rules.computes_floats()) return true;
+  if (!rules.is_float_arithmetic()) return rules.common_op().has_value();
+  if (is_zero(cell.format, cell.final) && is_zero(cell.format, fold(rules))) return false;
+  const bool sum = rules.common_op() == Op::add;
+  return spread_of(rules, sum ? Grouping::any_regrouping : Grouping::any_order).same;
+}
+
+Decision as_fault(Decision decision, Kind kind) {
+  if (decision.legality == Legality::illegal) decision.violations.front().kind = kind;
+  return decision;
+}
+
+// Takes a decision that is not ok, and blames the final value or else the returned ones.
+Decision assign_blame(const Rules& rules, const Leeway& leeway, Decision whole) {
+  const Kind value_fault = leeway.solo ? Kind::wrong_value : Kind::lost_update;
+  const Kind return_fault = leeway.solo ? Kind::wrong_return : Kind::not_linearizable;
+  const Cell& cell = rules.cell();
+  if (cell.returns == Returns::none) return as_fault(std::move(whole), value_fault);
+
+  whole = as_fault(std::move(whole), return_fault);
+  const bool stale_reads_may_explain = whole.legality == Legality::unknown &&
+                                       rules.allows(Kind::stale_read) &&
+                                       !is_order_independent(rules);
+  if (stale_reads_may_explain || !final_value_tells(rules)) return whole;
+
+  Cell silent = cell;
+  silent.returns = Returns::none;
+  Leeway in_order = leeway;
+  in_order.caveats.erase(Kind::reassociates);
+  Decision value = as_fault(with_fewest_caveats(silent, in_order), value_fault);
+  if (value.legality != Legality::illegal) {
+    // A wrong return must not keep the value's caveats from being learnt.
+    if (leeway.solo) std::ranges::move(value.violations, std::back_inserter(whole.violations));
+    return whole;
+  }
+  if (leeway.solo && cell.operations.size() == 1) {
+    Ruling returned = check_lone_return(rules);
+    returned.reason.kind = return_fault;
+    const bool returned_right_value = cell.returns == Returns::new_value &&
+                                      rules.may_return(cell.operations.front(), fold(rules));
+    if (returned.legality == Legality::illegal && !returned_right_value) {
+      value.violations.push_back(std::move(returned.reason));
+    }
+  }
+  return value;
+}
+
+Decision decide_whole(const Cell& cell, const Leeway& leeway) {
+  if (is_plainly_right(cell, leeway)) return {.sensitive = cell.final != cell.initial};
+  const Rules rules(cell, relevant_leeway(cell, leeway));
+  if (may_divide_badly(rules) || mixes_views_of_nan(rules)) return {Legality::unknown};
+
+  Decision decision = with_fewest_caveats(cell, leeway);
+  const bool clean = decision.legality == Legality::ok && decision.violations.empty();
+  if (!clean && leeway.finite_values && may_leave_finite_range(rules)) return {Legality::unknown};
+  if (decision.legality != Legality::ok) return assign_blame(rules, leeway, std::move(decision));
+  decision.sensitive = is_sensitive(rules);
+  return decision;
+}
+
+Decision decide_lanes(const Cell& cell, const Leeway& leeway) {
+  const Format half = lane_format(cell.format);
+  Decision both{.sensitive = true};
+  for (unsigned lane = 0; lane < lanes_of(cell.format); ++lane) {
+    const auto part = [&](Bits value) { return lane_of(cell.format, value, lane); };
+    std::vector<Operation> calls(cell.operations.begin(), cell.operations.end());
+    for (Operation& call : calls) {
+      call.operand = part(call.operand);
+      call.returned = part(call.returned);
+    }
+    Decision one =
+        decide_whole({half, cell.returns, part(cell.initial), part(cell.final), calls}, leeway);
+    if (both.legality != Legality::illegal && one.legality != Legality::ok)
+      both.legality = one.legality;
+    both.sensitive = both.sensitive && one.sensitive;
+    for (Violation& violation : one.violations) {
+      violation.offset = lane * bytes_of(half);
+      both.violations.push_back(std::move(violation));
+    }
+  }
+  return both;
+}
+
+Decision decide_untouched(const Cell& cell) {
+  if (cell.final == cell.initial) return {};
+  const Ruling ruling =
+      refuted(fmt::format("the cell went from {} to {} without any call",
+                          describe(cell.format, cell.initial), describe(cell.format, cell.final)),
+              {}, cell.initial, cell.final);
+  return as_fault({ruling.legality, {ruling.reason}}, Kind::lost_update);
+}
+
+}  // namespace
+
+Decision decide(const Cell& cell, const Leeway& leeway) {
+  if (cell.operations.empty()) return decide_untouched(cell);
+  if (lanes_of(cell.format) == 1) return decide_whole(cell, leeway);
+
+  const auto swaps =
+      static_cast<std::size_t>(std::ranges::count(cell.operations, Op::cas, &Operation::op));
+  if (swaps == 0) return decide_lanes(cell, leeway);
+  // A cas ties the lanes together, but any other op is still atomic only lane by lane.
+  Decision decision = decide_whole(cell, leeway);
+  const bool certain = swaps == cell.operations.size() || decision.legality == Legality::ok;
+  return certain ? decision : Decision{Legality::unknown};
+}
+
+}  // namespace atomcheck::judge

@@ -1,0 +1,184 @@
+#include "judge/judge.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "judge/cell.h"
+#include "judge/surroundings.h"
+
+namespace atomcheck::judge {
+namespace {
+
+// The indices of the calls, element by element.
+class CallsByElement {
+ public:
+  explicit CallsByElement(const Case& input) : first_(input.count + 1), calls_(input.calls.size()) {
+    for (const Call& call : input.calls) ++first_[call.index];
+    std::partial_sum(first_.begin(), first_.end(), first_.begin());
+    for (auto call = static_cast<std::uint32_t>(calls_.size()); call-- > 0;) {
+      calls_[--first_[input.calls[call].index]] = call;
+    }
+  }
+
+  std::span<const std::uint32_t> on(std::uint32_t element) const {
+    return std::span(calls_).subspan(first_[element], first_[element + 1] - first_[element]);
+  }
+
+ private:
+  std::vector<std::uint32_t> first_;
+  std::vector<std::uint32_t> calls_;
+};
+
+std::optional<Kind> fault_of(Ending ending) {
+  switch (ending) {
+    case Ending::out_of_bounds: return Kind::out_of_bounds;
+    case Ending::misaligned: return Kind::misaligned;
+    case Ending::trap: return Kind::trap;
+    case Ending::hang: return Kind::hang;
+    case Ending::completed:
+    case Ending::inconclusive: break;
+  }
+  return std::nullopt;
+}
+
+class CaseJudge {
+ public:
+  CaseJudge(const Semantics& semantics, const Policy& policy, const Case& input,
+            const History& history)
+      : semantics_(semantics),
+        input_(input),
+        history_(history),
+        elements_(input),
+        surroundings_(semantics.format, policy.caveats, input, history, judgement_.violations),
+        leeway_{policy.caveats, semantics.nan.value_or(policy.nan), semantics.ulp,
+                semantics.finite_values, is_solo(input, semantics.collective)} {
+    if (semantics.nan) leeway_.caveats.erase(Kind::nan_order);
+  }
+
+  Judgement run() {
+    if (const std::optional<Kind> fault = fault_of(history_.ending)) {
+      judgement_.violations.push_back({.kind = *fault, .message = history_.detail});
+    }
+    surroundings_.check_overruns();
+    judgement_.undecided = history_.ending == Ending::inconclusive;
+    if (history_.ending == Ending::completed) {
+      judge_allocation();
+      surroundings_.check_guards();
+    }
+    return std::move(judgement_);
+  }
+
+ private:
+  void judge_allocation() {
+    judgement_.sensitive = true;
+    std::uint32_t untouched_from = 0;
+    for (std::uint32_t element = 0; element < input_.count; ++element) {
+      const auto calls = elements_.on(element);
+      if (calls.empty()) continue;
+      const std::uint32_t offset = offset_of(input_, semantics_.format, element);
+      surroundings_.check_untouched(untouched_from, offset);
+      untouched_from = offset + bytes_of(semantics_.format);
+      if (is_target(element)) {
+        judge_target(element);
+      } else {
+        surroundings_.check_bystander(calls);
+      }
+    }
+    surroundings_.check_untouched(untouched_from,
+                                  static_cast<std::uint32_t>(input_.initial.size()));
+  }
+
+  bool is_target(std::uint32_t element) const {
+    if (element >= input_.count) return false;
+    const auto calls = elements_.on(element);
+    return !calls.empty() && input_.calls[calls.front()].role == Role::subject;
+  }
+
+  // Only floats can be canonicalised, and only those of 16 bits share a word.
+  bool shares_word_with_target(std::uint32_t element) const {
+    const bool low_half = offset_of(input_, semantics_.format, element) % 4 == 0;
+    return bytes_of(semantics_.format) == 2 && is_target(low_half ? element + 1 : element - 1);
+  }
+
+  Operation operation_of(std::uint32_t index) const {
+    const Call& call = input_.calls[index];
+    const CallRecord& seen = history_.records[index];
+    Operation operation{.thread = call.thread,
+                        .op = semantics_.op,
+                        .commit = seen.commit,
+                        .operand = call.operand,
+                        .expected = call.expected,
+                        .returned = seen.returned & mask_of(semantics_.format)};
+    if (input_.timed) {
+      operation.start = seen.start;
+      operation.end = seen.end;
+    }
+    return operation;
+  }
+
+  void judge_target(std::uint32_t element) {
+    const auto calls = elements_.on(element);
+    operations_.clear();
+    operations_.reserve(calls.size());
+    for (const std::uint32_t call : calls) operations_.push_back(operation_of(call));
+
+    const Format format = semantics_.format;
+    const std::uint32_t offset = offset_of(input_, format, element);
+    Leeway leeway = leeway_;
+    if (!shares_word_with_target(element)) leeway.caveats.erase(Kind::neighbour_canonicalised);
+    Decision decision = decide({format, semantics_.returns, load(input_.initial, offset, format),
+                                load(history_.final, offset, format), operations_},
+                               leeway);
+
+    judgement_.undecided = judgement_.undecided || decision.legality == Legality::unknown;
+    judgement_.sensitive = judgement_.sensitive && decision.sensitive;
+    for (Violation& violation : decision.violations) {
+      violation.offset += offset;
+      for (std::uint32_t& call : violation.calls) call = calls[call];
+      record(judgement_.violations, std::move(violation));
+    }
+  }
+
+  const Semantics& semantics_;
+  const Case& input_;
+  const History& history_;
+  Judgement judgement_;
+  CallsByElement elements_;
+  Surroundings surroundings_;
+  Leeway leeway_;
+  std::vector<Operation> operations_;
+};
+
+struct Fit {
+  Policy policy;
+  std::size_t departures = 0;  // the cases that break its NaN rule
+};
+
+Fit fit(const Semantics& semantics, NanRule rule, std::span<const Observation> solos) {
+  Fit result{{.nan = rule}};
+  for (const Observation& solo : solos) {
+    const Judgement judgement = judge(semantics, {all_caveats, rule}, *solo.input, *solo.history);
+    for (const Violation& violation : judgement.violations) {
+      if (is_caveat(violation.kind)) result.policy.caveats.insert(violation.kind);
+      if (violation.kind == Kind::nan_order) ++result.departures;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Judgement judge(const Semantics& semantics, const Policy& policy, const Case& input,
+                const History& history) {
+  return CaseJudge(semantics, policy, input, history).run();
+}
+
+Policy learn(const Semantics& semantics, std::span<const Observation> solos) {
+  const Fit first = fit(semantics, semantics.nan.value_or(NanRule::ignore), solos);
+  if (first.departures == 0) return first.policy;
+  const Fit second = fit(semantics, NanRule::propagate, solos);
+  return second.departures < first.departures ? second.policy : first.policy;
+}
+
+}  // namespace atomcheck::judge

@@ -1,0 +1,152 @@
+#include "judge/linearize.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "judge/final_value.h"
+#include "judge/old_values.h"
+#include "judge/precedence.h"
+#include "judge/search.h"
+#include "judge/trail.h"
+
+namespace atomcheck::judge {
+namespace {
+
+Ruling lone_mismatch(const Cell& cell, std::string_view verb, Bits observed, Bits expected) {
+  const Format format = cell.format;
+  return refuted(fmt::format("{} {} {} {}; expected {}", describe(format, cell.initial),
+                             action_text(format, cell.operations.front()), verb,
+                             describe(format, observed), describe(format, expected)),
+                 {0}, expected, observed);
+}
+
+Ruling check_lone_call(const Rules& rules) {
+  const Cell& cell = rules.cell();
+  const Operation& call = cell.operations.front();
+  std::vector<Bits> steps;
+  rules.steps(call, rules.initial(), steps);
+  if (std::ranges::any_of(steps, [&](Bits step) { return rules.may_end_at(step); })) {
+    return {Legality::ok};
+  }
+  if (!rules.may_store(call, rules.initial(), rules.final())) {
+    return lone_mismatch(cell, "stored", cell.final, rules.strict_result(call, rules.initial()));
+  }
+  return check_lone_return(rules);
+}
+
+Ruling search_returned(const Rules& rules, const Precedence& precedence) {
+  const Legality legality = find_order(rules, precedence);
+  if (legality != Legality::illegal) return {legality};
+  const Cell& cell = rules.cell();
+  return refuted(fmt::format("no order in which the {} calls can have run gives the values that "
+                             "they returned and takes the cell from {} to {}",
+                             cell.operations.size(), describe(cell.format, cell.initial),
+                             describe(cell.format, cell.final)),
+                 first_calls(cell));
+}
+
+Precedence precedence_under(const Rules& rules) {
+  const auto calls = rules.cell().operations;
+  return rules.allows(Kind::stale_read) ? Precedence(calls, possible_reads(rules))
+                                        : Precedence(calls);
+}
+
+Ruling check_old_values(const Rules& rules) {
+  const Precedence precedence = precedence_under(rules);
+  if (const std::uint32_t call = precedence.self_preceding; call != no_call) {
+    return refuted(fmt::format("{} ended before it, or an earlier call of its thread, began",
+                               call_text(rules.cell(), call)),
+                   {call});
+  }
+  Ruling ruling = follow_trail(rules, precedence);
+  return ruling.legality == Legality::unknown ? search_returned(rules, precedence) : ruling;
+}
+
+Ruling impossible_new_value(const Cell& cell, std::uint32_t call) {
+  const Bits returned = cell.operations[call].returned;
+  return refuted(fmt::format("{} returned {}, which it makes of no value that the cell held",
+                             call_text(cell, call), describe(cell.format, returned)),
+                 {call}, std::nullopt, returned);
+}
+
+Ruling check_inferred(const Rules& rules) {
+  const std::optional<OldValues> old = infer_old_values(rules, Precedence(rules.cell().operations));
+  if (!old) return {};
+  if (old->unexplained != no_call) {
+    return rules.is_exact() ? impossible_new_value(rules.cell(), old->unexplained) : Ruling{};
+  }
+  Cell cell = rules.cell();
+  cell.returns = Returns::old_value;
+  cell.operations = old->calls;
+  Leeway strict{.nan = rules.leeway().nan};
+  if (rules.allows(Kind::stale_read)) strict.caveats.insert(Kind::stale_read);
+
+  Ruling ruling = check_old_values(Rules(cell, strict));
+  if (ruling.legality != Legality::illegal) return ruling;
+  if (!old->certain || !rules.is_exact()) return {};
+  ruling.reason.message.insert(0, "reading each new value as the old one that it implies, ");
+  ruling.reason.observed.reset();
+  return ruling;
+}
+
+// The new value of an exchange is its operand, which says nothing about the order.
+Ruling check_echoes(const Rules& rules) {
+  const Cell& cell = rules.cell();
+  for (std::uint32_t call = 0; call < cell.operations.size(); ++call) {
+    if (cell.operations[call].returned != cell.operations[call].operand) {
+      return impossible_new_value(cell, call);
+    }
+  }
+  return check_final_value(rules);
+}
+
+Ruling check_new_values(const Rules& rules) {
+  if (rules.common_op() == Op::exch) return check_echoes(rules);
+  Ruling ruling = check_inferred(rules);
+  if (ruling.legality != Legality::unknown) return ruling;
+  ruling = search_returned(rules, precedence_under(rules));
+  // Some of the calls excused as reads may have written.
+  return rules.allows(Kind::stale_read) && ruling.legality == Legality::ok ? Ruling{} : ruling;
+}
+
+Ruling check_many_calls(const Rules& rules) {
+  switch (rules.cell().returns) {
+    case Returns::old_value: return check_old_values(rules);
+    case Returns::new_value: return check_new_values(rules);
+    case Returns::none: return check_final_value(rules);
+  }
+  return {};
+}
+
+}  // namespace
+
+Ruling linearize(const Rules& rules) {
+  if (rules.cell().operations.size() == 1) return check_lone_call(rules);
+  Ruling ruling = check_many_calls(rules);
+  const bool partial = rules.leeway().ulp > max_enumerated_ulp;
+  return partial && ruling.legality == Legality::illegal ? Ruling{} : ruling;
+}
+
+Ruling check_lone_return(const Rules& rules) {
+  const Cell& cell = rules.cell();
+  const Operation& call = cell.operations.front();
+  const Bits right = cell.returns == Returns::old_value ? cell.initial : cell.final;
+  if (cell.returns == Returns::none || rules.may_return(call, rules.canonical(right))) {
+    return {Legality::ok};
+  }
+  return lone_mismatch(cell, "returned", call.returned, right);
+}
+
+std::vector<bool> possible_reads(const Rules& rules) {
+  std::vector<bool> reads;
+  std::vector<Bits> results;
+  for (const Operation& call : rules.cell().operations) {
+    const Bits held = rules.canonical(call.returned);
+    rules.results(call, held, results);
+    reads.push_back(std::ranges::find(results, held) != results.end());
+  }
+  return reads;
+}
+
+}  // namespace atomcheck::judge
