@@ -1,27 +1,57 @@
 // Thins out a crowd of warps that keep missing, so that fresh attempts do not queue behind stale
-// ones. The pause grows slowly: the last sleeper's pause is added to the kernel's time.
+// ones. A pause is a random multiple of the last attempt's duration, which grows with that queue:
+// it fits any card, memory space and crowd without remembering anything.
 #pragma once
 
 namespace atomcheck::detail {
 
+#if __CUDA_ARCH__ >= 700
+
 class Backoff {
  public:
-  // Call after each miss. True if it slept, which makes what the caller last saw stale.
+  // Call after each miss. True if it paused, which makes what the caller last saw stale.
   __device__ bool pause() {
-#if __CUDA_ARCH__ >= 700
-    if (++misses_ < 4) return false;
-    const unsigned random = unsigned(clock()) * 0x9e3779b9;
-    __nanosleep(__umulhi(random, limit_ns_));
-    limit_ns_ = min(limit_ns_ + limit_ns_ / 4, 65536u);
-    return true;
-#else
-    return false;
-#endif
+    const unsigned now = cycles();
+    const bool pauses = misses_++ % retry_at_once_every != 0;
+    if (pauses) {
+      const unsigned window = spread * min(now - attempt_start_, longest_attempt);
+      const unsigned random = now * 0x9e3779b9;
+      sleep_until(now + __umulhi(random, window));
+    }
+    attempt_start_ = cycles();
+    return pauses;
   }
 
  private:
+  // Such a retry starts from what the miss found, so progress never depends on a cache being fresh.
+  static constexpr unsigned retry_at_once_every = 16;
+  static constexpr unsigned spread = 16;
+  static constexpr unsigned longest_attempt = 1 << 16;
+
+  __device__ static unsigned cycles() { return static_cast<unsigned>(clock64()); }
+
+  // One long nanosleep would wake the whole crowd on the same timer tick; ever shorter ones do not.
+  __device__ static void sleep_until(unsigned deadline) {
+    constexpr int most_naps = 64;
+#pragma unroll 1
+    for (int nap = 0; nap < most_naps; ++nap) {
+      const int remaining = static_cast<int>(deadline - cycles());
+      if (remaining <= 0) return;
+      __nanosleep(remaining / 8);
+    }
+  }
+
   unsigned misses_ = 0;
-  unsigned limit_ns_ = 1024;
+  unsigned attempt_start_ = cycles();
 };
+
+#else
+
+// There is no nanosleep before sm_70.
+struct Backoff {
+  __device__ bool pause() { return false; }
+};
+
+#endif
 
 }  // namespace atomcheck::detail

@@ -19,9 +19,12 @@ __device__ Bits loop(Bits* cell, Update update) {
 
 template <Level level, class Bits, Op op, class Format>
 __device__ Bits perform(Bits* cell, Operation<op, Format> operation) {
-  Bits old;
-  if (try_native(cell, operation, old)) return old;
-  return loop<level>(cell, operation);
+  if constexpr (level == Level::thread && has_native_loop<decltype(operation)>) {
+    return native_add<Format>(cell, operation.operand);
+  } else {
+    Bits old;
+    return try_native(cell, operation, old) ? old : loop<level>(cell, operation);
+  }
 }
 
 template <Level level, Op op, class T>

@@ -7,17 +7,11 @@
 
 namespace atomcheck::detail {
 
-// Whether the update is cheap enough to be repeated once per lane in straight-line code.
-template <class Update>
-inline constexpr bool unrolls = false;
-template <Op op, class Format>
-inline constexpr bool unrolls<Operation<op, Format>> =
-    (op == Op::add || op == Op::mul) && Format::kind != Kind::pair;
-
-// Passes the running value down each group, one lane a step. Works for any update and any mask.
+// The cell's value once the lanes in `earlier` have updated `start`. The running value passes down
+// each group one lane a step, which works for any update and any mask.
 template <class Bits, class Update>
 __device__ Bits fold_by_relay(unsigned lanes, unsigned earlier, Bits start, Update update) {
-  const unsigned source = earlier != 0 ? highest_lane(earlier) : lane_id();
+  const unsigned source = highest_lane(earlier != 0 ? earlier : 1u << lane_id());
   const int rank = __popc(earlier);
   Bits old = start;
 #pragma unroll 1
@@ -28,32 +22,40 @@ __device__ Bits fold_by_relay(unsigned lanes, unsigned earlier, Bits start, Upda
   return old;
 }
 
-// Each lane applies all earlier operands itself. No shuffle waits for a result, so a step costs
-// one arithmetic latency; a hot cell takes one commit per round trip plus this fold.
+// Whether the update has a neutral operand, and is cheap enough to be written out once per lane.
+template <class Update>
+inline constexpr bool can_broadcast = false;
+template <Op op, class Format>
+inline constexpr bool can_broadcast<Operation<op, Format>> =
+    (op == Op::add || op == Op::mul) && Format::kind != Kind::pair;
+
+template <Op op, class Format>
+__device__ typename Format::Bits neutral_operand(Operation<op, Format>) {
+  if constexpr (Format::kind == Kind::integer) {
+    return op == Op::mul;
+  } else {
+    return op == Op::mul ? Format::one : Format::sign;
+  }
+}
+
+// The cell's value once every `member` of a full warp has updated `start`. A hot cell takes one
+// commit per round trip plus one fold, and here no shuffle waits for the step before it.
 template <class Bits, class Update>
-__device__ Bits fold_by_broadcast(unsigned earlier, Bits start, Update update) {
-  Bits old = start;
+__device__ Bits fold_by_broadcast(bool member, Bits start, Update update) {
+  const Bits operand = member ? update.operand : neutral_operand(update);
+  Bits total = start;
 #pragma unroll
-  for (unsigned lane = 0; lane + 1 < warp_size; ++lane) {
-    const Update theirs{shuffle(full_warp, update.operand, lane)};
-    if (earlier >> lane & 1) old = theirs(old);
+  for (unsigned lane = 0; lane < warp_size; ++lane) {
+    total = Update{shuffle(full_warp, operand, lane)}(total);
   }
-  return old;
+  return total;
 }
 
-// Whether a group is long enough for fold_by_broadcast's fixed cost to pay.
-__device__ inline bool is_crowded(unsigned lanes, unsigned earlier) {
-  constexpr int longest_relay = 3;
-  return lanes == full_warp && __any_sync(lanes, __popc(earlier) > longest_relay);
-}
-
-// The cell's value once the lanes in `earlier` have updated `start`.
-template <class Bits, class Update>
-__device__ Bits fold(unsigned lanes, unsigned earlier, bool crowded, Bits start, Update update) {
-  if constexpr (unrolls<Update>) {
-    if (crowded) return fold_by_broadcast(earlier, start, update);
-  }
-  return fold_by_relay(lanes, earlier, start, update);
+// Whether the pending lanes are one group, long enough for the broadcast's fixed cost to pay.
+__device__ inline bool is_one_crowd(unsigned lanes, unsigned pending, unsigned group) {
+  constexpr int longest_relay = 6;
+  return lanes == full_warp && __popc(pending) > longest_relay &&
+         __any_sync(lanes, group == pending);
 }
 
 }  // namespace atomcheck::detail

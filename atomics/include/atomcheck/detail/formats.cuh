@@ -50,6 +50,7 @@ struct Floating {
   using Bits = Storage;
   static constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
   static constexpr Bits infinity = (sign - 1) >> fraction_bits << fraction_bits;
+  static constexpr Bits one = infinity >> 1 & infinity;
 };
 
 template <class LaneFormat>

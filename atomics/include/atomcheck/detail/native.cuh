@@ -15,6 +15,15 @@ inline constexpr bool has_native_add<Pair<F16>> = true;
 template <>
 inline constexpr bool has_native_add<Pair<BF16>> = target_sm >= 90;
 
+// The 16-bit adds are compare-and-swap loops in machine code: the best there is for a thread alone,
+// but no way around contention.
+template <class Update>
+inline constexpr bool has_native_loop = false;
+template <>
+inline constexpr bool has_native_loop<Operation<Op::add, F16>> = target_sm >= 70;
+template <>
+inline constexpr bool has_native_loop<Operation<Op::add, BF16>> = target_sm >= 90;
+
 template <class Format, class Bits>
 __device__ Bits native_add(Bits* cell, Bits operand) {
   if constexpr (std::is_same_v<Format, F64>) {
@@ -23,6 +32,20 @@ __device__ Bits native_add(Bits* cell, Bits operand) {
     return to_bits(atomicAdd(reinterpret_cast<float*>(cell), from_bits<float>(operand)));
   } else if constexpr (std::is_same_v<Format, Pair<F16>>) {
     return to_bits(atomicAdd(reinterpret_cast<__half2*>(cell), from_bits<__half2>(operand)));
+  } else if constexpr (std::is_same_v<Format, F16>) {
+    Bits old;
+    asm volatile("atom.add.noftz.f16 %0, [%1], %2;"
+                 : "=h"(old)
+                 : "l"(cell), "h"(operand)
+                 : "memory");
+    return old;
+  } else if constexpr (std::is_same_v<Format, BF16>) {
+    Bits old;
+    asm volatile("atom.add.noftz.bf16 %0, [%1], %2;"
+                 : "=h"(old)
+                 : "l"(cell), "h"(operand)
+                 : "memory");
+    return old;
   } else {
     Bits old;
     asm volatile("atom.add.noftz.bf16x2 %0, [%1], %2;"

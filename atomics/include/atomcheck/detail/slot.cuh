@@ -12,6 +12,7 @@ template <class Bits, class WordType = std::conditional_t<shares_word<Bits>, uns
 class Slot {
  public:
   using Word = WordType;
+  static constexpr bool glance_may_be_stale = sizeof(Word) == 2;
 
   // Pointer arithmetic, unlike a masked integer, lets the compiler keep the address space.
   __device__ explicit Slot(Bits* cell) {
@@ -26,6 +27,22 @@ class Slot {
   __device__ Word load() const {
     asm volatile("" ::: "memory");  // the caller's own stores to the cell have another type
     return *static_cast<volatile Word*>(word_);
+  }
+
+  // A guess for try_store. The hardware runs a 16-bit compare-and-swap as a cached load and a
+  // 32-bit one, so there a guess that stays in L1 saves it a trip to L2.
+  __device__ Word glance() const {
+    if constexpr (glance_may_be_stale) {
+      if (__isGlobal(word_)) {
+        Word word;
+        asm volatile("ld.global.L1::evict_last.b16 %0, [%1];"
+                     : "=h"(word)
+                     : "l"(__cvta_generic_to_global(word_))
+                     : "memory");
+        return word;
+      }
+    }
+    return load();
   }
 
   // Returns the word that was there, which is `seen` if the cell now holds `next`.
