@@ -1,0 +1,88 @@
+"""Prints all times, then the speed-ups, as Markdown. Exits 1 if a contender's result was wrong."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from results import BLOCK, TEXTBOOK, THREAD, WARP, Case, Measurement, Results, read_results
+
+FORMATS = ("f16", "bf16", "f32", "f64", "i8")
+OPS = ("add", "mul", "min", "max")
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(header, *rows)]
+    for row in (header, ["-" * width for width in widths], *rows):
+        print("|", " | ".join(text.ljust(width) for text, width in zip(row, widths)), "|")
+    print()
+
+
+def describe(measurement: Measurement | None) -> str:
+    if measurement is None:
+        return ""
+    return f"{measurement.milliseconds:.3g}" + ("" if measurement.correct else " WRONG")
+
+
+def time_rows(results: Results) -> Iterator[list[str]]:
+    shapes = results.shapes()
+    for case, contenders in results.cases.items():
+        if case.shape != shapes[0]:
+            continue
+        for name, measurement in contenders.items():
+            times = (results.cases[Case(case.format, case.op, shape)].get(name) for shape in shapes)
+            marked = name if measurement.exact else f"{name} †"
+            yield [f"{case.format} {case.op}", marked, *map(describe, times)]
+
+
+def speed_up_row(
+    results: Results,
+    levels: Sequence[str],
+    formats: Sequence[str],
+    ops: Sequence[str],
+    shape: str,
+    floor: float,
+) -> list[str]:
+    """Compares with the fastest exact peer; the block level, with the textbook loop."""
+    cases = [Case(format, op, shape) for format in formats for op in ops]
+    ratios = [
+        (results.time(case, TEXTBOOK) if level == BLOCK else results.fastest_exact_peer(case))
+        / results.time(case, level)
+        for case in cases
+        for level in levels
+    ]
+    low, high = (f"{ratio:,.{0 if ratio >= 20 else 2}f}×" for ratio in (min(ratios), max(ratios)))
+    names = {THREAD: "thread", WARP: "warp", BLOCK: "block"}
+    return [
+        ", ".join(names[level] for level in levels),
+        "all" if formats == FORMATS else ", ".join(formats),
+        "all" if ops == OPS else ", ".join(ops),
+        shape,
+        low if low == high else f"{low} to {high}",
+        f"{floor:,g}× {'met' if min(ratios) >= floor else 'MISSED'}",
+    ]
+
+
+def speed_up_rows(results: Results) -> Iterator[list[str]]:
+    contended = ("25600/1", "25600/32", "1M/1024")
+    yield speed_up_row(results, [WARP], ["f16"], ["add"], "25600/1", 40)
+    for shape, floor in zip(contended, (40, 2, 1.3)):
+        yield speed_up_row(results, [WARP], FORMATS, ["mul"], shape, floor)
+    for shape in contended:
+        yield speed_up_row(results, [THREAD, WARP], ["f32"], ["min", "max"], shape, 3)
+    yield speed_up_row(results, [BLOCK], ["f32"], ["mul"], "25600/1", 1000)
+    yield speed_up_row(results, [THREAD, WARP], FORMATS, OPS, "4M/4M", round(1 / 1.05, 3))
+
+
+def main() -> int:
+    results = read_results(Path(sys.argv[1]))
+    print(f"{results.card}. Median milliseconds for calls/cells; † marks looser results.\n")
+    print_table(["Operation", "Contender", *results.shapes()], list(time_rows(results)))
+    header = ["Level", "Formats", "Operations", "Calls/cells", "Speed-up", "Target"]
+    print_table(header, list(speed_up_rows(results)))
+    checked = [each.correct for case in results.cases.values() for each in case.values()]
+    print(f"{sum(checked)} of {len(checked)} results are correct.")
+    return 0 if all(checked) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
