@@ -57,6 +57,11 @@ std::string report_json(const Report& report) {
   return print_document(document);
 }
 
+std::string subjects_json(const std::vector<Subject>& subjects) {
+  return print_document(
+      {{"format", document_version}, {"subjects", Plain<std::vector<Subject>>::write(subjects)}});
+}
+
 Report read_report(const std::filesystem::path& file) {
   Report report;
   read_document(file, "report", "results", [&](const Json& document) {
