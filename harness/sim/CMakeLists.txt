@@ -1,1 +1,1 @@
-atomcheck_module(USES ir launch)
+atomcheck_module(USES ir launch TEST_LINKS atomcheck_ptx)

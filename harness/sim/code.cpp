@@ -162,8 +162,10 @@ class Decoder {
 
 Code::Code(const ir::Program& source) : program(source) {
   Decoder decoder(*this);
-  for (const ir::Instruction& instruction : program.code) {
-    ops.push_back(std::visit(decoder, instruction.action));
+  const std::vector<bool> open = open_results(program);
+  for (ir::Label label = 0; label < program.code.size(); ++label) {
+    ops.push_back(std::visit(decoder, program.code[label].action));
+    ops.back().open_result = open[label];
   }
   for (const ir::Register unset : read_before_written(program)) {
     presets.push_back({decoder.slot(unset), garbage});

@@ -63,6 +63,7 @@ struct Op {
   ir::Space space = ir::Space::generic;
   std::uint8_t size = 0;
   std::uint8_t alignment = 0;
+  bool open_result = false;
   bool plain = false;          // a load that may be stale
   bool block_scope = false;    // of an atomic or a fence
   bool when = true;            // of a branch

@@ -5,6 +5,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "ir/evaluate.h"
+
 namespace atomcheck::sim {
 namespace {
 
@@ -139,6 +141,40 @@ class Slicer {
   Slice slice_;
 };
 
+// Copying, packing, negating and flushing do not keep ptxas from fusing.
+bool passes_value_on(const ir::Compute& compute) {
+  if (compute.primitive == ir::Primitive::convert) {
+    return !ir::is_float(compute.type) && !ir::is_float(compute.result_type);
+  }
+  return compute.primitive <= ir::Primitive::permute ||
+         compute.primitive == ir::Primitive::flush_subnormal;
+}
+
+bool reads_any(const ir::Compute& compute, const std::vector<bool>& registers) {
+  const auto reads = [&](const ir::Operand& operand) {
+    return operand.source != ir::no_register && registers[operand.source];
+  };
+  return reads(compute.a) || reads(compute.b);
+}
+
+// For each register, whether it may hold a product that ptxas is free to leave unrounded.
+std::vector<bool> fusable_products(const ir::Program& program) {
+  std::vector<bool> products(program.registers);
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (const ir::Instruction& instruction : program.code) {
+      const auto* compute = std::get_if<ir::Compute>(&instruction.action);
+      if (compute == nullptr || compute->result == ir::no_register) continue;
+      const bool makes =
+          compute->primitive == ir::Primitive::mul && compute->accuracy == ir::Accuracy::fusable;
+      const bool holds = makes || (passes_value_on(*compute) && reads_any(*compute, products));
+      if (!holds || products[compute->result]) continue;
+      products[compute->result] = true;
+      grew = true;
+    }
+  }
+  return products;
+}
+
 }  // namespace
 
 std::vector<ir::Register> read_before_written(const ir::Program& program) {
@@ -159,6 +195,18 @@ Slice slice_of(const ir::Program& program) {
   }
   for (const ir::Label label : effects) slicer.need(label);
   return slicer.finish();
+}
+
+std::vector<bool> open_results(const ir::Program& program) {
+  const std::vector<bool> products = fusable_products(program);
+  std::vector<bool> open(program.code.size());
+  for (ir::Label label = 0; label < program.code.size(); ++label) {
+    const auto* compute = std::get_if<ir::Compute>(&program.code[label].action);
+    if (compute == nullptr || compute->accuracy == ir::Accuracy::exact) continue;
+    open[label] = compute->accuracy == ir::Accuracy::approximate ||
+                  (compute->primitive != ir::Primitive::mul && reads_any(*compute, products));
+  }
+  return open;
 }
 
 bool order_of_sides_matters(const ir::Program& program, ir::Label branch) {

@@ -19,6 +19,10 @@ struct Slice {
 
 Slice slice_of(const ir::Program& program);
 
+// For each instruction, whether PTX leaves its result open: it is approximate, or it is a sum that
+// ptxas may fuse with a product.
+std::vector<bool> open_results(const ir::Program& program);
+
 // Whether both sides of a branch do something that other threads can see before they rejoin.
 bool order_of_sides_matters(const ir::Program& program, ir::Label branch);
 

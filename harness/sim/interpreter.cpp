@@ -102,7 +102,7 @@ Stretch interpret_lanes(const Code& code, Path& path, const Lanes lanes, std::in
         break;
       case Opcode::evaluate: {
         const auto& compute = code.action<ir::Compute>(pc);
-        stretch.approximated |= compute.accuracy != ir::Accuracy::exact;
+        stretch.approximated |= op.open_result;
         lanes.apply(op, [&](Word a, Word b, Word c) { return ir::evaluate(compute, a, b, c); });
         break;
       }

@@ -12,6 +12,10 @@ constexpr std::uint64_t max_machine_bytes = std::uint64_t{1} << 30;
 
 // A task that loops unseen for this many instructions pauses, so that the watchdog gets a look.
 constexpr std::int64_t fuel_per_step = 512;
+constexpr std::int64_t fuel_per_watched_step = 32;
+
+// What such a step counts for towards a stall.
+constexpr std::uint64_t preempted_step_weight = 4;
 
 }  // namespace
 
@@ -103,7 +107,7 @@ void Machine::step(TaskId id) {
                            options_.instruction_budget),
                tasks_[id].path.pc};
   }
-  ++activity_.steps_since_progress;
+  activity_.steps_since_progress += tasks_[id].preempted ? preempted_step_weight : 1;
 
   // A block-scope atomic is indivisible for its own block, so the block's next action is its write.
   const TaskId mid_atomic = tasks_[id].preempted ? no_task : blocks_[tasks_[id].block].mid_atomic;
@@ -114,7 +118,7 @@ void Machine::step(TaskId id) {
   task.preempted = false;
   task.looped = false;
   task.slept = false;
-  task.fuel = fuel_per_step;
+  task.fuel = chooser_.is_scheduled() ? fuel_per_step : fuel_per_watched_step;
   advance(task, may_act);
   advance_woken();
 
