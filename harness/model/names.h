@@ -9,6 +9,7 @@
 
 #include "model/case.h"
 #include "model/kind.h"
+#include "model/obligation.h"
 #include "model/report.h"
 #include "model/semantics.h"
 
@@ -94,6 +95,19 @@ template <>
 struct Vocabulary<Severity> {
   static constexpr std::string_view noun = "severity";
   static constexpr auto words = std::to_array<std::string_view>({"fault", "caveat"});
+};
+
+template <>
+struct Vocabulary<Obligation> {
+  static constexpr std::string_view noun = "obligation";
+  static constexpr auto words = std::to_array<std::string_view>(
+      {"atomicity", "value", "return", "neighbours", "bounds-and-alignment", "progress"});
+};
+
+template <>
+struct Vocabulary<Standing> {
+  static constexpr std::string_view noun = "standing";
+  static constexpr auto words = std::to_array<std::string_view>({"proved", "refuted", "open"});
 };
 
 template <typename Enum>

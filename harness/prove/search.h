@@ -1,0 +1,51 @@
+// Asks the solver whether any path breaks an obligation, and with how few caveats none does.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "prove/claim.h"
+#include "prove/path.h"
+#include "prove/prove.h"
+#include "prove/solver.h"
+
+namespace atomcheck::prove {
+
+using Breach = std::function<Term(const Path&, const Policy&)>;
+
+// The worst that was found: a path on which a breach happens, or else one on which it may.
+struct Lead {
+  Answer answer = Answer::never;
+  const Path* path = nullptr;
+  Term goal;
+
+  // Whether the fault may lie in the induction rather than in the code.
+  bool is_doubtful() const { return answer == Answer::sometimes && path->generalised; }
+};
+
+struct Settlement {
+  Lead lead;
+  Policy policy;  // a least one under which nothing breaks; otherwise the widest that was tried
+  std::vector<std::pair<Kind, Lead>> caveats;  // those that were added, and what needs each
+};
+
+class Search {
+ public:
+  Search(const Claim& claim, const Paths& paths, Solver& solver)
+      : claim_(claim), paths_(paths), solver_(solver) {}
+
+  Lead find(const Breach& breach, const Policy& policy);
+
+  // Adds to `least` as few of `candidates` as it takes, giving up the earlier ones first.
+  Settlement settle(const Breach& breach, const Policy& least, const std::vector<Kind>& candidates);
+
+  std::optional<Witness> witness_of(const Lead& lead);
+
+ private:
+  const Claim& claim_;
+  const Paths& paths_;
+  Solver& solver_;
+};
+
+}  // namespace atomcheck::prove

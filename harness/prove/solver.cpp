@@ -1,0 +1,134 @@
+#include "prove/solver.h"
+
+#include <algorithm>
+#include <map>
+
+#include "prove/encoder.h"
+#include "prove/lemmas.h"
+#include "prove/sampling.h"
+
+namespace atomcheck::prove {
+namespace {
+
+constexpr unsigned most_spent_queries = 3;
+
+z3::solver make_solver(z3::context& context, std::initializer_list<const char*> tactics) {
+  z3::tactic pipeline(context, "simplify");
+  for (const char* name : tactics) pipeline = pipeline & z3::tactic(context, name);
+  return pipeline.mk_solver();
+}
+
+bool uses(const std::vector<Term>& parts, Detail detail) {
+  return std::any_of(parts.begin(), parts.end(),
+                     [&](Term part) { return detail_needed(part) == detail; });
+}
+
+}  // namespace
+
+struct Solver::State {
+  State(Term assumed, unsigned steps) : background(assumed) { solver.set("rlimit", steps); }
+
+  // A model from here gives uninterpreted operations whatever results suit it.
+  Solution check(Term formula, Detail detail);
+  Solution check_in_context(Term formula, Detail detail);
+  Solution refine(Term predicate);
+
+  Term background;
+  z3::context context;
+  Encoder encoder{context};
+  z3::solver solver = make_solver(
+      context, {"propagate-values", "solve-eqs", "fpa2bv", "simplify", "bit-blast", "sat"});
+  std::map<Term, Solution> solved;
+  std::map<Term, bool> possible;
+  unsigned spent_queries = 0;
+};
+
+Solution Solver::State::check(Term formula, Detail detail) {
+  if (formula->is(0)) return {Answer::never};
+  if (spent_queries >= most_spent_queries) return {};
+  const std::vector<Term> parts = subterms(formula);
+  solver.reset();
+  solver.add(encoder.bits(formula) == context.bv_val(1, 1));
+  for (const Term part : parts) {
+    const Detail needed = detail_needed(part);
+    if (needed != Detail::bits && needed <= detail) solver.add(encoder.definition(part));
+  }
+
+  const z3::check_result result = solver.check();
+  if (result == z3::unsat) return {Answer::never};
+  if (result == z3::unknown) {
+    ++spent_queries;
+    return {};
+  }
+  Solution solution{Answer::sometimes};
+  const z3::model model = solver.get_model();
+  for (const Term part : parts) {
+    if (part->form != Form::variable) continue;
+    solution.model.set(part, model.eval(encoder.bits(part), true).get_numeral_uint64());
+  }
+  return solution;
+}
+
+// Most goals do not depend on the background, and are much quicker to settle without it.
+Solution Solver::State::check_in_context(Term formula, Detail detail) {
+  Solution solution = check(formula, detail);
+  if (solution.answer != Answer::sometimes || solution.model.evaluate(background) != 0) {
+    return solution;
+  }
+  return check(formula & background, detail);
+}
+
+Solution Solver::State::refine(Term predicate) {
+  const Term formula = predicate & lemmas_for(predicate);
+  const std::vector<Term> parts = subterms(formula);
+  for (const Detail detail : {Detail::bits, Detail::conversions, Detail::arithmetic}) {
+    if (detail != Detail::bits && !uses(parts, detail)) continue;
+    Solution solution = detail == Detail::bits ? check_in_context(formula, detail)
+                                               : check(formula & background, detail);
+    if (solution.answer != Answer::sometimes) return solution;
+    if (auto model = satisfy_near(predicate & background, solution.model)) {
+      return {Answer::sometimes, std::move(*model)};
+    }
+  }
+  return {};
+}
+
+Solver::Solver(Term background, unsigned steps)
+    : state_(std::make_unique<State>(background, steps)) {}
+
+Solver::~Solver() = default;
+
+Solution Solver::solve(Term predicate) {
+  const auto [entry, is_new] = state_->solved.try_emplace(predicate);
+  if (is_new) entry->second = state_->refine(predicate);
+  return entry->second;
+}
+
+bool Solver::may_hold(Term predicate) {
+  if (predicate->is_constant()) return predicate->is(1);
+  const auto [entry, is_new] = state_->possible.try_emplace(predicate);
+  if (is_new) {
+    const Term formula = predicate & lemmas_for(predicate);
+    entry->second = state_->check_in_context(formula, Detail::bits).answer != Answer::never;
+  }
+  return entry->second;
+}
+
+std::optional<std::vector<Bits>> Solver::values_of(Term term, Term predicate, std::size_t most) {
+  const Term value = term->terms->variable(term->width);
+  Term another = predicate & equal(value, term);
+  std::vector<Bits> values;
+  while (values.size() <= most) {
+    Solution solution = state_->check_in_context(another, Detail::bits);
+    if (solution.answer == Answer::unknown) break;
+    if (solution.answer == Answer::never) {
+      std::sort(values.begin(), values.end());
+      return values;
+    }
+    values.push_back(solution.model.evaluate(value));
+    another = another & !equal(term, values.back());
+  }
+  return std::nullopt;
+}
+
+}  // namespace atomcheck::prove
