@@ -1,29 +1,10 @@
-// The probe's body. It follows launch/abi.h and the user's headers in the generated source, so it
+// The probe's body. It follows the user's headers, launch/abi.h and values.cuh, so it
 // prefixes every name, includes nothing, and calls nothing that a user might have redefined.
 //
 // A subject is a struct with the cell's type, atomcheck_type, and a static function
 // atomcheck_call(base, index, count, value, expected) that returns the result's bits.
 
 __shared__ __align__(16) unsigned char atomcheck_shared_window[atomcheck_max_shared_window];
-
-template <int atomcheck_bytes>
-struct AtomcheckWord;
-template <>
-struct AtomcheckWord<1> {
-  typedef unsigned char atomcheck_type;
-};
-template <>
-struct AtomcheckWord<2> {
-  typedef unsigned short atomcheck_type;
-};
-template <>
-struct AtomcheckWord<4> {
-  typedef unsigned atomcheck_type;
-};
-template <>
-struct AtomcheckWord<8> {
-  typedef unsigned long long atomcheck_type;
-};
 
 // Clocks differ between multiprocessors, so real-time order comes from a counter.
 __device__ __forceinline__ unsigned atomcheck_take_ticket(unsigned char* atomcheck_counter) {
@@ -110,4 +91,19 @@ __device__ __forceinline__ void atomcheck_run_shared(unsigned char* atomcheck_ar
   __syncthreads();
   atomcheck_copy_window(atomcheck_home, atomcheck_shared_window,
                         atomcheck_block.atomcheck_window_bytes);
+}
+
+// A proof's entries make one call, with nothing else around it.
+template <typename AtomcheckSubject>
+__device__ __forceinline__ void atomcheck_call_once(unsigned char* atomcheck_base,
+                                                    int atomcheck_index, int atomcheck_count,
+                                                    unsigned long long atomcheck_value,
+                                                    unsigned long long atomcheck_expected,
+                                                    unsigned long long* atomcheck_returned) {
+  asm volatile("// atomcheck: begin call" ::: "memory");
+  const unsigned long long atomcheck_result = AtomcheckSubject::atomcheck_call(
+      reinterpret_cast<typename AtomcheckSubject::atomcheck_type*>(atomcheck_base), atomcheck_index,
+      atomcheck_count, atomcheck_value, atomcheck_expected);
+  asm volatile("// atomcheck: end call" ::: "memory");
+  *atomcheck_returned = atomcheck_result;
 }

@@ -1,0 +1,69 @@
+#include "subject/compiler.h"
+
+#include <fmt/format.h>
+
+#include <optional>
+
+#include "subject/prebuilt.h"
+#include "subject/schedule.h"
+#include "subject/toolchain.h"
+#include "support/error.h"
+
+namespace atomcheck::subject {
+namespace {
+
+std::vector<Probe> probes_of(std::vector<Compiled> results) {
+  std::vector<Probe> probes;
+  probes.reserve(results.size());
+  for (Compiled& result : results) probes.push_back(std::move(result.probe));
+  return probes;
+}
+
+}  // namespace
+
+struct Compiler::State {
+  Settings settings;
+  std::optional<Toolchain> tools;  // none with a prebuilt folder
+};
+
+Compiler::Compiler(Settings settings) : state_(std::make_unique<State>()) {
+  std::error_code ignored;
+  if (settings.prebuilt.empty()) {
+    state_->tools = find_toolchain(settings);
+  } else if (!std::filesystem::is_directory(settings.prebuilt, ignored)) {
+    throw UserError(fmt::format("there is no folder {}; give --prebuilt one of compiled probes",
+                                settings.prebuilt.string()));
+  }
+  state_->settings = std::move(settings);
+}
+
+Compiler::~Compiler() = default;
+
+std::string Compiler::describe() const {
+  if (!state_->tools)
+    return fmt::format("prebuilt probes ({})", state_->settings.prebuilt.string());
+  return fmt::format("nvcc {} ({})", state_->tools->version, state_->tools->nvcc.string());
+}
+
+bool Compiler::can_target(const Arch& arch) const {
+  if (!state_->tools) return has_prebuilt(state_->settings.prebuilt, arch);
+  return state_->tools->targets.contains(arch.number);
+}
+
+std::vector<Probe> Compiler::compile(std::span<const Request> requests, Purpose purpose) const {
+  const Settings& settings = state_->settings;
+  if (state_->tools) return probes_of(compile_all(*state_->tools, settings, requests, purpose));
+  if (purpose == Purpose::proof) throw UserError("a proof needs a compiler; drop --prebuilt");
+  return load_prebuilt(settings.prebuilt, requests);
+}
+
+std::vector<Probe> Compiler::compile_into(const std::filesystem::path& prebuilt,
+                                          std::span<const Request> requests) const {
+  if (!state_->tools) throw UserError("storing probes needs a compiler; drop --prebuilt");
+  std::vector<Compiled> results =
+      compile_all(*state_->tools, state_->settings, requests, Purpose::campaign);
+  store_prebuilt(prebuilt, requests, results);
+  return probes_of(std::move(results));
+}
+
+}  // namespace atomcheck::subject

@@ -1,0 +1,41 @@
+// Reads the compilers' messages, and retells them with their cause.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/program.h"
+#include "model/subject.h"
+
+namespace atomcheck::subject {
+
+struct Diagnostic {
+  bool is_error = false;
+  std::string file;  // empty if it names no place
+  std::uint32_t line = 0;
+  std::string message;
+  std::vector<std::string> details;  // the lines that follow, up to the first note
+  std::string text;                  // all of it, notes and instantiations included
+};
+
+std::vector<Diagnostic> parse_diagnostics(std::string_view log);
+
+// The first errors with the user's file:line, then the cause and the way out where they are known.
+std::string explain_errors(std::span<const Diagnostic> errors, const Subject& subject,
+                           const Arch& arch);
+
+// The same for what ptxas said of the PTX that `program` came from. `sources` has the user's
+// file:line for each of its origins.
+std::string explain_refusal(std::string_view refusal, const ir::Program& program,
+                            std::span<const std::string> sources, const Arch& arch);
+
+// The text between the first two double quotes.
+std::string first_quoted(std::string_view text);
+
+// Its identifiers and numbers.
+std::vector<std::string_view> words_in(std::string_view text);
+
+}  // namespace atomcheck::subject

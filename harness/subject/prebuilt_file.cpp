@@ -1,0 +1,134 @@
+#include "subject/prebuilt_file.h"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "codec/text.h"
+#include "model/names.h"
+#include "subject/built_in.h"
+#include "subject/record.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/hash.h"
+
+namespace atomcheck::subject {
+namespace {
+
+// Probes of another layout or ABI are of no use.
+std::string file_signature() {
+  return "atomcheck probes 1 " + hash_text(built_in::abi_text);
+}
+
+// A line is its number, from 1; or 0 and its text, where it first appears.
+class ProbeWriter {
+ public:
+  explicit ProbeWriter(RecordWriter& record) : record_(record) {}
+
+  void write(const StoredProbe& stored) {
+    record_.text(stored.key);
+    record_.text(stored.name);
+    line(stored.header);
+    record_.number(stored.spaces.size());
+    for (const Space space : stored.spaces) line(name_of(space));
+    record_.number(stored.sources.size());
+    for (const SourceStamp& source : stored.sources) {
+      record_.number(source.anchor);
+      line(source.path);
+      line(source.hash);
+    }
+    record_.number(stored.is_void ? 1 : 0);
+    line(stored.probe.error);
+    lines(stored.probe.warnings);
+    lines(stored.probe.toolchain_directories);
+    record_.number(stored.probe.kernels.size());
+    for (const Kernel& kernel : stored.probe.kernels) {
+      line(name_of(kernel.space));
+      line(kernel.entry);
+      lines(codec::lines_of(kernel.ptx));
+    }
+  }
+
+ private:
+  void line(std::string_view text) {
+    const auto [known, fresh] = numbers_.emplace(text, numbers_.size() + 1);
+    record_.number(fresh ? 0 : known->second);
+    if (fresh) record_.text(text);
+  }
+
+  void lines(const auto& texts) {
+    record_.number(texts.size());
+    for (const auto& text : texts) line(text);
+  }
+
+  RecordWriter& record_;
+  std::unordered_map<std::string_view, std::size_t> numbers_;
+};
+
+class ProbeReader {
+ public:
+  explicit ProbeReader(RecordReader& record) : record_(record) {}
+
+  StoredProbe read() {
+    StoredProbe stored{.key = record_.text(), .name = record_.text(), .header = line()};
+    for (const std::string& space : lines()) stored.spaces.push_back(parse<Space>(space));
+    for (std::uint64_t left = record_.number(); left > 0; --left) {
+      stored.sources.push_back({record_.number(), line(), line()});
+    }
+    stored.is_void = record_.number() != 0;
+    stored.probe = {.error = line(), .warnings = lines(), .toolchain_directories = lines()};
+    for (std::uint64_t left = record_.number(); left > 0; --left) {
+      Kernel kernel{parse<Space>(line()), line()};
+      for (const std::string& text : lines()) kernel.ptx.append(text).append("\n");
+      stored.probe.kernels.push_back(std::move(kernel));
+    }
+    return stored;
+  }
+
+ private:
+  std::string line() {
+    const std::uint64_t number = record_.number();
+    if (number > known_.size()) throw DamagedRecord();
+    return number == 0 ? known_.emplace_back(record_.text()) : known_[number - 1];
+  }
+
+  std::vector<std::string> lines() {
+    std::vector<std::string> texts;
+    for (std::uint64_t left = record_.number(); left > 0; --left) texts.push_back(line());
+    return texts;
+  }
+
+  RecordReader& record_;
+  std::vector<std::string> known_;
+};
+
+}  // namespace
+
+std::vector<StoredProbe> read_stored_probes(const std::filesystem::path& file) {
+  const std::string bytes = read_file(file);
+  try {
+    RecordReader record(bytes);
+    if (record.text() != file_signature()) throw DamagedRecord();
+    ProbeReader reader(record);
+    std::vector<StoredProbe> probes;
+    for (std::uint64_t left = record.number(); left > 0; --left) probes.push_back(reader.read());
+    return probes;
+  } catch (const DamagedRecord&) {
+    throw UserError(
+        fmt::format("{} is damaged, or from another release; delete it and compile "
+                    "the probes again",
+                    file.string()));
+  }
+}
+
+void write_stored_probes(const std::filesystem::path& file,
+                         const std::vector<StoredProbe>& probes) {
+  RecordWriter record;
+  record.text(file_signature());
+  record.number(probes.size());
+  ProbeWriter writer(record);
+  for (const StoredProbe& stored : probes) writer.write(stored);
+  write_file(file, record.sealed());
+}
+
+}  // namespace atomcheck::subject

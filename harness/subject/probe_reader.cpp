@@ -1,0 +1,94 @@
+#include "subject/probe_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "codec/call_text.h"
+#include "codec/text.h"
+#include "ptx/module.h"
+#include "subject/inspection.h"
+#include "subject/missing_return.h"
+
+namespace atomcheck::subject {
+namespace {
+
+// ptxas refused the batch, which may be for another subject's sake.
+std::string own_refusal(const Toolchain& tools, const Arch& arch, const Probe& probe,
+                        std::span<const ir::Program> programs) {
+  for (std::size_t index = 0; index < programs.size(); ++index) {
+    const std::string refusal = assemble(tools, arch, probe.kernels[index].ptx);
+    if (refusal.empty()) continue;
+    std::vector<std::string> sources;
+    for (const ir::Origin& origin : programs[index].origins) {
+      sources.push_back(source_of(probe, origin));
+    }
+    return explain_refusal(refusal, programs[index], sources, arch);
+  }
+  return "";
+}
+
+void judge_returns(Probe& probe, std::span<const MissingReturn> missing,
+                   std::span<const ir::Program> programs, const Subject& subject) {
+  for (const MissingReturn& function : missing) {
+    // The compiler may have dropped all of a function that never returns properly.
+    const std::string name = codec::callee_of(in_users_words(function.function, subject) + '(');
+    const bool vanished = probe.tested.empty() && codec::contains(subject.call, name);
+    const auto holds = [&](const ir::Program& program) { return function.is_part_of(program); };
+    if (!vanished && std::ranges::none_of(programs, holds)) continue;
+
+    const std::string problem = in_users_words(function.describe(), subject);
+    if (!function.looks_unreachable && !discards_result(subject)) {
+      probe = {.error = problem + "; return the old value on every path, or make it void"};
+      return;
+    }
+    if (std::ranges::count(probe.warnings, problem) == 0) probe.warnings.push_back(problem);
+  }
+}
+
+void add_warnings(Probe& probe, std::span<const ir::Program> programs, const Subject& subject,
+                  const BuiltBatch& built) {
+  for (const std::string& name : built.prelude.renamed) {
+    probe.warnings.push_back(
+        fmt::format("{} redefines the built-in {}, so it was compiled with that name #defined to "
+                    "another; as it stands it does not compile for this target",
+                    subject.header.filename().string(), name));
+  }
+  const std::string doubt = doubt_about_atomics(probe, programs, subject, built.files);
+  if (!doubt.empty()) probe.warnings.push_back(doubt);
+  if (!built.build.cache_problem.empty()) probe.warnings.push_back(built.build.cache_problem);
+}
+
+}  // namespace
+
+std::vector<Compiled> read_probes(const Toolchain& tools, const BuiltBatch& built,
+                                  const std::vector<const Subject*>& subjects, const Arch& arch) {
+  const ptx::Module module(built.build.ptx);
+  const std::vector<MissingReturn> missing =
+      missing_returns(built.diagnostics, built.build.preprocessed);
+
+  std::vector<Compiled> results;
+  for (const Subject* subject : subjects) {
+    const std::size_t position = results.size();
+    Compiled& result = results.emplace_back();
+    result.is_void = module.initial_value(void_flag_name(position)) != 0;
+    Probe& probe = result.probe;
+    probe.toolchain_directories = built.files.toolchain_directories;
+    for (const Space space : subject->spaces) {
+      const std::string entry = entry_name(space, position);
+      probe.kernels.push_back({space, entry, module.extract({entry})});
+    }
+
+    const std::vector<ir::Program> programs = programs_of(probe);
+    if (!built.build.refusal.empty()) {
+      const std::string error = own_refusal(tools, arch, probe, programs);
+      if (!error.empty()) probe = {.error = error};
+    }
+    if (probe.error.empty()) describe_probe(probe, programs, *subject, result.is_void);
+    if (probe.error.empty()) judge_returns(probe, missing, programs, *subject);
+    if (probe.error.empty()) add_warnings(probe, programs, *subject, built);
+  }
+  return results;
+}
+
+}  // namespace atomcheck::subject
