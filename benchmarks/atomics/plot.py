@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from matplotlib import pyplot, rcParams
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from results import BLOCK, TEXTBOOK, THREAD, WARP, Case, Results, read_results
@@ -45,7 +46,7 @@ def main() -> None:
     results = read_results(Path(sys.argv[1]))
     rcParams["svg.fonttype"] = "none"
     figure, _ = pyplot.subplots(2, 3, figsize=(12, 6.5), sharey=True, layout="constrained")
-    legend = {}
+    legend: dict[str, Artist] = {}
     for axes, title in zip(figure.axes, PANELS):
         draw_panel(axes, results, title)
         handles, labels = axes.get_legend_handles_labels()
