@@ -54,9 +54,10 @@ std::uint64_t align_for(const Declaration& declaration, std::uint64_t address) {
                                                    may_be_vector ? 16 : element_size(declaration)));
 }
 
-DataLayout::DataLayout(const Syntax& syntax, const Function& entry, ir::Program& program)
+DataLayout::DataLayout(const Syntax& syntax, const std::vector<const Item*>& items,
+                       ir::Program& program)
     : syntax_(syntax) {
-  for (const Item* item : syntax.items_used_by({std::string(entry.name)})) {
+  for (const Item* item : items) {
     for (const Declaration& variable :
          item->function ? item->function->declarations : item->variables) {
       place(variable);

@@ -29,8 +29,8 @@ std::uint64_t align_for(const Declaration& declaration, std::uint64_t address);
 
 class DataLayout {
  public:
-  // Adds what the entry uses to the program's variables. Throws NotUnderstood.
-  DataLayout(const Syntax& syntax, const Function& entry, ir::Program& program);
+  // Adds the items' variables to the program. Throws NotUnderstood.
+  DataLayout(const Syntax& syntax, const std::vector<const Item*>& items, ir::Program& program);
 
   std::optional<Place> place_of(const Declaration& variable) const;
   // Of a variable or a function at the top level.

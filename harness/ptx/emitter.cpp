@@ -87,8 +87,8 @@ bool Emitter::redirect(ir::Register temporary, ir::Register destination) {
   return false;
 }
 
-void Emitter::roll_back() {
-  program_.code.resize(start_);
+void Emitter::roll_back(ir::Label start) {
+  program_.code.resize(start);
   assignments_.clear();
 }
 

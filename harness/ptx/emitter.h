@@ -32,9 +32,10 @@ class Emitter {
   void begin(ir::Register first_temporary, std::uint32_t origin);
   // Carries out the assignments.
   void commit();
-  // Drops all that was emitted and assigned since `begin`.
-  void roll_back();
+  // Drops the assignments, and the code from `start` on.
+  void roll_back(ir::Label start);
 
+  std::uint32_t origin() const { return origin_; }
   ir::Label here() const { return static_cast<ir::Label>(program_.code.size()); }
   ir::Label emit(ir::Action action);
   void aim(ir::Label branch, ir::Label target);

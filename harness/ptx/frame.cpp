@@ -23,6 +23,10 @@ Frame::Frame(const Function& callee, const Frame* calling_frame)
   place_locals();
 }
 
+bool Frame::is_within(const Function& other) const {
+  return &function == &other || (caller != nullptr && caller->is_within(other));
+}
+
 std::optional<std::uint32_t> Frame::kernel_parameter(const Declaration& declaration) const {
   const auto index = static_cast<std::uint32_t>(&declaration - function.declarations.data());
   if (!function.is_entry || index >= function.parameters) return std::nullopt;

@@ -18,12 +18,15 @@ struct Frame {
   // Throws NotUnderstood.
   Frame(const Function& callee, const Frame* calling_frame);
 
+  // Whether this frame, or one of its callers, is a call of `other`.
+  bool is_within(const Function& other) const;
   // Which of a kernel's parameters this is, if any.
   std::optional<std::uint32_t> kernel_parameter(const Declaration& declaration) const;
 
   const Function& function;
   const Frame* caller;
   unsigned depth = 0;
+  bool behind_pointer = false;               // it, or a caller, was called indirectly
   std::map<Symbol, ir::Register> registers;  // only those that are used
   std::map<const Declaration*, std::uint64_t> local_addresses;
   ir::Register register_end = carry_register + 1;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "ptx/control.h"
+#include "ptx/calls.h"
 #include "ptx/module.h"
 #include "ptx/reconvergence.h"
 #include "ptx/rules.h"
@@ -38,7 +38,11 @@ struct Body {
 class Lowering {
  public:
   Lowering(const Syntax& syntax, const Function& entry, ir::Program& program)
-      : syntax_(syntax), program_(program), data_(syntax, entry, program), emitter_(program) {
+      : syntax_(syntax),
+        program_(program),
+        items_(syntax.items_used_by({std::string(entry.name)})),
+        data_(syntax, items_, program),
+        emitter_(program) {
     lower_body(Frame(entry, nullptr));
     if (program.origins.empty()) program.origins.push_back({"ret"});
     emitter_.emit(ir::Exit{});
@@ -47,8 +51,9 @@ class Lowering {
  private:
   void spend(std::size_t cost) {
     cost_ += cost;
-    if (cost_ + program_.code.size() * sizeof(ir::Instruction) > max_lowering_cost)
+    if (cost_ + program_.code.size() * sizeof(ir::Instruction) > max_lowering_cost) {
       throw TooLarge();
+    }
   }
 
   void lower_body(const Frame& frame) {
@@ -83,13 +88,13 @@ class Lowering {
       emitter_.emit(begins ? ir::Action(ir::BeginCall{}) : ir::EndCall{});
       return;
     }
-    std::size_t jumps = body.jumps.size();
+    ir::Label start = emitter_.here();
     try {
       const ir::Branch guard = guard_of(body.frame, index);
       const bool only_jumps = statement.mnemonic == "bra" || statement.mnemonic == "ret";
       if (guard.predicate != ir::no_register && !only_jumps) {
         jump(body, {guard.predicate, !guard.when}, index + 1);
-        ++jumps;
+        start = emitter_.here();
         emitter_.begin(body.frame.register_end, origin);
       }
       Step step(emitter_, data_, body.frame, index);
@@ -97,8 +102,8 @@ class Lowering {
       step.finish();
       emitter_.commit();
     } catch (const NotUnderstood& problem) {
-      emitter_.roll_back();
-      body.jumps.resize(jumps);
+      emitter_.roll_back(start);
+      while (!body.jumps.empty() && body.jumps.back().first >= start) body.jumps.pop_back();
       emitter_.emit(ir::Unsupported{
           fmt::format("{}: {} is not supported", program_.origins[origin].opcode, problem.what())});
     }
@@ -132,7 +137,7 @@ class Lowering {
     } else if (mnemonic == "brx") {
       lower_indexed_branch(body, step, branch_targets(function, index));
     } else if (mnemonic == "call") {
-      lower_call(body.frame, step, parse_call(function.statements[index]));
+      lower_call(body, step, index);
     } else if (mnemonic == "exit") {
       emitter_.emit(ir::Exit{});
     } else if (mnemonic == "trap" || mnemonic == "brkpt") {
@@ -142,90 +147,84 @@ class Lowering {
     }
   }
 
+  // Emits a branch, yet to be aimed, that is taken if whether `a` equals `b` is `when`.
+  ir::Label branch_on_equality(Type type, Value a, Value b, bool when) {
+    const ir::Register matches = emitter_.temporary();
+    emitter_.emit(ir::Compute{
+        .primitive = Primitive::equal, .type = type, .result = matches, .a = a, .b = b});
+    return emitter_.emit(ir::Branch{matches, when});
+  }
+
   void lower_indexed_branch(Body& body, Step& step, const std::vector<std::uint32_t>& targets) {
     step.expect("idx");
     step.take("uni");
     step.operand(1);
     const Value index = step.read(0, Type::u32);
-    const ir::Register matches = emitter_.temporary();
     for (std::size_t position = 0; position < targets.size(); ++position) {
-      emitter_.emit(ir::Compute{.primitive = Primitive::equal,
-                                .type = Type::u32,
-                                .result = matches,
-                                .a = index,
-                                .b = Value(position)});
-      jump(body, {matches}, targets[position]);
+      body.jumps.emplace_back(branch_on_equality(Type::u32, index, position, true),
+                              targets[position]);
     }
     emitter_.emit(ir::Trap{"brx.idx has no target with that index"});
   }
 
-  void lower_call(const Frame& caller, Step& step, const Call& call) {
-    if (step.declaration_of(call.callee) != nullptr) throw NotUnderstood("an indirect call");
+  void lower_call(Body& body, Step& step, std::uint32_t index) {
+    const Call call = parse_call(body.frame.function.statements[index]);
     step.take("uni");
-    for (std::size_t index = 0; index < call.operands; ++index) step.operand(index);
-    step.finish();
+    for (std::size_t operand = 0; operand < call.operands; ++operand) step.operand(operand);
     const Function* const callee = syntax_.find_definition(call.callee);
-    if (is_assert_failure(call.callee)) {
+    if (step.declaration_of(call.callee) != nullptr) {
+      step.operand(call.operands);  // the prototype
+      lower_indirect_call(body, step, call, index);
+    } else if (is_assert_failure(call.callee)) {
       emitter_.emit(ir::Trap{"an assertion failed"});
     } else if (callee != nullptr && !callee->is_entry) {
-      inline_call(caller, step, call, *callee);
+      inline_call(body.frame, step, call, *callee, false);
     } else if (call.callee != "vprintf") {
       throw NotUnderstood(fmt::format("a call to the external function {}", call.callee));
     }
   }
 
-  void inline_call(const Frame& caller, Step& step, const Call& call, const Function& callee) {
-    for (const Frame* frame = &caller; frame != nullptr; frame = frame->caller) {
-      if (&frame->function == &callee) {
-        throw NotUnderstood(fmt::format("a recursive call to {}", callee.name));
-      }
+  // With -G, even libcu++'s atomics call through pointers. Each possible callee is inlined behind a
+  // test of the pointer, but only one level deep, since the copies multiply.
+  void lower_indirect_call(Body& body, Step& step, const Call& call, std::uint32_t index) {
+    if (body.frame.behind_pointer) throw NotUnderstood("an indirect call within another");
+    if (!pointed_to_) pointed_to_ = functions_pointed_to(syntax_, items_);
+    const Value pointer =
+        Value::in(step.register_of({.kind = TermKind::name, .name = call.callee}));
+    for (const Function* callee : *pointed_to_) {
+      if (!fits(call, *callee) || body.frame.is_within(*callee)) continue;
+      const Value address = data_.place_of(callee->name).value_or(Place{}).address;
+      const ir::Label skip = branch_on_equality(Type::u64, pointer, address, false);
+      inline_call(body.frame, step, call, *callee, true);
+      jump(body, {}, index + 1);
+      emitter_.aim(skip, emitter_.here());
+    }
+    emitter_.emit(ir::Unsupported{"call: an indirect call to this function is not supported"});
+  }
+
+  void inline_call(const Frame& caller, Step& step, const Call& call, const Function& callee,
+                   bool through_pointer) {
+    if (caller.is_within(callee)) {
+      throw NotUnderstood(fmt::format("a recursive call to {}", callee.name));
     }
     if (caller.depth == max_call_depth) throw NotUnderstood("a call nested so deeply");
-    step.require(call.results.size() == callee.results &&
-                 call.arguments.size() == callee.parameters);
-    spend(syntax_.items[syntax_.items_by_name.find(callee.name)->second].text.size() +
-          callee.declarations.size() * sizeof(Declaration) + callee.outer_scopes.size());
+    spend(callee.declarations.size() * sizeof(Declaration) + callee.outer_scopes.size());
     for (const Statement& statement : callee.statements) spend(statement.text.size());
 
-    const auto origin = static_cast<std::uint32_t>(program_.origins.size() - 1);
+    const std::uint32_t origin = emitter_.origin();
     Frame frame(callee, &caller);
     frame.call_sites = program_.origins[origin].frames;
-    const std::vector<ir::Compute> returns = bind(step, call, frame);
+    frame.behind_pointer = caller.behind_pointer || through_pointer;
+    const std::vector<ir::Compute> returns = bind_arguments(step, call, frame);
     lower_body(frame);
     emitter_.begin(caller.register_end, origin);
     for (const ir::Compute& move : returns) emitter_.emit(move);
   }
 
-  // A .param of the callee is the caller's own variable, and a .reg is copied. Emits the copies of
-  // the arguments, and gives those of the results.
-  std::vector<ir::Compute> bind(Step& step, const Call& call, Frame& frame) {
-    std::vector<ir::Compute> returns;
-    for (std::size_t index = 0; index < call.results.size() + call.arguments.size(); ++index) {
-      const bool is_result = index < call.results.size();
-      const Term& actual =
-          is_result ? call.results[index] : call.arguments[index - call.results.size()];
-      const Declaration& formal = frame.function.declarations[index];
-      if (formal.storage != Storage::reg) {
-        const std::optional<Place> place = step.place_of(actual.name);
-        if (!place || place->space != ir::Space::local) reject(actual);
-        frame.local_addresses[&formal] = place->address;
-        continue;
-      }
-      const ir::Register inner = frame.registers.at({&formal});
-      if (is_result) {
-        returns.push_back({.result = step.register_of(actual), .a = Value::in(inner)});
-      } else {
-        const bool named = actual.kind == TermKind::name;
-        const Value value =
-            named ? Value::in(step.register_of(actual)) : literal_bits(actual, format_of(formal));
-        emitter_.emit(ir::Compute{.result = inner, .a = value});
-      }
-    }
-    return returns;
-  }
-
   const Syntax& syntax_;
   ir::Program& program_;
+  std::vector<const Item*> items_;
+  std::optional<std::vector<const Function*>> pointed_to_;
   DataLayout data_;
   Emitter emitter_;
   std::size_t cost_ = 0;
