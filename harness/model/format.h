@@ -35,25 +35,27 @@ struct FormatFacts {
   bool is_signed;
 };
 
+// Not local to facts(), which would then build it anew on every call.
+inline constexpr std::array<FormatFacts, 15> format_facts{{
+    {2, Format::f16, 10, true},
+    {2, Format::bf16, 7, true},
+    {4, Format::f32, 23, true},
+    {8, Format::f64, 52, true},
+    {4, Format::f16, 10, true},
+    {4, Format::bf16, 7, true},
+    {1, Format::i8, 0, true},
+    {1, Format::u8, 0, false},
+    {2, Format::i16, 0, true},
+    {2, Format::u16, 0, false},
+    {4, Format::i32, 0, true},
+    {4, Format::u32, 0, false},
+    {8, Format::i64, 0, true},
+    {8, Format::u64, 0, false},
+    {1, Format::boolean, 0, false},
+}};
+
 constexpr FormatFacts facts(Format format) {
-  constexpr std::array<FormatFacts, 15> table{{
-      {2, Format::f16, 10, true},
-      {2, Format::bf16, 7, true},
-      {4, Format::f32, 23, true},
-      {8, Format::f64, 52, true},
-      {4, Format::f16, 10, true},
-      {4, Format::bf16, 7, true},
-      {1, Format::i8, 0, true},
-      {1, Format::u8, 0, false},
-      {2, Format::i16, 0, true},
-      {2, Format::u16, 0, false},
-      {4, Format::i32, 0, true},
-      {4, Format::u32, 0, false},
-      {8, Format::i64, 0, true},
-      {8, Format::u64, 0, false},
-      {1, Format::boolean, 0, false},
-  }};
-  return table[static_cast<std::size_t>(format)];
+  return format_facts[static_cast<std::size_t>(format)];
 }
 
 constexpr unsigned bytes_of(Format format) {
