@@ -78,13 +78,14 @@ Leeway relevant_leeway(const Cell& cell, Leeway leeway) {
   const bool floats = rules.computes_floats();
   const bool many = cell.operations.size() > 1;
   const bool silent = cell.returns == Returns::none;
+  const bool echoes = cell.returns == Returns::new_value && rules.common_op() == Op::exch;
 
   keep_if(Kind::needs_padding, false);
   keep_if(Kind::zero_sign, floats && may_involve(cell, zero));
   keep_if(Kind::neighbour_canonicalised, floats && may_involve(cell, zero));
   keep_if(Kind::flushes_subnormals, floats && may_involve(cell, tiny));
   keep_if(Kind::nan_order, floats && !rules.is_float_arithmetic() && may_involve(cell, nan));
-  keep_if(Kind::stale_read, many && !silent);
+  keep_if(Kind::stale_read, many && !silent && !echoes);
   keep_if(Kind::reassociates, many && silent && rules.is_float_arithmetic());
   return leeway;
 }

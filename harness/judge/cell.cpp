@@ -15,10 +15,18 @@
 namespace atomcheck::judge {
 namespace {
 
+// No caveat has any say over such a value.
+bool is_ordinary(Format format, Bits value) {
+  return !is_float(format) ||
+         (is_finite(format, value) && magnitude(format, value) >= smallest_normal(format));
+}
+
 // Most cells have one call, which did just what it should. That takes no memory to see.
 bool is_plainly_right(const Cell& cell, const Leeway& leeway) {
-  if (cell.operations.size() != 1) return false;
+  if (cell.operations.size() != 1 || leeway.ulp > 0) return false;
   const Operation& call = cell.operations.front();
+  if (!is_ordinary(cell.format, call.operand) || !is_ordinary(cell.format, cell.final))
+    return false;
   const Bits right = cell.returns == Returns::old_value ? cell.initial : cell.final;
   return (cell.returns == Returns::none || call.returned == right) &&
          oracle::is_defined(cell.format, call.op, cell.initial, call.operand) &&
@@ -92,9 +100,10 @@ Decision assign_blame(const Rules& rules, const Leeway& leeway, Decision whole) 
   if (cell.returns == Returns::none) return as_fault(std::move(whole), value_fault);
 
   whole = as_fault(std::move(whole), return_fault);
-  const bool stale_reads_may_explain = whole.legality == Legality::unknown &&
-                                       rules.allows(Kind::stale_read) &&
-                                       !is_order_independent(rules);
+  const bool order_matters =
+      !is_order_independent(rules) || !(rules.is_exact() || rules.is_float_arithmetic());
+  const bool stale_reads_may_explain =
+      whole.legality == Legality::unknown && rules.allows(Kind::stale_read) && order_matters;
   if (stale_reads_may_explain || !final_value_tells(rules)) return whole;
 
   Cell silent = cell;
@@ -120,7 +129,8 @@ Decision assign_blame(const Rules& rules, const Leeway& leeway, Decision whole) 
 }
 
 Decision decide_whole(const Cell& cell, const Leeway& leeway) {
-  if (is_plainly_right(cell, leeway)) return {.sensitive = cell.final != cell.initial};
+  if (is_plainly_right(cell, leeway))
+    return {.sensitive = cell.final != cell.initial && is_finite(cell.format, cell.initial)};
   const Rules rules(cell, relevant_leeway(cell, leeway));
   if (may_divide_badly(rules) || mixes_views_of_nan(rules)) return {Legality::unknown};
 

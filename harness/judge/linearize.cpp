@@ -52,13 +52,15 @@ Precedence precedence_under(const Rules& rules) {
                                         : Precedence(calls);
 }
 
+Ruling contradictory_times(const Cell& cell, const Precedence& precedence) {
+  return refuted(fmt::format("{} ended before it, or an earlier call of its thread, began",
+                             call_text(cell, precedence.self_preceding)),
+                 {precedence.self_preceding});
+}
+
 Ruling check_old_values(const Rules& rules) {
   const Precedence precedence = precedence_under(rules);
-  if (const std::uint32_t call = precedence.self_preceding; call != no_call) {
-    return refuted(fmt::format("{} ended before it, or an earlier call of its thread, began",
-                               call_text(rules.cell(), call)),
-                   {call});
-  }
+  if (precedence.self_preceding != no_call) return contradictory_times(rules.cell(), precedence);
   Ruling ruling = follow_trail(rules, precedence);
   return ruling.legality == Legality::unknown ? search_returned(rules, precedence) : ruling;
 }
@@ -98,6 +100,8 @@ Ruling check_echoes(const Rules& rules) {
       return impossible_new_value(cell, call);
     }
   }
+  const Precedence precedence(cell.operations);
+  if (precedence.self_preceding != no_call) return contradictory_times(cell, precedence);
   return check_final_value(rules);
 }
 

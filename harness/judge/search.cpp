@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::int64_t base_budget = 150'000;
 constexpr std::int64_t budget_per_call = 8;
+constexpr std::int64_t branch_cost = 2;
 
 // Calls that return no old value are all tried in every state, which takes quadratic time.
 constexpr std::size_t max_blind_calls = 1024;
@@ -170,7 +171,10 @@ class Search {
 
   void enter(Move move, std::uint32_t first_to_end) {
     --budget_;
-    while (first_to_end < by_end_.size() && is_placed(by_end_[first_to_end])) ++first_to_end;
+    while (first_to_end < by_end_.size() && is_placed(by_end_[first_to_end])) {
+      ++first_to_end;
+      --budget_;
+    }
     const std::size_t first_move = moves_.size();
     if (first_to_end < by_end_.size() && !is_dead_end(move.state)) {
       find_ready(move.state, precedence_.end[by_end_[first_to_end]]);
@@ -238,7 +242,7 @@ class Search {
       for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
         moves_.push_back({call, *step});
       }
-      if (steps_.size() > 1) budget_ -= static_cast<std::int64_t>(steps_.size());
+      if (ready_.size() > 1 || steps_.size() > 1) budget_ -= branch_cost * std::ssize(steps_);
     }
   }
 

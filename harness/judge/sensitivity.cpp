@@ -31,7 +31,8 @@ bool is_sensitive(const Rules& rules) {
   }
   const std::optional<Op> op = rules.common_op();
   if ((op == Op::bit_and || op == Op::bit_or) && each_owns_a_bit(cell, *op)) return true;
-  if (cell.returns != Returns::none) return std::ranges::count(possible_reads(rules), true) == 0;
+  if (cell.returns == Returns::old_value)
+    return std::ranges::count(possible_reads(rules), true) == 0;
 
   // If the other calls had reached the final value by themselves, this one would have kept it.
   std::vector<Bits> results;

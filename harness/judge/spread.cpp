@@ -88,7 +88,7 @@ Spread sum_spread(const Rules& rules, Grouping grouping) {
   const bool in_range = exact || reach + radius <= largest;
   return {.same = exact || (terms.special && in_range),
           .may_overflow = terms.special || !in_range,
-          .bounded = true,
+          .bounded = in_range || rules.leeway().ulp == 0,  // or an overflow may come back
           .informative = growth < Real{0.5},
           .centre = terms.special ? std::numeric_limits<Real>::quiet_NaN() : terms.up - terms.down,
           .radius = radius};

@@ -1,0 +1,2 @@
+add_executable(judge_benchmark main.cpp)
+target_link_libraries(judge_benchmark PRIVATE atomcheck_judge)

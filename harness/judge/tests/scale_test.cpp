@@ -1,0 +1,118 @@
+// Histories far too long to search must still be decided.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "judge/cell.h"
+#include "model/names.h"
+#include "oracle/oracle.h"
+#include "support/hash.h"
+
+namespace atomcheck::judge {
+namespace {
+
+constexpr std::uint32_t long_calls = 50'000;
+
+struct Workload {
+  Format format;
+  Op op;
+  Bits (*operand)(std::uint32_t step);
+};
+
+// Each call overlaps up to 500 others, so that the times give no order away.
+struct LongRun {
+  LongRun(const Workload& workload, Returns returns, std::uint32_t threads)
+      : cell{.format = workload.format, .returns = returns} {
+    for (std::uint32_t step = 0; step < long_calls; ++step) {
+      Operation call{.thread = mix(1, step % threads),
+                     .op = workload.op,
+                     .commit = step + 1,
+                     .operand = workload.operand(step) & mask_of(cell.format),
+                     .expected = step % 3 == 0 ? cell.final : ~cell.final & mask_of(cell.format),
+                     .start = 1000 + step - mix(2, step) % 250,
+                     .end = 1000 + step + mix(3, step) % 250};
+      const Bits next =
+          oracle::apply(cell.format, call.op, cell.final, call.operand, call.expected);
+      call.returned = returns == Returns::old_value ? cell.final : next;
+      cell.final = next;
+      calls.push_back(call);
+    }
+  }
+
+  void forget_commits() {
+    for (Operation& call : calls) call.commit = 0;
+  }
+
+  Decision decided(KindSet caveats = {}) const {
+    std::vector<Operation> by_thread = calls;
+    std::ranges::stable_sort(by_thread, {}, &Operation::thread);
+    Cell whole = cell;
+    whole.operations = by_thread;
+    return decide(whole, {caveats});
+  }
+
+  Cell cell;
+  std::vector<Operation> calls;
+};
+
+Bits small_number(std::uint32_t step) {
+  return 1 + mix(4, step) % 9;
+}
+Bits rising_number(std::uint32_t step) {
+  return step + mix(5, step) % 1000;
+}
+Bits distinct_number(std::uint32_t step) {
+  return mix(6, step);
+}
+Bits small_float(std::uint32_t step) {
+  return oracle::from_scaled(Format::f32, static_cast<std::int64_t>(small_number(step)));
+}
+
+TEST(LongHistories, AreDecidedWhereNoValueRecurs) {
+  for (const Workload& workload :
+       {Workload{Format::u32, Op::add, small_number}, Workload{Format::f32, Op::add, small_float},
+        Workload{Format::i32, Op::max, rising_number},
+        Workload{Format::u64, Op::cas, distinct_number},
+        Workload{Format::u64, Op::exch, distinct_number}}) {
+    for (const Returns returns : {Returns::old_value, Returns::new_value}) {
+      if (workload.op == Op::exch && returns == Returns::new_value) continue;
+      SCOPED_TRACE(std::string(name_of(workload.op)) + " " + std::string(name_of(returns)));
+      LongRun run(workload, returns, 5000);
+      run.forget_commits();
+      EXPECT_EQ(run.decided().legality, Legality::ok);
+
+      run.calls[3000].start = run.calls[3000].end = 1;
+      const Decision early = run.decided();
+      ASSERT_EQ(early.legality, Legality::illegal);
+      EXPECT_EQ(early.violations.at(0).kind, Kind::not_linearizable);
+    }
+  }
+}
+
+TEST(LongHistories, ShowOneLostUpdateUnderEveryCaveat) {
+  for (const Returns returns : every<Returns>()) {
+    LongRun run({Format::f32, Op::add, small_float}, returns, 5000);
+    EXPECT_TRUE(run.decided(all_caveats).sensitive);
+    run.calls.push_back(run.calls.back());
+    const Decision decision = run.decided(all_caveats);
+    ASSERT_EQ(decision.legality, Legality::illegal);
+    EXPECT_EQ(decision.violations.at(0).kind, Kind::lost_update);
+  }
+}
+
+TEST(LongHistories, WhoseValuesRecurNeedAWitnessOrNoOrder) {
+  LongRun ordered({Format::u8, Op::add, small_number}, Returns::old_value, 5000);
+  EXPECT_EQ(ordered.decided().legality, Legality::ok);
+  ordered.calls[3000].commit = 1;
+  EXPECT_NE(ordered.decided().legality, Legality::illegal);
+
+  LongRun loose({Format::u8, Op::add, small_number}, Returns::old_value, long_calls);
+  loose.forget_commits();
+  for (Operation& call : loose.calls) call.start = 0;
+  EXPECT_EQ(loose.decided().legality, Legality::ok);
+  loose.calls[3000].returned ^= 1;
+  EXPECT_EQ(loose.decided().legality, Legality::illegal);
+}
+
+}  // namespace
+}  // namespace atomcheck::judge
