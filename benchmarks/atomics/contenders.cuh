@@ -153,12 +153,16 @@ struct PyTorch {
   static constexpr const char* name = "PyTorch gpuAtomic";
   static constexpr bool applies = true;
   static constexpr bool exact = !(op == Op::add && std::is_same_v<T, float>);
-  static __device__ auto call(T* cells, int index, int, TorchType<T> value) {
+  // Its i8 forms return nothing, and its bf16 loop returns the old bits converted as an integer.
+  static constexpr bool returns_old =
+      sizeof(T) > 1 && (op == Op::add || !std::is_same_v<T, __nv_bfloat16>);
+  using Result = std::conditional_t<returns_old, T, void>;
+  static __device__ Result call(T* cells, int index, int, TorchType<T> value) {
     auto* cell = reinterpret_cast<TorchType<T>*>(cells + index);
-    if constexpr (op == Op::add) return gpuAtomicAdd(cell, value);
-    if constexpr (op == Op::mul) return gpuAtomicMul(cell, value);
-    if constexpr (op == Op::min) return gpuAtomicMin(cell, value);
-    if constexpr (op == Op::max) return gpuAtomicMax(cell, value);
+    if constexpr (op == Op::add) return static_cast<Result>(gpuAtomicAdd(cell, value));
+    if constexpr (op == Op::mul) return static_cast<Result>(gpuAtomicMul(cell, value));
+    if constexpr (op == Op::min) return static_cast<Result>(gpuAtomicMin(cell, value));
+    if constexpr (op == Op::max) return static_cast<Result>(gpuAtomicMax(cell, value));
   }
 };
 

@@ -27,8 +27,7 @@ __global__ void make_calls(Calls<T> calls) {
   const int target = calls.targets[call];
   const T operand = calls.operands[call];
   if constexpr (returns_old<Contender, T>) {
-    const auto old = Contender::call(calls.cells, target, calls.cell_count, operand);
-    calls.returned[call] = static_cast<T>(old);
+    calls.returned[call] = Contender::call(calls.cells, target, calls.cell_count, operand);
   } else {
     Contender::call(calls.cells, target, calls.cell_count, operand);
     calls.returned[call] = operand;
