@@ -1,0 +1,85 @@
+#include "gpu/device.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <optional>
+
+#include "gpu/channel.h"
+#include "support/descriptor.h"
+#include "support/error.h"
+#include "support/process.h"
+
+namespace atomcheck::gpu {
+namespace {
+
+std::string worker_program() {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename("atomcheck-gpu-worker");
+}
+
+// One life of the worker process.
+class Worker {
+ public:
+  explicit Worker(int ordinal)
+      : ends_(Descriptor::socket_pair()),
+        channel_(ends_.first.get()),
+        child_({worker_program(), std::to_string(ordinal)}, {.input = ends_.second.get()}) {
+    ends_.second.close();
+  }
+
+  const Channel& channel() const { return channel_; }
+
+ private:
+  std::pair<Descriptor, Descriptor> ends_;
+  Channel channel_;
+  Child child_;
+};
+
+class WorkerDevice final : public Device {
+ public:
+  explicit WorkerDevice(int ordinal) : ordinal_(ordinal) { start(); }
+
+  const DeviceInfo& info() const override { return info_; }
+
+  Launch run(const Kernel& kernel, const launch::Image& image, const Limits& limits) override {
+    Launch launch;
+    try {
+      if (!worker_) start();
+      const Channel& channel = worker_->channel();
+      channel.set_timeout(limits.timeout);
+      request(sending(channel), kernel, image, limits.deadline);
+      reply(receiving(channel), launch);
+    } catch (const ChannelError& error) {
+      launch = {{Ending::inconclusive, fmt::format("the GPU worker {}", error.what())}};
+    } catch (const UserError& error) {
+      launch = {{Ending::inconclusive, fmt::format("the GPU was lost: {}", error.what())}};
+    }
+    if (launch.outcome.ending != Ending::completed) worker_.reset();
+    return launch;
+  }
+
+ private:
+  void start() {
+    std::string problem;
+    try {
+      worker_.emplace(ordinal_);
+      worker_->channel().set_timeout(Limits{}.timeout);
+      greeting(receiving(worker_->channel()), problem, info_);
+    } catch (const ChannelError& error) {
+      problem = fmt::format("the GPU worker {} while it started", error.what());
+    }
+    if (!problem.empty()) throw UserError(problem);
+  }
+
+  int ordinal_;
+  DeviceInfo info_;
+  std::optional<Worker> worker_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_device(int ordinal) {
+  return std::make_unique<WorkerDevice>(ordinal);
+}
+
+}  // namespace atomcheck::gpu

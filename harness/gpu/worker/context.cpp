@@ -1,0 +1,145 @@
+#include "gpu/worker/context.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "ptx/module.h"
+
+namespace atomcheck::gpu {
+namespace {
+
+constexpr std::size_t most_loaded_modules = 8;
+
+int attribute_of(CUdevice device, CUdevice_attribute attribute) {
+  int value = 0;
+  ATOMCHECK_CALL(cuDeviceGetAttribute, &value, attribute, device);
+  return value;
+}
+
+CUmodule load_text(const std::string& ptx) {
+  std::array<char, 2048> log{};
+  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes a number in place of a pointer.
+  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
+  CUmodule module = nullptr;
+  try {
+    ATOMCHECK_CALL(cuModuleLoadDataEx, &module, ptx.c_str(), options.size(), options.data(),
+                   values.data());
+  } catch (const DriverError& error) {
+    throw DriverError(error.result(), fmt::format("{} {}", error.what(), log.data()));
+  }
+  return module;
+}
+
+// An old driver refuses a PTX version that it does not know, even if the code needs nothing new.
+CUmodule load_any_version(const std::string& ptx) {
+  try {
+    return load_text(ptx);
+  } catch (const DriverError& too_new) {
+    if (too_new.result() != CUDA_ERROR_UNSUPPORTED_PTX_VERSION) throw;
+    for (const std::string& older : ptx::Module(ptx).with_older_versions()) {
+      try {
+        return load_text(older);
+      } catch (const DriverError& error) {
+        if (error.result() == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) break;
+      }
+    }
+    throw DriverError(too_new.result(), fmt::format("{}; update the driver", too_new.what()));
+  }
+}
+
+CUdeviceptr variable_of(CUmodule module, std::string_view name) {
+  CUdeviceptr address = 0;
+  ATOMCHECK_CALL(cuModuleGetGlobal, &address, nullptr, module, std::string(name).c_str());
+  return address;
+}
+
+std::vector<std::uint32_t> expired_loops(CUmodule module) {
+  std::vector<std::uint32_t> loops(ptx::expiry_slots);
+  ATOMCHECK_CALL(cuMemcpyDtoH, loops.data(), variable_of(module, ptx::expired_variable),
+                 loops.size() * sizeof loops[0]);
+  if (std::ranges::max(loops) == 0) loops.clear();
+  return loops;
+}
+
+}  // namespace
+
+Context::Context(int ordinal) {
+  ATOMCHECK_CALL(cuInit, 0);
+  int count = 0;
+  ATOMCHECK_CALL(cuDeviceGetCount, &count);
+  if (ordinal >= count) {
+    throw DriverError(CUDA_ERROR_INVALID_DEVICE,
+                      fmt::format("there is no GPU {}: the driver sees {}", ordinal, count));
+  }
+  CUdevice device = 0;
+  ATOMCHECK_CALL(cuDeviceGet, &device, ordinal);
+  std::array<char, 256> name{};
+  ATOMCHECK_CALL(cuDeviceGetName, name.data(), name.size(), device);
+  info_.name = name.data();
+  info_.capability = 10 * attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                     attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  info_.has_watchdog = attribute_of(device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
+  ATOMCHECK_CALL(cuDriverGetVersion, &info_.driver_version);
+
+  CUcontext context = nullptr;
+  ATOMCHECK_CALL(cuDevicePrimaryCtxRetain, &context, device);
+  ATOMCHECK_CALL(cuCtxSetCurrent, context);
+}
+
+Launch Context::run(const Kernel& kernel, launch::Image image, Duration deadline) {
+  CUmodule module = module_for(kernel.ptx);
+  CUfunction function = nullptr;
+  ATOMCHECK_CALL(cuModuleGetFunction, &function, module, kernel.entry.c_str());
+  const std::int64_t nanoseconds = deadline.count();
+  if (nanoseconds != 0) {
+    ATOMCHECK_CALL(cuMemcpyHtoD, variable_of(module, ptx::deadline_variable), &nanoseconds,
+                   sizeof nanoseconds);
+  }
+  CUdeviceptr arena = upload(image.arena);
+  std::array<void*, 1> parameters{&arena};
+
+  const auto start = std::chrono::steady_clock::now();
+  ATOMCHECK_CALL(cuLaunchKernel, function, image.blocks, 1, 1, image.threads_per_block, 1, 1,
+                 image.dynamic_shared_bytes, nullptr, parameters.data(), nullptr);
+  ATOMCHECK_CALL(cuStreamSynchronize, nullptr);
+  Launch launch{.elapsed = std::chrono::steady_clock::now() - start};
+
+  if (nanoseconds != 0) launch.expired = expired_loops(module);
+  if (!launch.expired.empty()) {
+    // A loop that was cut short may have left a lock taken.
+    unload(kernel.ptx);
+    return launch;
+  }
+  ATOMCHECK_CALL(cuMemcpyDtoH, image.arena.data(), arena, image.arena.size());
+  launch.outcome.arena = std::move(image.arena);
+  return launch;
+}
+
+CUmodule Context::module_for(const std::string& ptx) {
+  if (const auto loaded = modules_.find(ptx); loaded != modules_.end()) return loaded->second;
+  if (modules_.size() == most_loaded_modules) {
+    while (!modules_.empty()) unload(modules_.begin()->first);
+  }
+  return modules_.emplace(ptx, load_any_version(ptx)).first->second;
+}
+
+void Context::unload(const std::string& ptx) {
+  const auto loaded = modules_.find(ptx);
+  ATOMCHECK_CALL(cuModuleUnload, loaded->second);
+  modules_.erase(loaded);
+}
+
+CUdeviceptr Context::upload(const std::vector<std::uint8_t>& arena) {
+  if (arena.size() > arena_capacity_) {
+    if (arena_ != 0) ATOMCHECK_CALL(cuMemFree, arena_);
+    arena_capacity_ = arena.size() + arena.size() / 2;
+    ATOMCHECK_CALL(cuMemAlloc, &arena_, arena_capacity_);
+  }
+  ATOMCHECK_CALL(cuMemcpyHtoD, arena_, arena.data(), arena.size());
+  return arena_;
+}
+
+}  // namespace atomcheck::gpu

@@ -1,0 +1,31 @@
+// The worker's hold on one GPU: it loads PTX and launches it. Everything throws DriverError, after
+// which the process is of no more use, so its end is what releases the GPU's resources.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "gpu/device.h"
+#include "gpu/worker/driver.h"
+
+namespace atomcheck::gpu {
+
+class Context {
+ public:
+  explicit Context(int ordinal);
+
+  const DeviceInfo& info() const { return info_; }
+  Launch run(const Kernel& kernel, launch::Image image, Duration deadline);
+
+ private:
+  CUmodule module_for(const std::string& ptx);
+  void unload(const std::string& ptx);
+  CUdeviceptr upload(const std::vector<std::uint8_t>& arena);
+
+  DeviceInfo info_;
+  std::map<std::string, CUmodule> modules_;
+  CUdeviceptr arena_ = 0;
+  std::size_t arena_capacity_ = 0;
+};
+
+}  // namespace atomcheck::gpu
