@@ -1,0 +1,2 @@
+atomcheck_module(USES codec generate gpu judge launch oracle ptx sim subject)
+add_dependencies(atomcheck_campaign atomcheck-gpu-worker)

@@ -1,0 +1,108 @@
+#include "campaign/engines.h"
+
+#include <fmt/format.h>
+
+#include <deque>
+#include <set>
+
+#include "campaign/gpu_runner.h"
+#include "campaign/verdict.h"
+#include "model/names.h"
+#include "ptx/module.h"
+#include "support/error.h"
+
+namespace atomcheck::campaign {
+namespace {
+
+void work_on(Runner& runner, Simulation& simulation, Ledger& ledger, const Options& options,
+             const Work& work) {
+  const bool is_reported = runner.engine() == Engine::gpu || options.engines != Engines::gpu;
+  Examiner examiner(runner, simulation, ledger, options.seed);
+  if (!is_reported) examiner.keep_cases_as_they_are();
+  work({runner, simulation, examiner, ledger, is_reported});
+}
+
+Result run_on_gpu(const Target& target, const Options& options, GpuPool& gpus,
+                  std::deque<Simulation>& simulations, const Ledger& simulated, const Work& work) {
+  Result blank = blank_result(target, Engine::gpu, gpus.info().name);
+  if (!gpus.can_run(target.arch)) {
+    blank.verdict = Verdict::error;
+    blank.reason = gpus.mismatch(target.arch) + "; choose a target with --arch, such as native";
+    return blank;
+  }
+  Ledger ledger(blank);
+  try {
+    gpus.with_device([&](gpu::Device& device) {
+      for (Simulation& simulation : simulations) {
+        GpuRunner runner(device, simulation, simulated.kinds_in(simulation.domain().space));
+        work_on(runner, simulation, ledger, options, work);
+      }
+    });
+  } catch (const UserError& error) {
+    ledger.count_trial({.history = {Ending::inconclusive, error.what()}});
+  }
+  return std::move(ledger).close();
+}
+
+// With no simulator result beside it, a pass on the GPU would hide what the simulator saw.
+void mention_unshown(Result& result, KindSet simulated) {
+  for (const Kind kind : every<Kind>()) {
+    if (!simulated.contains(kind) || kinds_of(result).contains(kind)) continue;
+    result.warnings.push_back(fmt::format(
+        "the simulator finds {}, which this GPU did not show; see --engine sim", name_of(kind)));
+  }
+}
+
+EngineResults run_compiled(const Target& target, const Options& options, GpuPool& gpus,
+                           const Work& work) {
+  std::deque<Simulation> simulations;
+  Ledger ledger(blank_result(target, Engine::sim, std::string(simulator_name)));
+  for (const subject::Kernel& kernel : target.probe.kernels) {
+    Simulation& simulation = simulations.emplace_back(target, kernel);
+    work_on(simulation, simulation, ledger, options, work);
+  }
+  std::optional<Result> on_gpu;
+  if (options.engines == Engines::gpu || gpus.can_run(target.arch)) {
+    on_gpu = run_on_gpu(target, options, gpus, simulations, ledger, work);
+  }
+
+  Result on_simulator = std::move(ledger).close();
+  EngineResults all{.simulated = kinds_of(on_simulator)};
+  if (options.engines == Engines::gpu) {
+    mention_unshown(on_gpu.value(), all.simulated);
+  } else {
+    all.results.push_back(std::move(on_simulator));
+  }
+  if (on_gpu) all.results.push_back(std::move(*on_gpu));
+  for (Result& result : all.results) conclude(result, target.subject, options);
+  return all;
+}
+
+}  // namespace
+
+EngineResults run_on_engines(const Target& target, const Options& options, GpuPool& gpus,
+                             const Work& work) {
+  Result not_run = options.engines == Engines::gpu
+                       ? blank_result(target, Engine::gpu, gpus.info().name)
+                       : blank_result(target, Engine::sim, std::string(simulator_name));
+  try {
+    if (not_run.verdict != Verdict::error) return run_compiled(target, options, gpus, work);
+  } catch (const ptx::SyntaxError& error) {
+    not_run.reason = fmt::format("its PTX cannot be read: {}", error.what());
+  }
+  return {{std::move(not_run)}};
+}
+
+void note_targets_left_out(std::span<const Target> targets, const Options& options,
+                           const GpuPool& gpus, Report& report) {
+  if (options.engines != Engines::automatic || !gpus.present()) return;
+  std::set<Arch> archs;
+  for (const Target& target : targets) archs.insert(target.arch);
+  for (const Arch& arch : archs) {
+    if (gpus.can_run(arch)) continue;
+    report.notes.push_back(
+        fmt::format("the GPU is left out for {}: {}", name_of(arch), gpus.mismatch(arch)));
+  }
+}
+
+}  // namespace atomcheck::campaign

@@ -1,0 +1,90 @@
+#include "campaign/examiner.h"
+
+#include <deque>
+
+#include "campaign/explain.h"
+#include "campaign/shrink.h"
+
+namespace atomcheck::campaign {
+namespace {
+
+// A subject that is wrong alone has failed already; this bounds the search for races beneath that.
+constexpr unsigned most_explained_races = 400;
+
+// A runner may show a case several times, but it counts once.
+bool first_sight(std::vector<bool>& seen, std::span<const Case> cases, const Case& input) {
+  const auto index = static_cast<std::size_t>(&input - cases.data());
+  const bool first = !seen[index];
+  seen[index] = true;
+  return first;
+}
+
+}  // namespace
+
+Examiner::Examiner(Runner& runner, Simulation& simulation, Ledger& ledger, std::uint64_t seed)
+    : runner_(runner),
+      simulation_(simulation),
+      ledger_(ledger),
+      seed_(seed),
+      semantics_(runner.domain().semantics) {}
+
+void Examiner::learn(std::span<const Case> solos) {
+  std::deque<Trial> trials;
+  std::vector<judge::Observation> observations;
+  runner_.run(solos, seed_, [&](const Case& input, Trial& trial) {
+    observations.push_back({&input, &trials.emplace_back(std::move(trial)).history});
+    return false;
+  });
+  learned_ = judge::learn(semantics_, observations);
+
+  std::vector<bool> seen(solos.size());
+  for (std::size_t index = 0; index < trials.size(); ++index) {
+    const Case& input = *observations[index].input;
+    examine(input, trials[index], first_sight(seen, solos, input));
+  }
+}
+
+void Examiner::run(std::span<const Case> cases, std::uint64_t seed) {
+  std::vector<bool> seen(cases.size());
+  runner_.run(cases, seed, [&](const Case& input, const Trial& trial) {
+    examine(input, trial, first_sight(seen, cases, input));
+    return false;
+  });
+}
+
+void Examiner::explore(std::span<const Case> cases, std::uint64_t seed, unsigned runs) {
+  std::vector<bool> seen(cases.size());
+  runner_.explore(cases, seed, runs, [&](const Case& input, const Trial& trial) {
+    ledger_.count_schedule();
+    examine(input, trial, first_sight(seen, cases, input));
+    return trial.history.ending != Ending::completed;
+  });
+}
+
+void Examiner::examine(const Case& input, const Trial& trial, bool is_new_case) {
+  ledger_.count_trial(trial);
+  if (trial.history.ending == Ending::inconclusive) return;
+  judge::Judgement judgement = judge_trial(semantics_, learned_, input, trial);
+  if (is_new_case) ledger_.count_case(semantics_, input, judgement);
+
+  for (Violation& violation : judgement.violations) {
+    if (is_caveat(violation.kind)) learned_.caveats.insert(violation.kind);
+    if (ledger_.kinds_in(input.space).contains(violation.kind)) continue;
+    investigate({runner_.engine(), input, trial, std::move(violation)});
+  }
+}
+
+void Examiner::investigate(Evidence evidence) {
+  const Kind kind = evidence.violation.kind;
+  const bool is_race = kind == Kind::lost_update || kind == Kind::not_linearizable;
+  if (is_race && explained_races_ == most_explained_races) return;
+  if (std::optional<Evidence> alone = fault_alone(runner_, learned_, evidence)) {
+    ++explained_races_;
+    evidence = std::move(*alone);
+  }
+  if (ledger_.note(evidence.violation.kind, evidence.input.space)) return;
+  if (shrinks_) evidence = shrink(std::move(evidence), runner_, simulation_, learned_);
+  ledger_.add(explain(evidence, simulation_, ledger_.device(), seed_));
+}
+
+}  // namespace atomcheck::campaign

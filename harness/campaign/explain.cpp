@@ -1,0 +1,103 @@
+#include "campaign/explain.h"
+
+#include <fmt/format.h>
+
+#include "campaign/causes.h"
+
+namespace atomcheck::campaign {
+namespace {
+
+constexpr std::size_t most_trace_lines = 400;
+
+std::string place_of(const sim::Event& event) {
+  if (event.variable.empty()) return fmt::format("@{}", event.offset);
+  return event.offset == 0 ? event.variable : fmt::format("{}+{}", event.variable, event.offset);
+}
+
+std::string bits_of(const sim::Event& event, std::optional<std::uint64_t> value) {
+  return value ? fmt::format("0x{:0{}x}", *value, 2 * event.size) : "?";
+}
+
+// "exch" from "atom.relaxed.gpu.global.exch.b32".
+std::string_view operation_of(std::string_view opcode) {
+  for (const std::string_view name :
+       {"cas", "exch", "add", "min", "max", "and", "xor", "or", "inc", "dec"}) {
+    if (opcode.find(fmt::format(".{}.", name)) != std::string_view::npos) return name;
+  }
+  return opcode;
+}
+
+std::string atomic_action(const sim::Event& event, std::string_view opcode) {
+  const std::string head = fmt::format("{} {}", operation_of(opcode), place_of(event));
+  if (event.read && event.written) {
+    return fmt::format("{} {} -> {}", head, bits_of(event, event.read),
+                       bits_of(event, event.written));
+  }
+  if (event.written) return fmt::format("{} writes {}", head, bits_of(event, event.written));
+  if (!event.read) return fmt::format("{} of {} bytes faults", head, event.size);
+  if (!event.expected || event.expected == event.read) {
+    return fmt::format("{} reads {}", head, bits_of(event, event.read));
+  }
+  return fmt::format("{} fails: {} is not {}", head, bits_of(event, event.read),
+                     bits_of(event, event.expected));
+}
+
+std::string action_of(const sim::Event& event, std::string_view opcode) {
+  switch (event.kind) {
+    case sim::EventKind::load:
+      return fmt::format("load {} = {}{}", place_of(event), bits_of(event, event.read),
+                         event.stale ? " (stale)" : "");
+    case sim::EventKind::store:
+      return fmt::format("store {} = {}", place_of(event), bits_of(event, event.written));
+    case sim::EventKind::atomic: return atomic_action(event, opcode);
+    case sim::EventKind::returns: return "returns";
+    case sim::EventKind::fence: return "fence";
+    case sim::EventKind::barrier: return "barrier";
+    case sim::EventKind::collective: break;
+  }
+  return std::string(opcode.substr(0, opcode.find('.')));
+}
+
+std::vector<TraceLine> trace_of(std::span<const sim::Event> events, const Simulation& simulation) {
+  // Where there are too many lines, the memory accesses are what tells the story.
+  const bool crowded = events.size() > most_trace_lines / 10;
+  std::vector<TraceLine> trace;
+  for (const sim::Event& event : events) {
+    if (crowded && event.kind > sim::EventKind::atomic) continue;
+    if (trace.size() == most_trace_lines) break;
+    const ir::Origin& origin = simulation.origin_of(event.instruction);
+    const bool in_the_probe = event.kind == sim::EventKind::returns;
+    trace.push_back({event.thread, action_of(event, origin.opcode),
+                     in_the_probe ? "" : subject::source_of(simulation.target().probe, origin)});
+  }
+  return trace;
+}
+
+}  // namespace
+
+Finding explain(const Evidence& evidence, Simulation& simulation, const std::string& device,
+                std::uint64_t seed) {
+  const Target& target = simulation.target();
+  const bool simulated = evidence.engine == Engine::sim;
+  const std::vector<sim::Event> events =
+      simulated ? simulation.events_of(evidence.input, evidence.trial) : std::vector<sim::Event>();
+
+  Counterexample example{.subject = target.subject,
+                         .arch = target.arch,
+                         .engine = evidence.engine,
+                         .device = device,
+                         .seed = seed,
+                         .ptx_hash = target.probe.ptx_hash,
+                         .input = evidence.input,
+                         .schedule = evidence.trial.schedule,
+                         .violation = evidence.violation,
+                         .observed = evidence.trial.history,
+                         .trace = trace_of(events, simulation)};
+  example.subject.semantics = target.probe.semantics;
+  return {.kind = evidence.violation.kind,
+          .message = evidence.violation.message,
+          .likely_cause = likely_cause(target, evidence, events),
+          .example = std::move(example)};
+}
+
+}  // namespace atomcheck::campaign

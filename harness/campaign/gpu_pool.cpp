@@ -1,0 +1,48 @@
+#include "campaign/gpu_pool.h"
+
+#include <fmt/format.h>
+
+#include "model/names.h"
+#include "support/error.h"
+
+namespace atomcheck::campaign {
+
+GpuPool::GpuPool(const Options& options, Report& report) : options_(options) {
+  if (options.engines == Engines::sim) return;
+  try {
+    idle_.push_back(options.open_device(options.device));
+    info_ = idle_.back()->info();
+  } catch (const UserError& error) {
+    if (options.engines == Engines::gpu) {
+      throw UserError(
+          fmt::format("--engine gpu needs a GPU, but {}; --engine sim needs none", error.what()));
+    }
+    report.notes.push_back(fmt::format("the GPU is left out: {}", error.what()));
+  }
+}
+
+bool GpuPool::can_run(const Arch& arch) const {
+  if (!info_) return false;
+  return arch.suffix == "a" ? arch.number == info_->capability : arch.number <= info_->capability;
+}
+
+std::string GpuPool::mismatch(const Arch& arch) const {
+  return fmt::format("the {} is sm_{}, and cannot run {} code", info().name, info().capability,
+                     name_of(arch));
+}
+
+void GpuPool::with_device(const std::function<void(gpu::Device&)>& work) {
+  permits_.acquire();
+  const std::shared_ptr<void> permit(nullptr, [&](void*) { permits_.release(); });
+  std::unique_ptr<gpu::Device> device;
+  if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+    device = std::move(idle_.back());
+    idle_.pop_back();
+  }
+  if (!device) device = options_.open_device(options_.device);
+  work(*device);
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(std::move(device));
+}
+
+}  // namespace atomcheck::campaign

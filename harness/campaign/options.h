@@ -1,0 +1,47 @@
+// How a check or a replay is to be run.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "gpu/device.h"
+#include "model/subject.h"
+#include "subject/compiler.h"
+
+namespace atomcheck::campaign {
+
+// Automatic is the simulator, and also the GPU if there is one that can run the PTX.
+enum class Engines : std::uint8_t { automatic, sim, gpu };
+
+// May be called from any thread, but from one at a time.
+using ProgressCallback =
+    std::function<void(std::string_view phase, std::uint64_t done, std::uint64_t total)>;
+
+struct Options {
+  std::uint64_t seed = 0;
+  std::optional<std::uint64_t> cases;  // random ones, on top of the special cases of every run
+  std::optional<std::uint32_t> history_calls;  // in the largest history
+  unsigned repeat = 20;                        // runs of each case in a replay
+
+  std::vector<Arch> archs;  // empty for each subject's own
+  Engines engines = Engines::automatic;
+  int device = 0;
+  std::function<std::unique_ptr<gpu::Device>(int ordinal)> open_device = gpu::open_device;
+  subject::Settings compiler;
+  unsigned jobs = 1;
+
+  bool strict = false;
+  KindSet allow;
+  KindSet deny;
+
+  std::filesystem::path save_directory;  // empty to save nothing
+  bool save_caveats = false;
+  ProgressCallback on_progress;
+};
+
+}  // namespace atomcheck::campaign

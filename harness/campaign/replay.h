@@ -1,0 +1,17 @@
+// Runs saved cases again, against today's headers.
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "campaign/options.h"
+#include "model/report.h"
+
+namespace atomcheck::campaign {
+
+// Each place is a case file, or a folder that is searched for them. With a root, headers are looked
+// up under it. A file that cannot be read is one of the report's errors, and the rest still run.
+Report replay(std::span<const std::filesystem::path> places, const std::filesystem::path& root,
+              const Options& options);
+
+}  // namespace atomcheck::campaign

@@ -1,0 +1,98 @@
+#include "campaign/stages.h"
+
+#include <algorithm>
+
+#include "generate/cases.h"
+#include "support/hash.h"
+
+namespace atomcheck::campaign {
+namespace {
+
+using generate::Contention;
+
+// A contended case costs about as much as a hundred single calls.
+constexpr std::uint64_t cases_per_contended = 25;
+constexpr std::uint64_t solos_per_batch = 4096;
+constexpr std::uint64_t contended_per_batch = 256;
+constexpr std::uint32_t smallest_large_history = 1 << 14;
+
+enum Stage : std::uint8_t { specials, solos, races, contended, large };
+
+class Stages {
+ public:
+  Stages(Runner& runner, Examiner& examiner, Ledger& ledger, std::uint64_t seed)
+      : runner_(runner),
+        examiner_(examiner),
+        ledger_(ledger),
+        domain_(runner.domain()),
+        seed_(mix(seed, static_cast<std::uint64_t>(domain_.space))) {}
+
+  void run_specials() { examiner_.learn(generate::special_solos(domain_, mix(seed_, specials))); }
+
+  void run_races(unsigned schedules) {
+    if (is_stuck()) return;
+    const std::uint64_t seed = mix(seed_, races);
+    examiner_.explore(generate::special_races(domain_, seed), seed, schedules);
+  }
+
+  // The classes take turns, so that each gets its share however few cases there are.
+  void run_random(Stage stage, std::uint64_t count, const std::vector<Contention>& classes,
+                  const std::function<void(std::uint64_t)>& on_cases) {
+    const std::uint64_t per_batch = stage == solos ? solos_per_batch : contended_per_batch;
+    for (std::uint64_t first = 0; first < count; first += per_batch) {
+      const std::uint64_t last = std::min(first + per_batch, count);
+      std::vector<Case> batch;
+      for (std::uint64_t index = first; index < last && !is_stuck(); ++index) {
+        batch.push_back(generate::draw(domain_, classes[index % classes.size()],
+                                       mix(mix(seed_, stage), index)));
+      }
+      examiner_.run(batch, mix(seed_, first));
+      on_cases(last - first);
+    }
+  }
+
+  // Grows step by step, and stops where a slow subject would only run into the engine's limits.
+  void run_large(std::uint32_t history_calls) {
+    if (history_calls == 0) return;
+    std::vector<std::uint32_t> sizes{history_calls};
+    while (sizes.back() / 4 >= smallest_large_history) sizes.push_back(sizes.back() / 4);
+    for (auto size = sizes.rbegin(); size != sizes.rend(); ++size) {
+      if (ledger_.has_fault() || ledger_.is_inconclusive() || !runner_.can_go_larger()) return;
+      for (std::uint64_t variant = 0; variant < 2; ++variant) {
+        const std::uint64_t seed = mix(mix(seed_, large), *size + variant);
+        const Case input = generate::draw_large(domain_, *size, seed);
+        examiner_.run({&input, 1}, seed);
+      }
+    }
+  }
+
+ private:
+  // Runs have spent their whole budget, and the next ones would too.
+  bool is_stuck() const { return ledger_.is_inconclusive() && !runner_.can_go_larger(); }
+
+  Runner& runner_;
+  Examiner& examiner_;
+  Ledger& ledger_;
+  const generate::Domain& domain_;
+  std::uint64_t seed_;
+};
+
+}  // namespace
+
+void run_stages(Runner& runner, Examiner& examiner, Ledger& ledger, const Budget& budget,
+                std::uint64_t seed, const std::function<void(std::uint64_t)>& on_cases) {
+  const std::vector<Contention> classes = generate::contended_classes(runner.domain());
+  const std::uint64_t contended_cases =
+      std::max<std::uint64_t>(budget.cases / cases_per_contended,
+                              std::min<std::uint64_t>(budget.cases / 2, 4 * classes.size()));
+  ledger.expect_classes(runner.domain());
+
+  Stages stages(runner, examiner, ledger, seed);
+  stages.run_specials();
+  stages.run_random(solos, budget.cases - contended_cases, {Contention::alone}, on_cases);
+  stages.run_races(budget.schedules);
+  stages.run_random(contended, contended_cases, classes, on_cases);
+  stages.run_large(budget.history_calls);
+}
+
+}  // namespace atomcheck::campaign

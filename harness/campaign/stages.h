@@ -1,0 +1,22 @@
+// The course of a campaign on one runner: single calls, tiny races under every schedule, random
+// contention, then large histories.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "campaign/examiner.h"
+
+namespace atomcheck::campaign {
+
+struct Budget {
+  std::uint64_t cases = 0;  // random ones
+  unsigned schedules = 0;   // for each tiny race
+  std::uint32_t history_calls = 0;
+};
+
+// Calls `on_cases` with each number of random cases done, Budget::cases in all.
+void run_stages(Runner& runner, Examiner& examiner, Ledger& ledger, const Budget& budget,
+                std::uint64_t seed, const std::function<void(std::uint64_t)>& on_cases);
+
+}  // namespace atomcheck::campaign

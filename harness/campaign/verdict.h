@@ -1,0 +1,21 @@
+// Decides a result's verdict from its findings, and from what the user allows, denies or expects.
+#pragma once
+
+#include "campaign/options.h"
+#include "model/report.h"
+
+namespace atomcheck::campaign {
+
+// Sets each finding's severity too. A result that has a reason and no fault is inconclusive.
+void conclude(Result& result, const Subject& subject, const Options& options);
+
+// Turns the verdict into whether the result is what the subject's `expect` says, if it says.
+// `found_elsewhere` is what the simulator found, for a GPU's result: hardware cannot show all of
+// it.
+void hold_to_expectation(Result& result, const Subject& subject, KindSet found_elsewhere = {});
+
+bool expects_compile_error(const Subject& subject, const Arch& arch);
+
+KindSet kinds_of(const Result& result);
+
+}  // namespace atomcheck::campaign
