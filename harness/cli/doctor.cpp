@@ -1,0 +1,51 @@
+#include "cli/doctor.h"
+
+#include <fmt/format.h>
+
+#include "campaign/check.h"
+#include "campaign/target.h"
+#include "codec/subject_spec.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace atomcheck::cli {
+namespace {
+
+std::string describe_gpu(const campaign::Options& options) {
+  try {
+    const gpu::DeviceInfo info = options.open_device(options.device)->info();
+    return fmt::format("GPU {}: {}, sm_{}, a driver for CUDA {}.{}{}", options.device, info.name,
+                       info.capability, info.driver_version / 1000, info.driver_version % 1000 / 10,
+                       info.has_watchdog ? ", with a display watchdog" : "");
+  } catch (const UserError&) {
+    return "GPU: none; the simulator needs none";
+  }
+}
+
+}  // namespace
+
+Report doctor(campaign::Options options) {
+  const TemporaryDirectory folder;
+  write_file(folder.path() / "doctor.cuh",
+             "__device__ inline int native_add(int* cell, int value) { return atomicAdd(cell, "
+             "value); }\n");
+  const std::vector<Subject> subjects = codec::resolve(
+      {.header = "doctor.cuh", .function = "native_add", .types = {"int"}, .ops = {"add"}},
+      folder.path());
+  options.cases = 200;
+  options.save_directory.clear();
+
+  std::vector<std::string> notes{describe_gpu(options)};
+  Report report;
+  try {
+    notes.push_back("compiler: " + campaign::make_compiler(options).describe());
+    report = campaign::check(subjects, options);
+  } catch (const UserError& error) {
+    report.errors.emplace_back(error.what());
+  }
+  report.notes.insert(report.notes.begin(), notes.begin(), notes.end());
+  for (Result& result : report.results) result.coverage = {};
+  return report;
+}
+
+}  // namespace atomcheck::cli

@@ -1,0 +1,51 @@
+// A command line, split into its parts. The words in it are not checked yet.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "codec/subject_spec.h"
+
+namespace atomcheck::cli {
+
+enum class Command : std::uint8_t { check, replay, list, compile, doctor };
+
+struct Invocation {
+  Command command = Command::check;
+  std::vector<std::filesystem::path> files;
+  codec::SubjectSpec spec;     // without its header, which is among the files
+  std::string subject_option;  // the first one given that describes a subject, if any
+  std::vector<std::string> only;
+
+  std::optional<std::uint64_t> seed;
+  std::optional<std::uint64_t> cases;
+  std::optional<std::uint32_t> history_calls;
+  std::optional<unsigned> repeat;
+  std::optional<unsigned> jobs;
+  std::vector<std::string> archs;
+  std::string engine = "auto";
+  int device = 0;
+  std::filesystem::path nvcc;
+  std::filesystem::path ccbin;
+  std::filesystem::path prebuilt;
+  std::filesystem::path root;
+  std::filesystem::path save;
+  std::filesystem::path json;
+  bool strict = false;
+  std::vector<std::string> allow;
+  std::vector<std::string> deny;
+};
+
+// What --help and --version give.
+struct Help {
+  std::string text;
+};
+
+// Throws UserError.
+std::variant<Invocation, Help> parse_command_line(std::vector<std::string> arguments);
+
+}  // namespace atomcheck::cli

@@ -1,0 +1,161 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+
+#include "cli/invocation.h"
+#include "model/case.h"
+#include "support/error.h"
+
+namespace atomcheck::cli {
+namespace {
+
+constexpr std::string_view subject_group = "The subject, when FILE is a header";
+constexpr std::uint64_t most_cases = 1'000'000'000'000;
+
+// CLI11 would wrap a negative number round, and read 010 as octal.
+template <typename Number>
+CLI::Option* add_number(CLI::App& command, const std::string& name, Number& number,
+                        std::uint64_t least, std::uint64_t most, const std::string& help) {
+  const auto read = [=, &number](const std::string& word) {
+    std::uint64_t value = 0;
+    const auto [end, failure] = std::from_chars(word.data(), word.data() + word.size(), value);
+    if (failure != std::errc() || end != word.data() + word.size() || value < least ||
+        value > most) {
+      throw UserError(
+          fmt::format("{} takes a whole number from {} to {}, not '{}'", name, least, most, word));
+    }
+    number = value;
+  };
+  return command.add_option_function<std::string>(name, read, help)->type_name("N");
+}
+
+// Each use takes one word, so that a file may follow it.
+CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<std::string>& list,
+                      const std::string& help) {
+  return command.add_option(name, list, help)->allow_extra_args(false);
+}
+
+void add_subject(CLI::App& command, Invocation& invocation) {
+  codec::SubjectSpec& spec = invocation.spec;
+  command.add_option("FILE", invocation.files, "A header, or manifests (.toml)")->required();
+  add_list(command, "--only", invocation.only,
+           "Only subjects whose names hold this text or match this glob");
+  for (CLI::Option* option : {
+           command.add_option("--function", spec.function,
+                              "Short for --call 'NAME({ptr}, {value})'"),
+           command.add_option(
+               "--call", spec.call,
+               "A C++ expression over {ptr} {base} {index} {count} {value} {expected}"),
+           add_list(command, "--type", spec.types, "The cell's C++ type"),
+           add_list(command, "--op", spec.ops, "add sub mul div min max and or xor exch cas"),
+           command.add_option("--format", spec.format,
+                              "f16 bf16 f32 f64 f16x2 bf16x2 i8 u8 i16 u16 i32 u32 i64 u64 bool"),
+           add_list(command, "--include", spec.includes, "A header to include before FILE"),
+           command.add_option("--returns", spec.returns, "old, new or none"),
+           command.add_option("--nan", spec.nan, "ignore or propagate, for min and max"),
+           add_list(command, "--space", spec.spaces, "global, shared or both (the default)"),
+           command.add_option("--scope", spec.scope, "block or device (the default)"),
+           command.add_option("--collective", spec.collective,
+                              "warp or block, if all their threads call together"),
+           command.add_option("--values", spec.values, "finite, to leave out Inf and NaN"),
+           add_number(command, "--ulp", spec.ulp, 0, 1'000'000,
+                      "How far off a float result may be"),
+           add_number(command, "--block-size", spec.block_size, 1, max_threads_per_block,
+                      "The one block size that it works with"),
+           command.add_option("--name", spec.name, "What reports call it"),
+       }) {
+    option->group(std::string(subject_group));
+  }
+  command.footer("Flags for nvcc go last, after --.");
+}
+
+void add_toolchain(CLI::App& command, Invocation& invocation) {
+  add_list(command, "--arch", invocation.archs,
+           "Targets, such as sm_61,sm_86 (the default) or native");
+  command.add_option("--nvcc", invocation.nvcc, "The CUDA compiler");
+  command.add_option("--ccbin", invocation.ccbin, "Its host compiler");
+  command.add_option("--prebuilt", invocation.prebuilt,
+                     "A folder of compiled subjects: compile fills it, other commands read it");
+  add_number(command, "--device", invocation.device, 0, 1023, "The GPU's number");
+  add_number(command, "--jobs", invocation.jobs, 1, 4096, "Threads to use (default: all cores)");
+  command.add_option("--json", invocation.json, "Also write the report to this file");
+}
+
+void add_running(CLI::App& command, Invocation& invocation) {
+  command.add_option("--engine", invocation.engine, "auto (the default), sim or gpu");
+  add_number(command, "--seed", invocation.seed, 0, UINT64_MAX, "Default: a fresh one");
+  command.add_flag("--strict", invocation.strict, "Make every caveat a fault");
+  add_list(command, "--allow", invocation.allow, "Let this kind pass");
+  add_list(command, "--deny", invocation.deny, "Make this kind a fault");
+}
+
+void add_commands(CLI::App& app, Invocation& invocation) {
+  const auto add = [&](Command which, const std::string& name,
+                       const std::string& help) -> CLI::App& {
+    CLI::App& command = *app.add_subcommand(name, help);
+    command.callback([&invocation, which] { invocation.command = which; });
+    add_toolchain(command, invocation);
+    return command;
+  };
+
+  CLI::App& check = add(Command::check, "check", "Search for an input that breaks an atomic");
+  add_subject(check, invocation);
+  add_running(check, invocation);
+  add_number(check, "--cases", invocation.cases, 1, most_cases, "Random cases (default: 10000)");
+  add_number(check, "--history-calls", invocation.history_calls, 0, max_slots / 4,
+             "Calls in the largest history (default: 65536 on a GPU)");
+  check.add_option("--save", invocation.save, "The folder for cases (default: atomcheck-cases)");
+
+  CLI::App& replay = add(Command::replay, "replay", "Run saved cases against today's headers");
+  replay.add_option("CASE", invocation.files, "Case files, or folders of them")->required();
+  replay.add_option("--root", invocation.root, "Look for the headers under this folder");
+  add_number(replay, "--repeat", invocation.repeat, 1, 1'000'000, "How hard to try (default: 20)");
+  add_running(replay, invocation);
+
+  add_subject(add(Command::list, "list", "Show the subjects of a manifest"), invocation);
+  add_subject(
+      add(Command::compile, "compile", "Compile subjects, and show their atomic instructions"),
+      invocation);
+  add_running(add(Command::doctor, "doctor", "Show the compiler and the GPU, and try them"),
+              invocation);
+}
+
+std::string first_subject_option(const CLI::App& command) {
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_group() == subject_group && option->count() > 0) return option->get_name();
+  }
+  return "";
+}
+
+}  // namespace
+
+std::variant<Invocation, Help> parse_command_line(std::vector<std::string> arguments) {
+  Invocation invocation;
+  if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end()) {
+    invocation.spec.flags.assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+  }
+  CLI::App app("Checks hand-written CUDA atomics, with or without a GPU.", "atomcheck");
+  app.set_version_flag("--version", "atomcheck " ATOMCHECK_VERSION);
+  app.footer("Exit codes: 0 pass, 1 a fault, 2 bad usage or no compile, 3 inconclusive.");
+  app.require_subcommand(0, 1);
+  add_commands(app, invocation);
+
+  std::ranges::reverse(arguments);
+  try {
+    app.parse(arguments);
+  } catch (const CLI::CallForHelp&) {
+    return Help{app.help()};
+  } catch (const CLI::CallForVersion& version) {
+    return Help{std::string(version.what()) + "\n"};
+  } catch (const CLI::ParseError& error) {
+    throw UserError(fmt::format("{}; see atomcheck --help", error.what()));
+  }
+  if (app.get_subcommands().empty()) throw UserError("a command is missing\n" + app.help());
+  invocation.subject_option = first_subject_option(*app.get_subcommands()[0]);
+  return invocation;
+}
+
+}  // namespace atomcheck::cli

@@ -1,0 +1,40 @@
+#include "cli/progress_display.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <iostream>
+
+namespace atomcheck::cli {
+
+using namespace std::chrono_literals;
+
+bool is_capable_terminal(int descriptor) {
+  const char* const kind = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
+ProgressDisplay::ProgressDisplay() : on_terminal_(is_capable_terminal(STDERR_FILENO)) {}
+
+void ProgressDisplay::show(std::string_view phase, std::uint64_t done, std::uint64_t total) {
+  const auto now = std::chrono::steady_clock::now();
+  if (phase == phase_ && now - last_shown_ < (on_terminal_ ? 80ms : 10s)) return;
+  phase_ = phase;
+  last_shown_ = now;
+
+  const std::uint64_t percent = total == 0 ? 100 : std::min<std::uint64_t>(100 * done / total, 100);
+  if (on_terminal_) {
+    std::cerr << fmt::format("\r{:<10}[{:<40}] {:>3}%", phase, std::string(percent * 40 / 100, '='),
+                             percent);
+  } else {
+    std::cerr << fmt::format("{}: {}%\n", phase, percent);
+  }
+}
+
+void ProgressDisplay::clear() {
+  if (on_terminal_ && !phase_.empty()) std::cerr << "\r\x1b[K";
+  phase_.clear();
+}
+
+}  // namespace atomcheck::cli

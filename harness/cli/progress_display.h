@@ -1,0 +1,30 @@
+// Shows progress on standard error: a bar on a terminal, plain lines in a log.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace atomcheck::cli {
+
+class ProgressDisplay {
+ public:
+  ProgressDisplay();
+  ~ProgressDisplay() { clear(); }
+  ProgressDisplay(const ProgressDisplay&) = delete;
+  ProgressDisplay& operator=(const ProgressDisplay&) = delete;
+
+  void show(std::string_view phase, std::uint64_t done, std::uint64_t total);
+  void clear();
+
+ private:
+  bool on_terminal_;
+  std::string phase_;
+  std::chrono::steady_clock::time_point last_shown_;
+};
+
+// Whether a stream is a terminal that understands escape codes.
+bool is_capable_terminal(int descriptor);
+
+}  // namespace atomcheck::cli

@@ -1,0 +1,115 @@
+#include "cli/selection.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+#include <random>
+#include <sstream>
+
+#include "codec/manifest_file.h"
+#include "codec/nvcc_flags.h"
+#include "model/names.h"
+#include "support/error.h"
+#include "support/parallel.h"
+
+namespace atomcheck::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> split_at_commas(const std::vector<std::string>& lists) {
+  std::vector<std::string> words;
+  for (const std::string& list : lists) {
+    std::istringstream stream(list);
+    for (std::string word; std::getline(stream >> std::ws, word, ',');) words.push_back(word);
+  }
+  return words;
+}
+
+KindSet kinds_named(const std::vector<std::string>& lists) {
+  KindSet kinds;
+  for (const std::string& word : split_at_commas(lists)) kinds.insert(parse<Kind>(word));
+  return kinds;
+}
+
+Arch native_arch(int device) {
+  try {
+    return {gpu::open_device(device)->info().capability};
+  } catch (const UserError& error) {
+    throw UserError(fmt::format("--arch native needs a GPU, but {}; name a target such as sm_86",
+                                error.what()));
+  }
+}
+
+std::vector<Arch> archs_of(const Invocation& invocation) {
+  std::vector<Arch> archs;
+  for (const std::string& word : split_at_commas(invocation.archs)) {
+    const Arch arch = word == "native" ? native_arch(invocation.device) : parse_arch(word);
+    if (std::ranges::count(archs, arch) == 0) archs.push_back(arch);
+  }
+  return archs;
+}
+
+std::vector<Subject> subjects_in(const fs::path& file, const Invocation& invocation) {
+  const bool is_manifest = fnmatch("*.toml", file.c_str(), FNM_CASEFOLD) == 0;
+  if (!is_manifest && !invocation.subject_option.empty()) {
+    codec::SubjectSpec spec = invocation.spec;
+    spec.header = file;
+    return codec::resolve(spec, fs::current_path());
+  }
+  if (!invocation.subject_option.empty()) {
+    throw UserError(fmt::format("{} describes a header's atomic; in the manifest {} it is a key",
+                                invocation.subject_option, file.string()));
+  }
+  std::vector<Subject> subjects =
+      is_manifest ? codec::read_manifest(file) : codec::read_annotated_header(file);
+  const std::vector<std::string> flags = codec::map_paths(
+      invocation.spec.flags, [](const std::string& path) { return fs::absolute(path).string(); });
+  for (Subject& subject : subjects)
+    subject.flags.insert(subject.flags.end(), flags.begin(), flags.end());
+  return subjects;
+}
+
+bool is_selected(const Subject& subject, const std::vector<std::string>& patterns) {
+  return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
+           return subject.name.find(pattern) != std::string::npos ||
+                  fnmatch(pattern.c_str(), subject.name.c_str(), FNM_CASEFOLD) == 0;
+         });
+}
+
+}  // namespace
+
+std::vector<Subject> subjects_of(const Invocation& invocation) {
+  std::vector<Subject> subjects;
+  for (const fs::path& file : invocation.files) {
+    for (Subject& subject : subjects_in(file, invocation)) {
+      if (is_selected(subject, invocation.only)) subjects.push_back(std::move(subject));
+    }
+  }
+  return subjects;
+}
+
+campaign::Options options_of(const Invocation& invocation) {
+  constexpr std::array<std::string_view, 3> engines{"auto", "sim", "gpu"};
+  campaign::Options options{
+      .seed = invocation.seed.value_or(std::random_device()()),
+      .cases = invocation.cases,
+      .history_calls = invocation.history_calls,
+      .archs = archs_of(invocation),
+      .engines =
+          static_cast<campaign::Engines>(index_of_word(invocation.engine, engines, "engine")),
+      .device = invocation.device,
+      .compiler = {invocation.nvcc, invocation.ccbin, invocation.prebuilt},
+      .jobs = invocation.jobs.value_or(available_cores()),
+      .strict = invocation.strict,
+      .allow = kinds_named(invocation.allow),
+      .deny = kinds_named(invocation.deny),
+      .save_directory = invocation.save.empty() ? "atomcheck-cases" : invocation.save,
+      .save_caveats = !invocation.save.empty()};
+  options.repeat = invocation.repeat.value_or(options.repeat);
+  return options;
+}
+
+}  // namespace atomcheck::cli

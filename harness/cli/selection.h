@@ -1,0 +1,15 @@
+// From the words of a command line to the subjects and options that they mean.
+#pragma once
+
+#include <vector>
+
+#include "campaign/options.h"
+#include "cli/invocation.h"
+
+namespace atomcheck::cli {
+
+// Both throw UserError.
+std::vector<Subject> subjects_of(const Invocation& invocation);
+campaign::Options options_of(const Invocation& invocation);
+
+}  // namespace atomcheck::cli

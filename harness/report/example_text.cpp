@@ -1,0 +1,139 @@
+#include "report/example_text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "model/names.h"
+#include "report/text.h"
+
+namespace atomcheck::report {
+namespace {
+
+constexpr std::size_t most_cells = 6;
+constexpr std::size_t most_calls = 8;
+constexpr std::size_t most_steps = 24;
+constexpr std::size_t most_columns = 4;
+
+std::string layout_line(const Case& input, Format format) {
+  const std::string view =
+      input.view_offset == 0 ? "" : fmt::format(", from byte {}", input.view_offset);
+  return fmt::format("{}[{}]{} in {} of {} memory; {} of {}", name_of(format), input.count, view,
+                     counted(input.initial.size(), "byte"), name_of(input.space),
+                     counted(input.blocks, "block"), counted(input.threads_per_block, "thread"));
+}
+
+std::string cell_line(const Counterexample& example, std::size_t offset) {
+  const Format format = example.subject.semantics.format;
+  const Bits before = load(example.input.initial, offset, format);
+  std::string line = fmt::format("@{} holds {}", offset, describe(format, before));
+  if (example.observed.final.size() != example.input.initial.size()) return line;
+  const Bits after = load(example.observed.final, offset, format);
+  return after == before ? line : fmt::format("{}, and ends as {}", line, describe(format, after));
+}
+
+std::string call_line(const Counterexample& example, std::size_t index) {
+  const Semantics& semantics = example.subject.semantics;
+  const Call& call = example.input.calls[index];
+  const bool bystander = call.role == Role::bystander;
+  std::string line = fmt::format("thread {}: {} @{}, ", call.thread,
+                                 bystander ? "other code stores" : name_of(semantics.op),
+                                 offset_of(example.input, semantics.format, call.index));
+  if (semantics.op == Op::cas && !bystander)
+    line += describe(semantics.format, call.expected) + " to ";
+  line += describe(semantics.format, call.operand);
+  if (index < example.observed.records.size() && !bystander && semantics.returns != Returns::none) {
+    line += " returns " + describe(semantics.format, example.observed.records[index].returned);
+  }
+  return line;
+}
+
+// Of many calls: those that the judge picked out, then the first with each other operand.
+std::set<std::size_t> calls_to_show(const Counterexample& example) {
+  const std::vector<Call>& calls = example.input.calls;
+  std::set<std::size_t> shown;
+  std::set<Bits> operands;
+  const auto show = [&](std::size_t index) {
+    if (index >= calls.size() || shown.size() == most_calls) return;
+    if (operands.insert(calls[index].operand).second || calls.size() <= most_calls)
+      shown.insert(index);
+  };
+  std::ranges::for_each(example.violation.calls, show);
+  for (std::size_t index = 0; index < calls.size(); ++index) show(index);
+  return shown;
+}
+
+// The start shows how it came about, and the end how it went wrong.
+std::vector<TraceLine> abridged(const std::vector<TraceLine>& trace) {
+  if (trace.size() <= most_steps) return trace;
+  std::vector<TraceLine> steps(trace.begin(), trace.begin() + most_steps / 2);
+  steps.push_back({steps.back().thread, fmt::format("... {} more", trace.size() - most_steps), ""});
+  steps.insert(steps.end(), trace.end() - most_steps / 2, trace.end());
+  return steps;
+}
+
+}  // namespace
+
+std::vector<std::string> input_lines(const Counterexample& example) {
+  const Case& input = example.input;
+  const Format format = example.subject.semantics.format;
+  std::vector<std::string> lines{layout_line(input, format)};
+
+  const std::size_t element = bytes_of(format);
+  const std::size_t cells = input.initial.size() / element;
+  const auto concerned =
+      static_cast<std::size_t>(std::max<std::int64_t>(example.violation.offset, 0)) / element;
+  const std::size_t first = std::min(concerned - std::min<std::size_t>(concerned, 2),
+                                     cells - std::min(cells, most_cells));
+  for (std::size_t cell = first; cell < std::min(first + most_cells, cells); ++cell) {
+    lines.push_back(cell_line(example, cell * element));
+  }
+
+  const std::set<std::size_t> shown = calls_to_show(example);
+  for (const std::size_t index : shown) lines.push_back(call_line(example, index));
+  if (shown.size() < input.calls.size()) {
+    lines.push_back("and " + counted(input.calls.size() - shown.size(), "more call"));
+  }
+  return lines;
+}
+
+std::vector<std::string> step_lines(const Counterexample& example, std::size_t width) {
+  const std::vector<TraceLine> steps = abridged(example.trace);
+  if (steps.empty()) return {};
+  std::set<std::uint32_t> threads;
+  std::size_t source_width = 0;
+  std::size_t action_width = 0;
+  for (const TraceLine& step : steps) {
+    threads.insert(step.thread);
+    source_width = std::max(source_width, short_source(step.source).size() + 2);
+    action_width = std::max(action_width, step.action.size() + 2);
+  }
+
+  std::vector<std::string> lines;
+  if (threads.size() > most_columns) {
+    for (const TraceLine& step : steps) {
+      lines.push_back(fmt::format("{:{}}thread {:<5}{}", short_source(step.source), source_width,
+                                  step.thread, step.action));
+    }
+    return lines;
+  }
+  // Only one column has text on a line, so columns may overlap where the terminal is narrow.
+  const std::size_t spare = width - std::min(width, source_width + action_width);
+  const std::size_t step_right = std::max<std::size_t>(
+      std::min(action_width, spare / std::max<std::size_t>(threads.size() - 1, 1)), 12);
+  std::string heading(source_width, ' ');
+  for (const std::uint32_t thread : threads)
+    heading += fmt::format("thread {:<{}}", thread, step_right - 7);
+  lines.push_back(heading.erase(heading.find_last_not_of(' ') + 1));
+  for (const TraceLine& step : steps) {
+    const auto column =
+        static_cast<std::size_t>(std::distance(threads.begin(), threads.find(step.thread)));
+    lines.push_back(fmt::format("{:{}}{}", short_source(step.source),
+                                source_width + column * step_right, step.action));
+  }
+  return lines;
+}
+
+}  // namespace atomcheck::report

@@ -1,0 +1,190 @@
+#include "report/terminal.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "model/names.h"
+#include "report/example_text.h"
+#include "report/text.h"
+
+namespace atomcheck::report {
+namespace {
+
+constexpr std::size_t page_width = 100;
+constexpr std::size_t label_width = 14;
+constexpr std::size_t field_width = page_width - label_width;
+
+class Printer {
+ public:
+  explicit Printer(const Style& style) : style_(style) {}
+
+  std::string print(const Report& report) && {
+    for (const Result& result : report.results) print_result(result);
+    print_coverage(report);
+    for (const std::string& note : report.notes) paragraph("note: " + note, 0);
+    print_summary(report);
+    return std::move(text_);
+  }
+
+ private:
+  void line(std::string_view text) { text_.append(text).append("\n"); }
+
+  void blank_line() {
+    if (!text_.empty() && !text_.ends_with("\n\n")) line("");
+  }
+
+  void paragraph(std::string_view text, std::size_t indent) {
+    std::size_t hanging = 0;
+    for (const std::string& part : wrapped(text, page_width - indent - 2)) {
+      line(std::string(indent + std::exchange(hanging, 2), ' ') + part);
+    }
+  }
+
+  void field(std::string_view label, const std::vector<std::string>& lines) {
+    for (const std::string& text : lines) {
+      line(fmt::format("    {:{}}{}", std::exchange(label, ""), label_width - 4, text));
+    }
+  }
+
+  std::string painted(std::string_view text, Verdict verdict) const {
+    if (!style_.colour) return std::string(text);
+    const int colour = verdict == Verdict::pass ? 32 : verdict == Verdict::inconclusive ? 33 : 31;
+    return fmt::format("\x1b[1;{}m{}\x1b[0m", colour, text);
+  }
+
+  std::string badge(Verdict verdict) const {
+    std::string word(name_of(verdict));
+    std::ranges::transform(word, word.begin(),
+                           [](unsigned char letter) { return std::toupper(letter); });
+    return painted(word, verdict);
+  }
+
+  void print_result(const Result& result) {
+    const std::string work = result.cases == 0
+                                 ? ""
+                                 : fmt::format(": {}, {}", counted(result.cases, "case"),
+                                               counted(result.operations, "call"));
+    line(fmt::format("{}  {}  {} on {}{}", badge(result.verdict), result.subject,
+                     name_of(result.arch), result.device, work));
+    if (result.verdict == Verdict::error) {
+      // The compiler's own lines point at columns, so they stay as they are.
+      for (const std::string& text : wrapped(result.reason, std::string::npos)) line("  " + text);
+    } else {
+      paragraph(result.reason, 2);
+    }
+    print_tested(result);
+    for (const std::string& warning : result.warnings) paragraph("warning: " + warning, 2);
+    for (const Finding& finding : result.findings) print_finding(result, finding);
+  }
+
+  void print_tested(const Result& result) {
+    std::vector<std::string> places;
+    places.reserve(result.tested.size());
+    for (const TestedInstruction& tested : result.tested) {
+      places.push_back(fmt::format("{} at {}", tested.instruction, short_source(tested.source)));
+    }
+    if (!places.empty()) paragraph(fmt::format("tested {}", fmt::join(places, ", ")), 2);
+  }
+
+  void print_finding(const Result& result, const Finding& finding) {
+    const bool counts = finding.severity == Severity::fault && !finding.accepted;
+    if (!counts) {
+      const bool expected = finding.severity == Severity::fault;
+      paragraph(fmt::format("{} {}: {}",
+                            expected           ? "expected"
+                            : finding.accepted ? "allowed"
+                                               : "caveat",
+                            name_of(finding.kind), finding.message),
+                2);
+      return;
+    }
+    blank_line();
+    paragraph(fmt::format("{}: {}", painted(name_of(finding.kind), Verdict::fail), finding.message),
+              2);
+    if (finding.example && is_news(result, finding))
+      print_example(result, finding, *finding.example);
+    if (!finding.case_file.empty()) {
+      std::vector<std::string> command = style_.replay_command;
+      command.push_back(finding.case_file);
+      field("replay", {shell_command(command)});
+    }
+    blank_line();
+  }
+
+  // The same counterexample on a second target or engine is not shown again.
+  bool is_news(const Result& result, const Finding& finding) {
+    const auto [earlier, is_first] = shown_.try_emplace({result.subject, finding.kind}, &finding);
+    return is_first || earlier->second->example->input != finding.example->input;
+  }
+
+  void print_example(const Result& result, const Finding& finding, const Counterexample& example) {
+    const Format lane = lane_format(example.subject.semantics.format);
+    const Violation& violation = example.violation;
+    field("input", input_lines(example));
+    if (violation.expected) field("expected", {describe(lane, *violation.expected)});
+    if (violation.observed) field("observed", {describe(lane, *violation.observed)});
+    field("steps", step_lines(example, field_width));
+    if (result.engine == Engine::gpu && example.engine == Engine::sim) {
+      field("found", {fmt::format("on the {}; shrunk and shown on the simulator", result.device)});
+    }
+    field("cause", wrapped(finding.likely_cause, field_width));
+  }
+
+  void print_coverage(const Report& report) {
+    Coverage total;
+    for (const Result& result : report.results) {
+      const Coverage& coverage = result.coverage;
+      for (const auto& [name, cases] : coverage.classes) total.classes[name] += cases;
+      total.contended += coverage.contended;
+      total.sensitive += coverage.sensitive;
+      total.undecided += coverage.undecided;
+      total.schedules += coverage.schedules;
+      total.retries += coverage.retries;
+      total.largest_history = std::max(total.largest_history, coverage.largest_history);
+    }
+    blank_line();
+    // Only a campaign has classes that it aims for.
+    if (total.classes.empty()) return;
+    std::map<std::string, std::vector<std::string>> groups;
+    for (const auto& [name, cases] : total.classes) {
+      const std::size_t slash = name.find('/');
+      groups[name.substr(0, slash)].push_back(fmt::format("{}={}", name.substr(slash + 1), cases));
+    }
+    for (const auto& [group, counts] : groups) {
+      paragraph(fmt::format("cases by {}: {}", group, fmt::join(counts, " ")), 0);
+    }
+    paragraph(fmt::format("{} with contention, {} of them such that any lost call would show, {} "
+                          "undecided; {} of tiny races; {} simulated retries; largest history {}",
+                          counted(total.contended, "case"), with_commas(total.sensitive),
+                          with_commas(total.undecided), counted(total.schedules, "schedule"),
+                          with_commas(total.retries), counted(total.largest_history, "call")),
+              0);
+    blank_line();
+  }
+
+  void print_summary(const Report& report) {
+    std::vector<std::string> parts;
+    for (const Verdict verdict : every<Verdict>()) {
+      const auto count = std::ranges::count(report.results, verdict, &Result::verdict);
+      if (count > 0) parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+    }
+    if (parts.empty()) parts.emplace_back("nothing was run");
+    line(fmt::format("{}: {}{}", badge(verdict_of(report)), fmt::join(parts, ", "),
+                     report.seed ? fmt::format(" (--seed {})", *report.seed) : ""));
+  }
+
+  const Style& style_;
+  std::string text_;
+  std::map<std::pair<std::string, Kind>, const Finding*> shown_;
+};
+
+}  // namespace
+
+std::string terminal_text(const Report& report, const Style& style) {
+  return Printer(style).print(report);
+}
+
+}  // namespace atomcheck::report
