@@ -11,3 +11,9 @@ if(ATOMCHECK_HARNESS)
   add_subdirectory(harness)
   add_subdirectory(benchmarks/judge EXCLUDE_FROM_ALL)
 endif()
+
+add_subdirectory(atomics)
+
+if(ATOMCHECK_HARNESS AND ATOMCHECK_TESTS)
+  add_subdirectory(properties)
+endif()

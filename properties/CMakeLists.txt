@@ -1,0 +1,13 @@
+# Whole campaigns. Suites whose names start with "Stress" or "Proof" get a label of their own.
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+atomcheck_test_program(properties_tests SOURCES ${sources} LINKS atomcheck_campaign atomcheck_report)
+
+function(discover_properties filter label)
+  gtest_discover_tests(properties_tests TEST_FILTER "${filter}" DISCOVERY_MODE PRE_TEST
+    DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES LABELS ${label})
+endfunction()
+
+discover_properties("-Stress*:Proof*" properties)
+discover_properties("Stress*" stress)
+discover_properties("Proof*" prove)

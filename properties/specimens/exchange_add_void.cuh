@@ -1,0 +1,11 @@
+//: function = "add_by_exchange"
+//: type = "float"
+//: op = "add"
+//: expect = "reassociates"
+// The add by exchange is sound if nobody looks at what it returns.
+
+__device__ inline void add_by_exchange(float* address, float value) {
+  do {
+    value = atomicExch(address, atomicExch(address, 0.0f) + value);
+  } while (value != 0.0f);
+}
