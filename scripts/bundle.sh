@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Usage: bundle.sh BUILD_DIR KIT_DIR
+# Packs what a runner with a driver and nothing else needs: programs, their libraries, compiled
+# subjects, the corpus, and a CTest file. Every path in the kit is relative.
+set -euo pipefail
+
+build=$1
+kit=$(realpath --canonicalize-missing "$2")
+cd "$(dirname "$0")/.."
+
+if [[ -e $kit && ! -f $kit/.atomcheck-kit && -n $(ls -A "$kit") ]]; then
+  echo "atomcheck: error: $kit holds other files; name a new folder" >&2
+  exit 2
+fi
+rm -rf "$kit"
+mkdir -p "$kit"/{bin,lib}
+touch "$kit/.atomcheck-kit"
+
+copy_programs() {
+  local program library
+  for program in atomcheck atomcheck-gpu-worker properties_tests; do
+    strip -o "$kit/bin/$program" "$build/bin/$program"
+  done
+  # The C library stays the runner's own, since the driver was built against it.
+  ldd "$build"/bin/{atomcheck,atomcheck-gpu-worker,properties_tests} |
+    sed -n 's/.* => \(.*\) (0x.*/\1/p' | sort -u |
+    grep -Ev '/lib(c|m|dl|rt|pthread)\.so' |
+    while read -r library; do strip -o "$kit/lib/${library##*/}" "$library"; done
+}
+
+copy_subjects() {
+  cp -r --parents atomics/include atomics/atomics.toml properties/specimens fuzz_corpora LICENSE "$kit"
+  "$build/bin/atomcheck" compile atomics/atomics.toml properties/specimens/*.cuh \
+    --prebuilt "$kit/prebuilt" >"$build/bundle.log" || { cat "$build/bundle.log" && exit 2; }
+}
+
+# GPU tests take turns, so that one's deadlines are not spent on another's kernels.
+write_test_file() {
+  local suite line name lock
+  "$kit/bin/properties_tests" --gtest_list_tests --gtest_filter='Stress*:Corpus*' |
+    while IFS= read -r line; do
+      [[ $line == ' '* ]] || { suite=$line && continue; }
+      read -r name _ <<<"$line"
+      lock=
+      [[ $suite != *OnGpu* ]] || lock='RESOURCE_LOCK gpu'
+      echo "add_test([[$suite$name]] bin/properties_tests [[--gtest_filter=$suite$name]])"
+      echo "set_tests_properties([[$suite$name]] PROPERTIES LABELS stress ENVIRONMENT ATOMCHECK_KIT=."
+      echo "  TIMEOUT 3600 SKIP_REGULAR_EXPRESSION [=[\\[  SKIPPED \\]]=] $lock)"
+    done >"$kit/CTestTestfile.cmake"
+}
+
+copy_programs
+copy_subjects
+write_test_file
+echo "atomcheck: the kit is in $kit ($(du -sh "$kit" | cut -f 1)); there, run: ctest -L stress" >&2
