@@ -27,10 +27,6 @@ std::string_view noun_for(Opcode opcode) {
 
 }  // namespace
 
-Pointer Machine::pointer_of(const Task& task, unsigned lane, const Op& op) const {
-  return resolve(op.space, registers(task, lane)[op.a] + op.immediate);
-}
-
 inline Place Machine::locate(const Task& task, unsigned lane, const Op& op) {
   const Pointer pointer = pointer_of(task, lane, op);
   if ((pointer.address & (op.alignment - 1U)) != 0) {

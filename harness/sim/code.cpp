@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "ir/evaluate.h"
-#include "sim/flow.h"
 
 namespace atomcheck::sim {
 namespace {
@@ -160,7 +159,7 @@ class Decoder {
 
 }  // namespace
 
-Code::Code(const ir::Program& source) : program(source) {
+Code::Code(const ir::Program& source) : program(source), slice(slice_of(source)) {
   Decoder decoder(*this);
   const std::vector<bool> open = open_results(program);
   for (ir::Label label = 0; label < program.code.size(); ++label) {
@@ -170,11 +169,7 @@ Code::Code(const ir::Program& source) : program(source) {
   for (const ir::Register unset : read_before_written(program)) {
     presets.push_back({decoder.slot(unset), garbage});
   }
-
-  Slice slice = slice_of(program);
-  matters = std::move(slice.instructions);
-  slots_that_matter = std::move(slice.registers);
-  for (std::vector<Slot>& live : slots_that_matter) {
+  for (std::vector<Slot>& live : slice.registers) {
     for (Slot& entry : live) entry = decoder.slot(entry);
   }
   // An odd stride spreads the threads' copies of one register over the cache's sets.

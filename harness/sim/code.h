@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/program.h"
+#include "sim/flow.h"
 
 namespace atomcheck::sim {
 
@@ -95,9 +96,7 @@ struct Code {
   Slot slots = reserved_slots;
   std::vector<Preset> presets;  // the only slots that a thread may read before it writes them
 
-  // The slice of the program that can affect control or memory.
-  std::vector<bool> matters;
-  std::vector<std::vector<Slot>> slots_that_matter;
+  Slice slice;  // with slots in place of its registers
 };
 
 }  // namespace atomcheck::sim

@@ -92,7 +92,8 @@ bool Machine::execute(Task& task, const Op& op) {
       if (!barrier(task, op)) return false;
       break;
     case Opcode::clock:
-      if (code_.matters[task.path.pc]) ++activity_.clock_reads;
+      ++activity_.clock_reads;
+      if (code_.slice.instructions[task.path.pc]) ++activity_.clock_reads_that_matter;
       for (const unsigned lane : EachLane{task.path.lanes}) {
         registers(task, lane)[op.result] = run_->instructions * clock_ticks_per_instruction;
       }

@@ -71,14 +71,18 @@ std::optional<Labels> region_between(const ir::Program& program, ir::Label start
   return region;
 }
 
-// What a branch chooses between, if that is free of effects and loops. Such a branch is no more
-// than a select: it matters only if a result in there does.
-std::optional<Labels> harmless_region_of(const ir::Program& program, ir::Label label) {
+enum class Loops : std::uint8_t { matter, are_delays };
+
+// What a branch chooses between, if that is free of effects. Such a branch is no more than a
+// select: it matters only if a result in there does.
+std::optional<Labels> harmless_region_of(const ir::Program& program, ir::Label label, Loops loops) {
   const auto* branch = std::get_if<ir::Branch>(&program.code[label].action);
-  if (branch == nullptr || branch->reconverge == ir::no_label) return std::nullopt;
+  if (branch == nullptr || branch->predicate == ir::no_register) return std::nullopt;
+  if (branch->reconverge == ir::no_label || branch->reconverge == label) return std::nullopt;
   return region_between(program, label, branch->reconverge, [&](ir::Label inner) {
     const auto* jump = std::get_if<ir::Branch>(&program.code[inner].action);
-    return jump != nullptr ? jump->target > inner : has_no_effect(program, inner);
+    if (jump == nullptr) return has_no_effect(program, inner);
+    return jump->target > inner || loops == Loops::are_delays;
   });
 }
 
@@ -89,6 +93,7 @@ class Slicer {
       : predecessors_(program.code.size()), deciders_(program.code.size()) {
     slice_.instructions.resize(program.code.size());
     slice_.registers.resize(program.code.size());
+    slice_.in_delay.resize(program.code.size());
     for (ir::Label label = 0; label < program.code.size(); ++label) {
       dataflow_.push_back(std::visit(DataflowOf{}, program.code[label].action));
       for (const ir::Label next : successors_of(program, label)) {
@@ -98,7 +103,10 @@ class Slicer {
   }
 
   void add_decider(ir::Label branch, const Labels& region) {
-    for (const ir::Label label : region) deciders_[label].push_back(branch);
+    for (const ir::Label label : region) {
+      deciders_[label].push_back(branch);
+      slice_.in_delay[label] = true;
+    }
   }
 
   void need(ir::Label label) {
@@ -140,6 +148,20 @@ class Slicer {
   std::vector<std::pair<ir::Label, ir::Register>> pending_;
   Slice slice_;
 };
+
+Slice slice_where(Loops loops, const ir::Program& program) {
+  Slicer slicer(program);
+  Labels effects;
+  for (ir::Label label = 0; label < program.code.size(); ++label) {
+    if (const auto region = harmless_region_of(program, label, loops)) {
+      slicer.add_decider(label, *region);
+    } else if (!has_no_effect(program, label)) {
+      effects.push_back(label);
+    }
+  }
+  for (const ir::Label label : effects) slicer.need(label);
+  return slicer.finish();
+}
 
 // Copying, packing, negating and flushing do not keep ptxas from fusing.
 bool passes_value_on(const ir::Compute& compute) {
@@ -184,17 +206,12 @@ std::vector<ir::Register> read_before_written(const ir::Program& program) {
 }
 
 Slice slice_of(const ir::Program& program) {
-  Slicer slicer(program);
-  Labels effects;
+  Slice slice = slice_where(Loops::are_delays, program);
+  Slice with_loops = slice_where(Loops::matter, program);
   for (ir::Label label = 0; label < program.code.size(); ++label) {
-    if (const auto region = harmless_region_of(program, label)) {
-      slicer.add_decider(label, *region);
-    } else if (!has_no_effect(program, label)) {
-      effects.push_back(label);
-    }
+    if (slice.in_delay[label]) slice.registers[label] = std::move(with_loops.registers[label]);
   }
-  for (const ir::Label label : effects) slicer.need(label);
-  return slicer.finish();
+  return slice;
 }
 
 std::vector<bool> open_results(const ir::Program& program) {

@@ -27,7 +27,8 @@ void Machine::launch(const launch::Image& image, Scheduler& scheduler, const Opt
   tasks_.clear();
   const std::uint64_t threads = std::uint64_t{image.blocks} * image.threads_per_block;
   const std::uint64_t per_thread = code_.slots * sizeof(std::uint64_t) + sizeof(Task);
-  const std::uint64_t bytes = memory_.bytes_needed(image) + threads * per_thread;
+  const std::uint64_t bytes =
+      memory_.bytes_needed(image) + threads * per_thread + image.blocks * sizeof(Block);
   if (bytes > max_machine_bytes) {
     throw Halt{Ending::inconclusive,
                fmt::format("the launch needs {} MiB, and the simulator holds at most {} MiB",

@@ -101,7 +101,8 @@ struct Activity {
   std::uint64_t steps_since_progress = 0;
   std::uint64_t changes = 0;       // to global and shared memory
   std::uint64_t interactions = 0;  // other actions whose outcome may depend on the schedule
-  std::uint64_t clock_reads = 0;   // that matter
+  std::uint64_t clock_reads = 0;
+  std::uint64_t clock_reads_that_matter = 0;
 };
 
 class Machine {
@@ -120,6 +121,9 @@ class Machine {
   const std::vector<Task>& tasks() const { return tasks_; }
   std::uint32_t threads_in_calls() const { return threads_in_calls_; }
   bool in_call(const Task& task) const { return lanes_in_call(task) != 0; }
+  bool in_delay(const Task& task) const {
+    return task.preempted && code_.slice.in_delay[task.path.pc];
+  }
   const Activity& activity() const { return activity_; }
   LaneMask lanes_held_in_calls(const Task& task) const {
     return lock_step_ ? warps_[task.warp].in_call & ~task.path.lanes : 0;
@@ -131,6 +135,7 @@ class Machine {
   // while the scheduler is not in charge. The first is cheap, and covers only the running lanes.
   Fingerprint partial_fingerprint() const;
   Fingerprint full_fingerprint() const;
+  std::uint64_t hash_of(const Task& task) const;
 
  private:
   struct LaneOrder {
@@ -161,7 +166,6 @@ class Machine {
   void digest_task(Digest& digest, const Task& task) const;
 
   // access.cpp
-  Pointer pointer_of(const Task& task, unsigned lane, const Op& op) const;
   Place locate(const Task& task, unsigned lane, const Op& op);
   [[noreturn]] void fault(const Task& task, unsigned lane, const Op& op, Ending ending,
                           std::string_view problem);
@@ -204,6 +208,9 @@ class Machine {
   }
   TaskId task_of(std::uint32_t warp, unsigned lane) const {
     return warps_[warp].first_task + (lock_step_ ? 0 : lane);
+  }
+  Pointer pointer_of(const Task& task, unsigned lane, const Op& op) const {
+    return resolve(op.space, registers(task, lane)[op.a] + op.immediate);
   }
   ir::Label pc_of(const Task& member, unsigned lane) const {
     return tasks_[task_of(member.warp, lane)].path.pc;

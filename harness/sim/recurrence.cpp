@@ -22,11 +22,7 @@ void Machine::pause(Task& task) {
 
   const bool looped_in_vain = task.looped && task.spin.is_quiet(activity_.changes);
   std::optional<std::uint64_t> state;
-  if (looped_in_vain || threads_in_calls_ <= few_callers) {
-    Digest digest;
-    digest_task(digest, task);
-    state = digest.result().low;
-  }
+  if (looped_in_vain || threads_in_calls_ <= few_callers) state = hash_of(task);
   if (looped_in_vain || task.slept) {
     chooser_.on_yield(task.id);
     runnable_.give_way(task.id);
@@ -55,9 +51,10 @@ void Machine::wake_spinners(Footprint changed) {
 
 void Machine::digest_lanes(Digest& digest, const Task& task, ir::Label pc, LaneMask lanes) const {
   digest.add(std::uint64_t{pc} << 32 | lanes);
+  if (code_.slice.in_delay[pc]) digest.add(activity_.clock_reads);
   for (const unsigned lane : EachLane{lanes}) {
     const std::uint64_t* const own = registers(task, lane);
-    for (const Slot slot : code_.slots_that_matter[pc]) digest.add(own[slot]);
+    for (const Slot slot : code_.slice.registers[pc]) digest.add(own[slot]);
     if (code_.program.local_bytes != 0) digest.add(threads_[task.first_thread + lane].local_memory);
   }
 }
@@ -68,20 +65,22 @@ void Machine::digest_task(Digest& digest, const Task& task) const {
   digest_lanes(digest, task, task.path.pc, task.path.lanes);
 }
 
+std::uint64_t Machine::hash_of(const Task& task) const {
+  Digest digest;
+  digest_task(digest, task);
+  return digest.result().low;
+}
+
 Fingerprint Machine::partial_fingerprint() const {
   Fingerprint sum = memory_fingerprint_;
-  for (const TaskId id : runnable()) {
-    Digest digest;
-    digest_task(digest, tasks_[id]);
-    sum.add(Fingerprint::of(id, digest.result().low));
-  }
+  for (const TaskId id : runnable()) sum.add(Fingerprint::of(id, hash_of(tasks_[id])));
   return sum;
 }
 
 Fingerprint Machine::full_fingerprint() const {
   Digest digest;
   digest.add(memory_fingerprint_);
-  digest.add(activity_.clock_reads);
+  digest.add(activity_.clock_reads_that_matter);
   for (const Task& task : tasks_) {
     digest.add(static_cast<std::uint64_t>(task.state));
     if (task.state == TaskState::exited) continue;

@@ -70,7 +70,7 @@ class WriteLog {
   };
 
   static constexpr WriteNumber capacity = 1024;
-  static constexpr std::size_t buckets = 251;
+  static constexpr std::size_t buckets = 256;
 
   // The newest write to the granule that is later than `known`, searching back from `from`; or 0.
   WriteNumber find(std::uint64_t granule, WriteNumber from, WriteNumber known) const;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace atomcheck::sim {
@@ -16,6 +17,7 @@ constexpr std::array perturbations{Burst::until_sleep, Burst::until_loop, Burst:
                                    Burst::random};
 constexpr std::uint64_t min_perturbed_rounds = 3;
 constexpr std::uint64_t min_perturbed_bursts = 48;
+constexpr unsigned max_delay_steps = 4096;
 
 struct Cycle {
   std::uint64_t rounds = 0;
@@ -77,7 +79,19 @@ class Watchdog {
     list_runnable();
     if (order_.empty()) throw describe_deadlock();
     for (const TaskId id : order_) {
-      if (can_step(id)) machine_.step(id);
+      if (can_step(id)) step(id);
+    }
+  }
+
+  // States recur only outside delay loops, so a step goes on to the end of one that is going
+  // somewhere.
+  void step(TaskId id) {
+    const Task& task = machine_.tasks()[id];
+    machine_.step(id);
+    for (unsigned extra = 0; extra < max_delay_steps && machine_.in_delay(task); ++extra) {
+      const std::uint64_t before = machine_.hash_of(task);
+      machine_.step(id);
+      if (machine_.hash_of(task) == before) return;
     }
   }
 
@@ -100,8 +114,8 @@ class Watchdog {
   void run_burst(TaskId id, Burst burst, std::uint64_t longest) {
     const Task& task = machine_.tasks()[id];
     const std::uint64_t length = burst == Burst::random ? machine_.dice().below(longest) : longest;
-    for (std::uint64_t step = 0; step < length && can_step(id); ++step) {
-      machine_.step(id);
+    for (std::uint64_t steps = 0; steps < length && can_step(id); ++steps) {
+      step(id);
       if (burst == Burst::until_sleep && task.slept) return;
       if (burst == Burst::until_loop && task.looped) return;
     }
@@ -120,7 +134,9 @@ class Watchdog {
   }
 
   Halt describe_hang() const {
-    const Task& task = culprit([](const Task& it) { return it.state == TaskState::runnable; });
+    const Task& task = culprit([&](const Task& it) {
+      return std::pair(it.state == TaskState::runnable, machine_.lanes_held_in_calls(it) != 0);
+    });
     std::string detail =
         fmt::format("thread {} loops forever, through the same states", thread_of(task));
     if (const LaneMask held = machine_.lanes_held_in_calls(task); held != 0) {

@@ -107,6 +107,38 @@ TEST(Hangs, StateThatOnlyDecidesHowToSleepDoesNotHideOne) {
             Ending::hang);
 }
 
+constexpr std::string_view counted_delay = R"(
+  mad.lo.u32 %r7, %r7, 1664525, 1013904223;
+  shr.u32 %r6, %r7, 22;
+delay:
+  sub.u32 %r6, %r6, 1;
+  setp.gt.s32 %p2, %r6, 0;
+  @%p2 bra delay;)";
+
+constexpr std::string_view clocked_delay = R"(
+  mov.u32 %r5, %clock;
+delay:
+  mov.u32 %r6, %clock;
+  sub.u32 %r6, %r6, %r5;
+  setp.lt.u32 %p2, %r6, 20000;
+  @%p2 bra delay;)";
+
+TEST(Hangs, ADelayLoopNeitherHidesOneNorIsOne) {
+  for (const std::string_view delay : {counted_delay, clocked_delay}) {
+    EXPECT_EQ(ending_of_wait(delay), Ending::hang) << delay;
+    const std::string call = spin_lock("membar.gl;", delay);
+    EXPECT_EQ(endings_of(Bench(pascal, call, {.threads = 8}).sample(1)), Endings{Ending::hang});
+    EXPECT_EQ(cells_of(Bench(volta, call, {.threads = 8}).sample(1)), Cells{8});
+  }
+  for (const auto* tick : {"add.u32 %r0, %r0, 1;", "mov.u32 %r0, %clock;"}) {
+    const std::string call = fmt::format(
+        "mov.u32 %r0, 0; delay: {} setp.lt.u32 %p0, %r0, 3000000; @%p0 bra delay;", tick);
+    EXPECT_EQ(Bench(volta, call).run().ending(), Ending::completed) << tick;
+  }
+  EXPECT_EQ(Bench(volta, "stay: setp.eq.u32 %p0, %value, 1; @%p0 bra stay;", {256}).run().ending(),
+            Ending::hang);
+}
+
 TEST(Hangs, AreFoundInLoopsThatWriteOrTouchNothing) {
   EXPECT_EQ(ending_of_wait("atom.global.xor.b32 %r0, [lock], 1;"), Ending::hang);
   EXPECT_EQ(ending_of_wait("bra.uni again;"), Ending::hang);
