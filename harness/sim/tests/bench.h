@@ -118,6 +118,7 @@ struct Observed {
 
   std::vector<Bits> returned() const {
     std::vector<Bits> values;
+    values.reserve(history.records.size());
     for (const CallRecord& record : history.records) values.push_back(record.returned);
     return values;
   }
