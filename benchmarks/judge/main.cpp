@@ -1,5 +1,6 @@
 // Times the oracle's two paths and the judge. Fails if a verdict is wrong.
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -124,10 +125,27 @@ bool time_cases(std::uint32_t threads, std::uint32_t cells, int repeats) {
   return right;
 }
 
+// Rounded sums that return nothing, and a final value that is near, but that no order is seen to
+// give.
+bool time_undecided() {
+  std::vector<judge::Operation> calls(30);
+  for (std::uint32_t call = 0; call < calls.size(); ++call) {
+    calls[call] = {.thread = call, .operand = oracle::from_scaled(Format::f16, 1025 + call, -10)};
+  }
+  const judge::Cell cell{Format::f16, Returns::none, 0, oracle::from_scaled(Format::f16, 493, -4),
+                         calls};
+  Legality legality = Legality::ok;
+  const double seconds = seconds_for([&] { legality = judge::decide(cell).legality; });
+  fmt::print("a search that spends its budget: {:.1f} ms\n", 1e3 * seconds);
+  return legality == Legality::unknown;
+}
+
 }  // namespace
 }  // namespace atomcheck
 
 int main() {  // NOLINT(bugprone-exception-escape)
+  // Every run then pays for fresh pages, as a new process does; otherwise only the large ones do.
+  mallopt(M_MMAP_THRESHOLD, 128 * 1024);
   atomcheck::time_oracle();
   bool right = atomcheck::time_traces();
   rusage usage{};
@@ -138,6 +156,7 @@ int main() {  // NOLINT(bugprone-exception-escape)
   right = atomcheck::time_cases(1, 1, 100'000) && right;
   right = atomcheck::time_cases(1'000'000, 1'000'000, 1) && right;
   right = atomcheck::time_cases(1'000'000, 1'000, 1) && right;
+  right = atomcheck::time_undecided() && right;
   if (!right) fmt::print("a verdict was wrong\n");
   return right ? 0 : 1;
 }

@@ -66,11 +66,12 @@ bool may_involve(const Cell& cell, Test test) {
 
 }  // namespace
 
-Leeway relevant_leeway(const Cell& cell, Leeway leeway) {
-  const Rules rules(cell, leeway);
+KindSet relevant_caveats(const Rules& rules) {
+  const Cell& cell = rules.cell();
+  KindSet caveats = rules.leeway().caveats;
   const Format format = cell.format;
   const auto keep_if = [&](Kind caveat, bool relevant) {
-    if (!relevant) leeway.caveats.erase(caveat);
+    if (!relevant) caveats.erase(caveat);
   };
   const auto zero = [&](Bits value) { return is_zero(format, value); };
   const auto tiny = [&](Bits value) { return magnitude(format, value) < smallest_normal(format); };
@@ -87,19 +88,15 @@ Leeway relevant_leeway(const Cell& cell, Leeway leeway) {
   keep_if(Kind::nan_order, floats && !rules.is_float_arithmetic() && may_involve(cell, nan));
   keep_if(Kind::stale_read, many && !silent && !echoes);
   keep_if(Kind::reassociates, many && silent && rules.is_float_arithmetic());
-  return leeway;
+  return caveats;
 }
 
-Decision with_fewest_caveats(const Cell& cell, const Leeway& leeway) {
-  const auto under = [&](KindSet caveats) {
-    Leeway narrowed = leeway;
-    narrowed.caveats = caveats;
-    return linearize(Rules(cell, narrowed));
-  };
+Decision with_fewest_caveats(const Rules& rules) {
+  const auto under = [&](KindSet caveats) { return linearize(rules.under(caveats)); };
   const Ruling strict = under({});
   if (strict.legality != Legality::illegal) return {strict.legality};
 
-  const KindSet relevant = relevant_leeway(cell, leeway).caveats;
+  const KindSet relevant = relevant_caveats(rules);
   const Ruling lenient = relevant.empty() ? strict : under(relevant);
   if (lenient.legality == Legality::illegal) return {Legality::illegal, {lenient.reason}};
 
@@ -108,7 +105,7 @@ Decision with_fewest_caveats(const Cell& cell, const Leeway& leeway) {
     if (legality == Legality::illegal) continue;
     // Going on past an unknown could blame a caveat that the subject does not have. So could
     // picking between a call's own zero and its neighbour's, while the caveats are being learnt.
-    const bool ambiguous = leeway.solo && caveats.contains(Kind::zero_sign) &&
+    const bool ambiguous = rules.leeway().solo && caveats.contains(Kind::zero_sign) &&
                            relevant.contains(Kind::neighbour_canonicalised) &&
                            under({Kind::neighbour_canonicalised}).legality == Legality::ok;
     if (legality == Legality::unknown || ambiguous) break;

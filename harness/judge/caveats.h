@@ -6,10 +6,10 @@
 
 namespace atomcheck::judge {
 
-// The leeway, less the caveats that cannot bear on these calls.
-Leeway relevant_leeway(const Cell& cell, Leeway leeway);
+// Those of the rules' caveats that can bear on these calls.
+KindSet relevant_caveats(const Rules& rules);
 
 // Judges strictly first. If illegal, gives one violation, whose kind the caller must set.
-Decision with_fewest_caveats(const Cell& cell, const Leeway& leeway);
+Decision with_fewest_caveats(const Rules& rules);
 
 }  // namespace atomcheck::judge

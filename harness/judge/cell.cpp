@@ -37,6 +37,7 @@ bool is_plainly_right(const Cell& cell, const Leeway& leeway) {
 // Among divisions alone, the cell can hold MIN only if it starts there.
 bool may_divide_badly(const Rules& rules) {
   const Cell& cell = rules.cell();
+  if (is_float(cell.format) || rules.common_op().value_or(Op::div) != Op::div) return false;
   const Bits worst = rules.common_op() ? cell.initial : sign_bit(cell.format);
   return std::ranges::any_of(cell.operations, [&](const Operation& call) {
     const bool known = !rules.common_op() && cell.returns == Returns::old_value;
@@ -87,57 +88,66 @@ bool final_value_tells(const Rules& rules) {
   return spread_of(rules, sum ? Grouping::any_regrouping : Grouping::any_order).same;
 }
 
+bool stale_reads_may_move_final(const Rules& rules) {
+  const Rules relevant = rules.under(relevant_caveats(rules));
+  const bool settled =
+      is_order_independent(relevant) && (relevant.is_exact() || relevant.is_float_arithmetic());
+  return relevant.allows(Kind::stale_read) && !settled;
+}
+
+// For a lone call that stored the wrong value. As its new value, the right one will do too.
+void add_wrong_return(const Rules& rules, Decision& decision) {
+  const Cell& cell = rules.cell();
+  if (cell.returns == Returns::new_value &&
+      rules.may_return(cell.operations.front(), fold(rules))) {
+    return;
+  }
+  Ruling returned = check_lone_return(rules);
+  returned.reason.kind = Kind::wrong_return;
+  if (returned.legality == Legality::illegal) decision.violations.push_back(returned.reason);
+}
+
 Decision as_fault(Decision decision, Kind kind) {
   if (decision.legality == Legality::illegal) decision.violations.front().kind = kind;
   return decision;
 }
 
 // Takes a decision that is not ok, and blames the final value or else the returned ones.
-Decision assign_blame(const Rules& rules, const Leeway& leeway, Decision whole) {
+Decision assign_blame(const Rules& rules, Decision whole) {
+  const Leeway& leeway = rules.leeway();
   const Kind value_fault = leeway.solo ? Kind::wrong_value : Kind::lost_update;
   const Kind return_fault = leeway.solo ? Kind::wrong_return : Kind::not_linearizable;
   const Cell& cell = rules.cell();
   if (cell.returns == Returns::none) return as_fault(std::move(whole), value_fault);
 
   whole = as_fault(std::move(whole), return_fault);
-  const bool order_matters =
-      !is_order_independent(rules) || !(rules.is_exact() || rules.is_float_arithmetic());
-  const bool stale_reads_may_explain =
-      whole.legality == Legality::unknown && rules.allows(Kind::stale_read) && order_matters;
-  if (stale_reads_may_explain || !final_value_tells(rules)) return whole;
+  const bool uncertain = whole.legality == Legality::unknown && stale_reads_may_move_final(rules);
+  if (uncertain || !final_value_tells(rules)) return whole;
 
   Cell silent = cell;
   silent.returns = Returns::none;
   Leeway in_order = leeway;
   in_order.caveats.erase(Kind::reassociates);
-  Decision value = as_fault(with_fewest_caveats(silent, in_order), value_fault);
+  Decision value = as_fault(with_fewest_caveats(Rules(silent, in_order)), value_fault);
   if (value.legality != Legality::illegal) {
     // A wrong return must not keep the value's caveats from being learnt.
     if (leeway.solo) std::ranges::move(value.violations, std::back_inserter(whole.violations));
     return whole;
   }
-  if (leeway.solo && cell.operations.size() == 1) {
-    Ruling returned = check_lone_return(rules);
-    returned.reason.kind = return_fault;
-    const bool returned_right_value = cell.returns == Returns::new_value &&
-                                      rules.may_return(cell.operations.front(), fold(rules));
-    if (returned.legality == Legality::illegal && !returned_right_value) {
-      value.violations.push_back(std::move(returned.reason));
-    }
-  }
+  if (leeway.solo && cell.operations.size() == 1) add_wrong_return(rules, value);
   return value;
 }
 
 Decision decide_whole(const Cell& cell, const Leeway& leeway) {
   if (is_plainly_right(cell, leeway))
     return {.sensitive = cell.final != cell.initial && is_finite(cell.format, cell.initial)};
-  const Rules rules(cell, relevant_leeway(cell, leeway));
+  const Rules rules(cell, leeway);
   if (may_divide_badly(rules) || mixes_views_of_nan(rules)) return {Legality::unknown};
 
-  Decision decision = with_fewest_caveats(cell, leeway);
+  Decision decision = with_fewest_caveats(rules);
   const bool clean = decision.legality == Legality::ok && decision.violations.empty();
   if (!clean && leeway.finite_values && may_leave_finite_range(rules)) return {Legality::unknown};
-  if (decision.legality != Legality::ok) return assign_blame(rules, leeway, std::move(decision));
+  if (decision.legality != Legality::ok) return assign_blame(rules, std::move(decision));
   decision.sensitive = is_sensitive(rules);
   return decision;
 }

@@ -45,9 +45,17 @@ Rules::Rules(const Cell& cell, const Leeway& leeway) : cell_(cell), leeway_(leew
   }
   computes_floats_ = computes && is_float(cell.format) && lanes_of(cell.format) == 1;
   if (!computes_floats_ || !rounds) leeway_.ulp = 0;
-  const bool lenient = blurs_zeros() || allows(Kind::flushes_subnormals) ||
-                       allows(Kind::nan_order) || leeway_.ulp > 0;
-  exact_ = !computes_floats_ || !lenient;
+}
+
+Rules Rules::under(KindSet caveats) const {
+  Rules changed = *this;
+  changed.leeway_.caveats = caveats;
+  return changed;
+}
+
+bool Rules::is_exact() const {
+  return !computes_floats_ || !(blurs_zeros() || allows(Kind::flushes_subnormals) ||
+                                allows(Kind::nan_order) || leeway_.ulp > 0);
 }
 
 bool Rules::is_float_arithmetic() const {
@@ -120,7 +128,7 @@ void Rules::append_results(const Operation& call, Bits old, std::vector<Bits>& v
 
 void Rules::results(const Operation& call, Bits old, std::vector<Bits>& values) const {
   values.clear();
-  if (exact_ || moves_bits(call.op)) {
+  if (is_exact() || moves_bits(call.op)) {
     values.push_back(strict_result(call, old));
     return;
   }
@@ -163,7 +171,7 @@ bool Rules::may_store(const Operation& call, Bits old, Bits stored) const {
 bool Rules::may_return(const Operation& call, Bits held) const {
   const Format format = cell_.format;
   if (canonical(call.returned) == held) return true;
-  if (exact_ || moves_bits(call.op) || !is_zero(format, call.returned)) return false;
+  if (is_exact() || moves_bits(call.op) || !is_zero(format, call.returned)) return false;
   const Bits seen = allows(Kind::flushes_subnormals) ? flushed(format, held) : held;
   return seen == call.returned || (allows(Kind::zero_sign) && is_zero(format, seen));
 }

@@ -23,6 +23,8 @@ class Rules {
  public:
   Rules(const Cell& cell, const Leeway& leeway);
 
+  Rules under(KindSet caveats) const;
+
   const Cell& cell() const { return cell_; }
   const Leeway& leeway() const { return leeway_; }
   bool allows(Kind caveat) const { return leeway_.caveats.contains(caveat); }
@@ -35,7 +37,7 @@ class Rules {
   bool computes_floats() const { return computes_floats_; }
 
   // Whether each call has just one result, and returns the very bits that it found.
-  bool is_exact() const { return exact_; }
+  bool is_exact() const;
   bool blurs_zeros() const;
 
   Bits canonical(Bits value) const;
@@ -61,7 +63,6 @@ class Rules {
   Leeway leeway_;
   std::optional<Op> common_op_;
   bool computes_floats_ = false;
-  bool exact_ = true;
 };
 
 }  // namespace atomcheck::judge

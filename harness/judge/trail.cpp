@@ -142,7 +142,7 @@ std::optional<Ruling> check_connection(const Cell& cell, const Graph& graph) {
 }
 
 // Where no value recurs, the trail is a path, and each call has a stage on it: 2k if it leaves the
-// kth value as it is, 2k + 1 if it replaces it. Takes a balanced and connected graph.
+// kth value as it is, 2k + 1 if it replaces it. Empty unless one path covers the graph.
 std::optional<std::vector<std::uint32_t>> forced_stages(const Graph& graph) {
   const std::uint32_t last = graph.from(graph.calls);
   std::vector<std::uint32_t> next(graph.vertices, no_call);
@@ -152,9 +152,14 @@ std::optional<std::vector<std::uint32_t>> forced_stages(const Graph& graph) {
     next[graph.from(call)] = graph.to(call);
   }
   std::vector<std::uint32_t> place(graph.vertices);
-  for (std::uint32_t vertex = graph.to(graph.calls); vertex != last; vertex = next[vertex]) {
-    place[next[vertex]] = place[vertex] + 1;
+  std::uint32_t vertex = graph.to(graph.calls);
+  for (std::uint32_t step = 1; step < graph.vertices; ++step) {
+    vertex = next[vertex];
+    if (vertex == no_call) return std::nullopt;
+    place[vertex] = step;
   }
+  if (vertex != last) return std::nullopt;
+
   std::vector<std::uint32_t> stages(graph.calls);
   for (std::uint32_t call = 0; call < graph.calls; ++call) {
     stages[call] = 2 * place[graph.from(call)] + (graph.changes(call) ? 1 : 0);
@@ -199,11 +204,12 @@ Ruling check_stages(const Cell& cell, const Precedence& precedence,
 }
 
 Ruling check_graph(const Cell& cell, const Precedence& precedence, const Graph& graph) {
+  if (const auto stages = forced_stages(graph)) {
+    return precedence.binds ? check_stages(cell, precedence, *stages) : Ruling{Legality::ok};
+  }
   if (auto fault = check_balance(cell, graph)) return *fault;
   if (auto fault = check_connection(cell, graph)) return *fault;
-  if (!precedence.binds) return {Legality::ok};
-  const auto stages = forced_stages(graph);
-  return stages ? check_stages(cell, precedence, *stages) : Ruling{};
+  return {precedence.binds ? Legality::unknown : Legality::ok};
 }
 
 }  // namespace
