@@ -21,3 +21,4 @@ dependencies:
   - clang-tools=22.1
   - clang-22=22.1
   - shellcheck=0.11
+  - mypy=1

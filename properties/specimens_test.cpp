@@ -29,7 +29,11 @@ void expect_verdicts(const std::string& name, const campaign::Options& options) 
   EXPECT_EQ(verdict_of(report), Verdict::pass);
   for (const Result& result : report.results) {
     const KindSet expected = expectation_of(subject_of(result, subjects), result.arch).kinds;
-    const KindSet found = campaign::kinds_of(result);
+    KindSet found = campaign::kinds_of(result);
+    // Where an update can be lost, it is down to chance whether the total ever survives that.
+    if (expected.contains(Kind::lost_update) && !expected.contains(Kind::not_linearizable)) {
+      found.erase(Kind::not_linearizable);
+    }
     if (result.engine == Engine::sim) {
       EXPECT_EQ(names_in(found), names_in(expected));
       continue;

@@ -1,5 +1,6 @@
 #include "campaign/examiner.h"
 
+#include <algorithm>
 #include <deque>
 
 #include "campaign/explain.h"
@@ -10,6 +11,15 @@ namespace {
 
 // A subject that is wrong alone has failed already; this bounds the search for races beneath that.
 constexpr unsigned most_explained_races = 400;
+
+bool is_wrong_alone(KindSet kinds) {
+  return kinds.contains(Kind::wrong_value) || kinds.contains(Kind::wrong_return);
+}
+
+bool is_on_one_cell(const Case& input) {
+  return std::ranges::adjacent_find(input.calls, std::not_equal_to(), &Call::index) ==
+         input.calls.end();
+}
 
 // A runner may show a case several times, but it counts once.
 bool first_sight(std::vector<bool>& seen, std::span<const Case> cases, const Case& input) {
@@ -78,6 +88,11 @@ void Examiner::investigate(Evidence evidence) {
   const Kind kind = evidence.violation.kind;
   const bool is_race = kind == Kind::lost_update || kind == Kind::not_linearizable;
   if (is_race && explained_races_ == most_explained_races) return;
+  // A call that is wrong alone may depend on its neighbours, so only one cell's history can tell.
+  if (is_race && is_wrong_alone(ledger_.kinds_in(evidence.input.space)) &&
+      !is_on_one_cell(evidence.input)) {
+    return;
+  }
   if (std::optional<Evidence> alone = fault_alone(runner_, learned_, evidence)) {
     ++explained_races_;
     evidence = std::move(*alone);

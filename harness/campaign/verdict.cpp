@@ -37,7 +37,7 @@ const Expectation* expectation_for(const Subject& subject, const Arch& arch) {
 void hold_to_compile_error(Result& result) {
   if (result.verdict == Verdict::error) {
     result.verdict = Verdict::pass;
-    result.reason = "does not compile, as expected: " + result.reason;
+    result.reason = "as expected, it " + result.reason;
   } else {
     result.verdict = Verdict::fail;
     result.reason = "it was expected not to compile, but it does";

@@ -69,7 +69,7 @@ class Printer {
                                                counted(result.operations, "call"));
     line(fmt::format("{}  {}  {} on {}{}", badge(result.verdict), result.subject,
                      name_of(result.arch), result.device, work));
-    if (result.verdict == Verdict::error) {
+    if (result.reason.find('\n') != std::string::npos) {
       // The compiler's own lines point at columns, so they stay as they are.
       for (const std::string& text : wrapped(result.reason, std::string::npos)) line("  " + text);
     } else {

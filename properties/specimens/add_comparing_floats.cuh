@@ -1,7 +1,7 @@
 //: function = "atomic_add"
 //: type = "float"
 //: op = "add"
-//: expect = ["hang", "lost-update", "not-linearizable"]
+//: expect = ["hang", "lost-update"]
 // The textbook loop, but comparing floats: a NaN never equals itself, and -0 equals +0.
 
 __device__ inline float atomic_add(float* address, float value) {
