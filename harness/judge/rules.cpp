@@ -54,8 +54,9 @@ Rules Rules::under(KindSet caveats) const {
 }
 
 bool Rules::is_exact() const {
-  return !computes_floats_ || !(blurs_zeros() || allows(Kind::flushes_subnormals) ||
-                                allows(Kind::nan_order) || leeway_.ulp > 0);
+  const bool lenient = blurs_zeros() || allows(Kind::flushes_subnormals) ||
+                       allows(Kind::nan_order) || leeway_.ulp > 0;
+  return !computes_floats_ || !lenient;
 }
 
 bool Rules::is_float_arithmetic() const {
