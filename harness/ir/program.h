@@ -195,7 +195,8 @@ struct Barrier {
 };
 
 // Taken if the predicate equals `when`; always taken if there is no predicate. Every other guarded
-// PTX instruction is lowered to a select, or to a branch around it.
+// PTX instruction is lowered to a branch around it. Paths that trap or leave early do not count
+// toward `reconverge`, which may therefore be one of the branch's own two successors.
 struct Branch {
   Register predicate = no_register;
   bool when = true;

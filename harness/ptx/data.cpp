@@ -48,6 +48,7 @@ std::uint64_t size_of(const Declaration& declaration) {
          (unsized ? initialiser_of(declaration).size() : declaration.elements);
 }
 
+// A vector such as `.v4 .f32` is aligned to its whole size without saying so.
 std::uint64_t align_for(const Declaration& declaration, std::uint64_t address) {
   const bool may_be_vector = declaration.elements > 1 && declaration.alignment == 1;
   return round_up(address, std::max<std::uint64_t>(declaration.alignment,

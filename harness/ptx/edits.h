@@ -15,12 +15,13 @@ struct Edit {
 // The edits come in the text's order, and do not overlap.
 inline std::string edited(std::string_view text, const std::vector<Edit>& edits) {
   std::string result;
-  const char* copied = text.data();
+  std::size_t copied = 0;
   for (const Edit& edit : edits) {
-    result.append(copied, edit.part.data()).append(edit.replacement);
-    copied = edit.part.data() + edit.part.size();
+    const auto start = static_cast<std::size_t>(edit.part.data() - text.data());
+    result.append(text.substr(copied, start - copied)).append(edit.replacement);
+    copied = start + edit.part.size();
   }
-  return result.append(copied, text.data() + text.size());
+  return result.append(text.substr(copied));
 }
 
 }  // namespace atomcheck::ptx

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 
 #include "ptx/module.h"
 
@@ -62,7 +63,8 @@ std::uint64_t Lexer::expect_integer() {
 }
 
 std::string_view Lexer::since(const Token& first) const {
-  return {first.text.data(), std::max(first.text.data(), taken_end_)};
+  const char* const start = first.text.data();
+  return {start, std::max(start, taken_end_)};
 }
 
 void Lexer::fail(std::string_view expected) const {
@@ -154,8 +156,9 @@ void fail_at(std::uint32_t line, std::string_view message) {
 
 std::optional<std::uint64_t> parse_digits(std::string_view digits, int base) {
   std::uint64_t value = 0;
-  const char* const end = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), end, value, base);
+  const char* const begin = std::to_address(digits.begin());
+  const char* const end = std::to_address(digits.end());
+  const auto [stop, error] = std::from_chars(begin, end, value, base);
   if (error != std::errc() || stop != end) return std::nullopt;
   return value;
 }

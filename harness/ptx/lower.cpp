@@ -14,6 +14,7 @@ namespace {
 constexpr unsigned max_call_depth = 128;
 // Roughly the bytes of text read and of IR made, since inlining can grow either exponentially.
 constexpr std::size_t max_lowering_cost = std::size_t{128} << 20;
+constexpr std::size_t statement_cost = 512;
 
 // Ends the whole lowering, where NotUnderstood ends one instruction.
 struct TooLarge {};
@@ -73,7 +74,7 @@ class Lowering {
   std::uint32_t add_origin(const Frame& frame, const Statement& statement) {
     ir::Origin origin = syntax_.origin_of(frame.function, statement);
     origin.frames.insert(origin.frames.end(), frame.call_sites.begin(), frame.call_sites.end());
-    spend(sizeof(origin));
+    spend(statement_cost);
     for (const ir::SourceLine& line : origin.frames) spend(sizeof(line) + line.file.size());
     program_.origins.push_back(std::move(origin));
     return static_cast<std::uint32_t>(program_.origins.size() - 1);

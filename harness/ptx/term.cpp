@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <charconv>
+#include <memory>
 
 #include "ir/evaluate.h"
 #include "ptx/lexer.h"
@@ -37,8 +38,9 @@ std::optional<Term> parse_number(std::string_view text) {
     return Term{is_f32 ? TermKind::f32 : TermKind::f64, *bits};
   }
   double real = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, real);
+  const char* const begin = std::to_address(text.begin());
+  const char* const end = std::to_address(text.end());
+  const auto [stop, error] = std::from_chars(begin, end, real);
   if (error != std::errc() || stop != end) return std::nullopt;
   return Term{TermKind::f64, std::bit_cast<std::uint64_t>(real)};
 }
