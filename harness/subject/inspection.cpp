@@ -45,28 +45,42 @@ std::vector<const ir::Origin*> atomics_of_call(const ir::Program& program) {
   return atomics;
 }
 
-bool is_only_about_source(std::string_view line) {
-  const bool assertion_text = codec::contains(line, "$str") || codec::contains(line, "__unnamed");
-  return line.starts_with(".loc\t") || line.starts_with(".loc ") || line.starts_with(".file") ||
-         line.starts_with(".version") || (line.starts_with(".global") && assertion_text);
+// An atomic that nvcc merged from several lines seems to come from the probe around them.
+bool has_lost_its_line(const ir::Origin& atomic) {
+  return atomic.frames.empty() || atomic.frames.front().file.starts_with(probe_folder);
 }
 
-// Labels and symbols carry their function's position, so each is named by its first appearance.
+bool says_nothing_of_code(std::string_view line) {
+  const bool assertion_text = codec::contains(line, "$str") || codec::contains(line, "__unnamed");
+  return line.starts_with(".loc\t") || line.starts_with(".loc ") || line.starts_with(".file") ||
+         line.starts_with(".reg") || line.starts_with(".version") ||
+         (line.starts_with(".global") && assertion_text);
+}
+
+bool is_generated_name(std::string_view word) {
+  const std::size_t digits = word.find_first_not_of("%rdsfp");
+  const bool is_register = word.starts_with('%') && digits != std::string_view::npos &&
+                           word.find_first_not_of("0123456789", digits) == std::string_view::npos;
+  return is_register || word.starts_with('$') || word.starts_with('_') ||
+         word.starts_with("atomcheck_") || word.starts_with("prototype_");
+}
+
+// Labels, registers and symbols are numbered by their surroundings, so each is named anew by its
+// first appearance.
 std::string canonical_code(std::string_view ptx) {
   const auto in_name = [](char letter) {
-    return codec::is_identifier_letter(letter) || letter == '$';
+    return codec::is_identifier_letter(letter) || letter == '$' || letter == '%';
   };
   std::map<std::string_view, std::size_t> symbols;
   std::string code;
   for (const std::string_view whole : codec::lines_of(ptx)) {
     std::string_view line = codec::trim(whole.substr(0, whole.find("//")));
-    if (is_only_about_source(line)) continue;
+    if (says_nothing_of_code(line)) continue;
     while (!line.empty()) {
       const auto end = std::max(std::ranges::find_if_not(line, in_name), line.begin() + 1);
       const std::string_view word(line.begin(), end);
       line.remove_prefix(word.size());
-      if (word.starts_with('$') || word.starts_with('_') || word.starts_with("atomcheck_") ||
-          word.starts_with("prototype_")) {
+      if (is_generated_name(word)) {
         code += fmt::format("${} ", symbols.emplace(word, symbols.size()).first->second);
       } else if (!codec::trim(word).empty()) {
         code.append(word).append(" ");
@@ -120,7 +134,7 @@ void describe_probe(Probe& probe, std::span<const ir::Program> programs, const S
   std::set<TestedInstruction> tested;
   for (const ir::Program& program : programs) {
     for (const ir::Origin* origin : atomics_of_call(program)) {
-      tested.insert({origin->opcode, source_of(probe, *origin)});
+      tested.insert({origin->opcode, has_lost_its_line(*origin) ? "?" : source_of(probe, *origin)});
     }
   }
   probe.tested.assign(tested.begin(), tested.end());
@@ -136,7 +150,7 @@ std::string doubt_about_atomics(const Probe& probe, std::span<const ir::Program>
   };
   for (const ir::Program& program : programs) {
     for (const ir::Origin* origin : atomics_of_call(program)) {
-      if (std::ranges::any_of(origin->frames, is_headers)) return "";
+      if (has_lost_its_line(*origin) || std::ranges::any_of(origin->frames, is_headers)) return "";
     }
   }
   return fmt::format(

@@ -7,6 +7,7 @@
 #include <iomanip>
 #include <sstream>
 
+#include "codec/call_text.h"
 #include "codec/text.h"
 
 namespace atomcheck::subject {
@@ -78,20 +79,39 @@ bool ends_deliberately(std::string_view body) {
   return words[0] == "switch" || words[0] == "__trap" || asserts_false;
 }
 
+// "f" for "ns::f<T>(T *) [with T=int]".
+std::string bare_name(const std::string& function) {
+  const std::string name = codec::callee_of(function.substr(0, function.find(" [")) + '(');
+  return name.substr(name.rfind(':') + 1);
+}
+
+// Where the function opens that ends, or has a bare "return;", on the last line of `code`.
+std::size_t start_of_function(std::string_view code, const std::string& function, bool at_end) {
+  const std::size_t found = at_end ? code.rfind('}') : code.rfind(bare_name(function) + '(');
+  if (found == std::string_view::npos) return code.size() - 1;
+  return at_end ? opening_bracket(code, found) : found;
+}
+
 }  // namespace
 
-bool MissingReturn::is_part_of(const ir::Program& program) const {
-  const std::filesystem::path name = std::filesystem::path(file).filename();
-  return std::ranges::any_of(program.origins, [&](const ir::Origin& origin) {
-    return std::ranges::any_of(origin.frames, [&](const ir::SourceLine& frame) {
-      return frame.line >= first_line && frame.line <= last_line &&
-             std::filesystem::path(frame.file).filename() == name;
-    });
-  });
+bool MissingReturn::is_used(std::span<const ir::Program> programs, std::string_view call) const {
+  const std::string name = '/' + std::filesystem::path(file).filename().string();
+  bool file_has_code = false;
+  for (const ir::Program& program : programs) {
+    for (const ir::Origin& origin : program.origins) {
+      for (const ir::SourceLine& frame : origin.frames) {
+        if (frame.line == 0 || !frame.file.ends_with(name)) continue;
+        if (frame.line >= first_line && frame.line <= last_line) return true;
+        file_has_code = true;
+      }
+    }
+  }
+  // The optimiser may have left no line of it. Code from elsewhere in its file is another overload.
+  return !file_has_code && std::ranges::count(words_in(call), bare_name(function)) > 0;
 }
 
 std::string MissingReturn::describe() const {
-  return fmt::format("{}:{}: missing return at the end of {}, which is not void", file, last_line,
+  return fmt::format("{}:{}: missing return value in {}, which is not void", file, last_line,
                      function);
 }
 
@@ -103,13 +123,11 @@ std::vector<MissingReturn> missing_returns(std::span<const Diagnostic> diagnosti
     if (!at_end && !codec::contains(warning.message, "should return a value")) continue;
     MissingReturn missing{first_quoted(warning.message), warning.file, warning.line, warning.line};
     const std::string code = code_up_to(preprocessed, warning.file, warning.line);
-    // A bare "return;" is reported where it stands, in the middle of its function.
-    const std::size_t closing = at_end ? code.rfind('}') : std::string::npos;
-    const std::size_t opening = closing == std::string::npos ? 0 : opening_bracket(code, closing);
-    const std::string_view before = std::string_view(code).substr(0, opening);
+    const std::size_t start = start_of_function(code, missing.function, at_end);
+    const std::string_view before = std::string_view(code).substr(0, start);
+    const std::string_view body = std::string_view(code).substr(start, code.rfind('}') - start);
     missing.first_line = static_cast<std::uint32_t>(std::ranges::count(before, '\n'));
-    missing.looks_unreachable =
-        at_end && ends_deliberately(std::string_view(code).substr(opening, closing - opening));
+    missing.looks_unreachable = at_end && ends_deliberately(body);
     found.push_back(std::move(missing));
   }
   return found;

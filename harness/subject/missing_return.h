@@ -20,8 +20,8 @@ struct MissingReturn {
   std::uint32_t last_line = 0;
   bool looks_unreachable = false;  // the body ends in a trap, an assertion or a switch
 
-  // Whether any of the program's code comes from it.
-  bool is_part_of(const ir::Program& program) const;
+  // Whether the programs, compiled from this call, use the function.
+  bool is_used(std::span<const ir::Program> programs, std::string_view call) const;
   std::string describe() const;
 };
 

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "codec/call_text.h"
-#include "codec/text.h"
 #include "ptx/module.h"
 #include "subject/inspection.h"
 #include "subject/missing_return.h"
@@ -31,12 +29,7 @@ std::string own_refusal(const Toolchain& tools, const Arch& arch, const Probe& p
 void judge_returns(Probe& probe, std::span<const MissingReturn> missing,
                    std::span<const ir::Program> programs, const Subject& subject) {
   for (const MissingReturn& function : missing) {
-    // The compiler may have dropped all of a function that never returns properly.
-    const std::string name = codec::callee_of(in_users_words(function.function, subject) + '(');
-    const bool vanished = probe.tested.empty() && codec::contains(subject.call, name);
-    const auto holds = [&](const ir::Program& program) { return function.is_part_of(program); };
-    if (!vanished && std::ranges::none_of(programs, holds)) continue;
-
+    if (!function.is_used(programs, subject.call)) continue;
     const std::string problem = in_users_words(function.describe(), subject);
     if (!function.looks_unreachable && !discards_result(subject)) {
       probe = {.error = problem + "; return the old value on every path, or make it void"};
