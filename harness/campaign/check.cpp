@@ -1,6 +1,7 @@
 #include "campaign/check.h"
 
 #include "campaign/engines.h"
+#include "campaign/exhaustive.h"
 #include "campaign/progress.h"
 #include "campaign/save.h"
 #include "campaign/stages.h"
@@ -51,6 +52,7 @@ void run_campaign(const Bench& bench, const Options& options, Progress& progress
                if (bench.is_reported) progress.advance(share_of(done + cases) - share_of(done));
                done += cases;
              });
+  if (options.exhaustive) run_all_byte_pairs(bench, options.seed);
   if (bench.is_reported) progress.advance(1);
 }
 
@@ -59,6 +61,7 @@ void run_campaign(const Bench& bench, const Options& options, Progress& progress
 Report check(std::span<const Subject> subjects, const Options& options) {
   Report report{.seed = options.seed};
   GpuPool gpus(options, report);
+  if (options.exhaustive) require_exhaustible(subjects, gpus, report);
   const subject::Compiler compiler = make_compiler(options);
   const std::vector<subject::Request> requests = requests_for(subjects, options, compiler, report);
   const std::vector<Target> targets =
@@ -73,6 +76,7 @@ Report check(std::span<const Subject> subjects, const Options& options) {
       run_campaign(bench, options, progress);
     });
   });
+  if (options.exhaustive) sweep_targets(targets, outcomes, compiler, options, gpus, report);
   for (std::size_t index = 0; index < targets.size(); ++index) {
     for (Result& result : outcomes[index].results) {
       hold_to_expectation(result, targets[index].subject, outcomes[index].simulated);

@@ -54,7 +54,12 @@ void mention_unshown(Result& result, KindSet simulated) {
 }
 
 EngineResults run_compiled(const Target& target, const Options& options, GpuPool& gpus,
-                           const Work& work) {
+                           const Work& asked) {
+  EngineResults all;
+  const Work work = [&](const Bench& bench) {
+    asked(bench);
+    all.learned[bench.runner.domain().space] = bench.examiner.learned();
+  };
   std::deque<Simulation> simulations;
   Ledger ledger(blank_result(target, Engine::sim, std::string(simulator_name)));
   for (const subject::Kernel& kernel : target.probe.kernels) {
@@ -67,7 +72,7 @@ EngineResults run_compiled(const Target& target, const Options& options, GpuPool
   }
 
   Result on_simulator = std::move(ledger).close();
-  EngineResults all{.simulated = kinds_of(on_simulator)};
+  all.simulated = kinds_of(on_simulator);
   if (options.engines == Engines::gpu) {
     mention_unshown(on_gpu.value(), all.simulated);
   } else {

@@ -26,6 +26,7 @@ using Work = std::function<void(const Bench&)>;
 struct EngineResults {
   std::vector<Result> results;
   KindSet simulated;
+  std::map<Space, Policy> learned;  // on the last engine
 };
 
 EngineResults run_on_engines(const Target& target, const Options& options, GpuPool& gpus,

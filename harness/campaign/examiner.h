@@ -18,6 +18,8 @@ class Examiner {
   // Runs single calls, and learns from them which caveats and which NaN rule the subject has.
   void learn(std::span<const Case> solos);
 
+  const Policy& learned() const { return learned_; }
+
   // Takes over what another examiner learned.
   void adopt(const Examiner& other) { learned_ = other.learned_; }
 

@@ -26,7 +26,8 @@ struct Options {
   std::uint64_t seed = 0;
   std::optional<std::uint64_t> cases;  // random ones, on top of the special cases of every run
   std::optional<std::uint32_t> history_calls;  // in the largest history
-  unsigned repeat = 20;                        // runs of each case in a replay
+  bool exhaustive = false;
+  unsigned repeat = 20;  // runs of each case in a replay
 
   std::vector<Arch> archs;  // empty for each subject's own
   Engines engines = Engines::automatic;

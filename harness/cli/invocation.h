@@ -35,6 +35,7 @@ struct Invocation {
   std::filesystem::path root;
   std::filesystem::path save;
   std::filesystem::path json;
+  bool exhaustive = false;
   bool strict = false;
   std::vector<std::string> allow;
   std::vector<std::string> deny;

@@ -27,6 +27,9 @@ Case draw_large(const Domain& domain, std::uint32_t calls, std::uint64_t seed);
 // One call alone, for every pair of special values.
 std::vector<Case> special_solos(const Domain& domain, std::uint64_t seed);
 
+// For an 8-bit format: one call alone on `old`, for every operand and every offset of a word.
+std::vector<Case> byte_solos(const Domain& domain, Bits old, std::uint64_t seed);
+
 // Two or three calls racing over special values: small enough to run under every schedule.
 std::vector<Case> special_races(const Domain& domain, std::uint64_t seed);
 

@@ -99,6 +99,27 @@ std::vector<Case> special_solos(const Domain& domain, std::uint64_t seed) {
   return batch.take();
 }
 
+std::vector<Case> byte_solos(const Domain& domain, Bits old, std::uint64_t seed) {
+  const Bits last = domain.semantics.format == Format::boolean ? 1 : 255;
+  const bool is_cas = domain.semantics.op == Op::cas;
+  Dice dice{rc::Random(seed + old)};
+  std::vector<Case> solos;
+  for (Bits value = 0; value <= last && old <= last; ++value) {
+    const Arguments arguments = is_cas ? Arguments{value ^ last, value} : Arguments{value};
+    if (!is_admissible(domain.semantics, old, {&arguments, 1})) continue;
+    for (std::uint32_t index = 0; index < 4; ++index) {
+      Case& input = solos.emplace_back(Case{.space = domain.space, .count = 4});
+      for (std::uint32_t byte = 0; byte < 4; ++byte) {
+        input.initial.push_back(
+            static_cast<std::uint8_t>(byte == index ? old : neighbour_value(dice, domain)));
+      }
+      input.calls = {
+          {.index = index, .operand = arguments.operand, .expected = arguments.expected}};
+    }
+  }
+  return solos;
+}
+
 std::vector<Case> special_races(const Domain& domain, std::uint64_t seed) {
   const std::vector<Bits>& values = special_values(lane_format(domain.semantics.format));
   Batch batch(domain, seed);

@@ -53,7 +53,9 @@ bool Compiler::can_target(const Arch& arch) const {
 std::vector<Probe> Compiler::compile(std::span<const Request> requests, Purpose purpose) const {
   const Settings& settings = state_->settings;
   if (state_->tools) return probes_of(compile_all(*state_->tools, settings, requests, purpose));
-  if (purpose == Purpose::proof) throw UserError("a proof needs a compiler; drop --prebuilt");
+  if (purpose != Purpose::campaign) {
+    throw UserError("a proof, or a sweep of all 16-bit pairs, needs a compiler; drop --prebuilt");
+  }
   return load_prebuilt(settings.prebuilt, requests);
 }
 

@@ -17,7 +17,8 @@ namespace atomcheck::subject {
 // A campaign's entries follow launch/abi.h. A proof's entries make one call, and take
 // (T* base, int index, int count, u64 value, u64 expected, u64* returned); in shared memory they
 // ignore `base`, and take a byte offset into the shared window as a seventh, u32, parameter.
-enum class Purpose : std::uint8_t { campaign, proof };
+// A sweep's entries follow launch/sweep_abi.h.
+enum class Purpose : std::uint8_t { campaign, proof, sweep };
 
 struct Settings {
   std::filesystem::path nvcc;      // empty for the one that atomcheck was built with

@@ -59,7 +59,7 @@ extern "C" {{ __device__ unsigned {void_flag} = AtomcheckSubject{n}::atomcheck_v
 
 constexpr std::string_view campaign_entry_text = R"(
 extern "C" __global__ void __launch_bounds__(1024) {entry}(unsigned char* atomcheck_arena) {{
-  atomcheck_run_{space}<AtomcheckSubject{n}>(atomcheck_arena);
+  atomcheck_{body}_{space}<AtomcheckSubject{n}>(atomcheck_arena);
 }}
 )";
 
@@ -104,8 +104,9 @@ std::string_view format_kind(Format format) {
 
 std::string entry_source(Space space, std::size_t position, Purpose purpose) {
   const std::string entry = entry_name(space, position);
-  if (purpose == Purpose::campaign) {
+  if (purpose != Purpose::proof) {
     return fmt::format(campaign_entry_text, fmt::arg("entry", entry), fmt::arg("n", position),
+                       fmt::arg("body", purpose == Purpose::sweep ? "sweep" : "run"),
                        fmt::arg("space", name_of(space)));
   }
   const bool shared = space == Space::shared;
@@ -146,6 +147,7 @@ std::string probe_source(const Subject& first, std::span<const Subject* const> s
   text += start_of("abi.h") + std::string(built_in::abi_text);
   text += start_of("values.cuh") + std::string(built_in::values_text);
   text += start_of("probe.cuh") + std::string(built_in::probe_text);
+  if (purpose == Purpose::sweep) text += start_of("sweep.cuh") + std::string(built_in::sweep_text);
   for (std::size_t position = 0; position < subjects.size(); ++position) {
     text += subject_source(*subjects[position], position, purpose);
   }
