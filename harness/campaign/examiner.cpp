@@ -12,13 +12,12 @@ namespace {
 // A subject that is wrong alone has failed already; this bounds the search for races beneath that.
 constexpr unsigned most_explained_races = 400;
 
-bool is_wrong_alone(KindSet kinds) {
-  return kinds.contains(Kind::wrong_value) || kinds.contains(Kind::wrong_return);
-}
-
-bool is_on_one_cell(const Case& input) {
-  return std::ranges::adjacent_find(input.calls, std::not_equal_to(), &Call::index) ==
-         input.calls.end();
+// A call that is wrong alone may depend on its neighbours' bits, which no single call recreates.
+bool could_be_no_race(KindSet found, const Case& input) {
+  if (!found.contains(Kind::wrong_value) && !found.contains(Kind::wrong_return)) return false;
+  const bool many_cells = std::ranges::adjacent_find(input.calls, std::not_equal_to(),
+                                                     &Call::index) != input.calls.end();
+  return many_cells || found.contains(Kind::neighbour_changed);
 }
 
 // A runner may show a case several times, but it counts once.
@@ -88,11 +87,7 @@ void Examiner::investigate(Evidence evidence) {
   const Kind kind = evidence.violation.kind;
   const bool is_race = kind == Kind::lost_update || kind == Kind::not_linearizable;
   if (is_race && explained_races_ == most_explained_races) return;
-  // A call that is wrong alone may depend on its neighbours, so only one cell's history can tell.
-  if (is_race && is_wrong_alone(ledger_.kinds_in(evidence.input.space)) &&
-      !is_on_one_cell(evidence.input)) {
-    return;
-  }
+  if (is_race && could_be_no_race(ledger_.kinds_in(evidence.input.space), evidence.input)) return;
   if (std::optional<Evidence> alone = fault_alone(runner_, learned_, evidence)) {
     ++explained_races_;
     evidence = std::move(*alone);

@@ -2,16 +2,27 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "model/names.h"
 #include "support/error.h"
 
 namespace atomcheck::campaign {
+namespace {
+
+// Each worker holds a context of its own, and while one's kernel runs the others judge.
+constexpr std::size_t memory_per_worker = std::size_t{2} << 30;
+constexpr std::ptrdiff_t most_workers = 16;
+
+}  // namespace
 
 GpuPool::GpuPool(const Options& options, Report& report) : options_(options) {
   if (options.engines == Engines::sim) return;
   try {
     idle_.push_back(options.open_device(options.device));
     info_ = idle_.back()->info();
+    const auto room = static_cast<std::ptrdiff_t>(info_->memory_bytes / memory_per_worker);
+    permits_.release(std::clamp<std::ptrdiff_t>(room, 1, most_workers));
   } catch (const UserError& error) {
     if (options.engines == Engines::gpu) {
       throw UserError(

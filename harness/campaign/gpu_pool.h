@@ -29,12 +29,9 @@ class GpuPool {
   void with_device(const std::function<void(gpu::Device&)>& work);
 
  private:
-  // Each worker holds a context, and they all take turns on one card.
-  static constexpr int most_workers = 8;
-
   const Options& options_;
   std::optional<gpu::DeviceInfo> info_;
-  std::counting_semaphore<most_workers> permits_{most_workers};
+  std::counting_semaphore<> permits_{0};
   std::mutex mutex_;
   std::vector<std::unique_ptr<gpu::Device>> idle_;
 };

@@ -155,10 +155,11 @@ void GpuRunner::run_batch(Batch batch, const Observer& observe) {
     handle_expiry(batch, image, guarded, observe);
     return;
   }
-  deliver(batch, image, guarded, observe);
-  if (guarded.outcome.ending == Ending::completed && !may_hang_ && !stopped_) {
-    deliver(batch, image, launch(untouched_, image, {}), observe);
-  }
+  const bool runs_untouched = guarded.outcome.ending == Ending::completed && !may_hang_;
+  // Judging is what takes the time in a large history, and the untouched code is what counts.
+  const bool is_large = batch.size() == 1 && batch[0]->calls.size() > most_simulated_calls;
+  if (!runs_untouched || !is_large) deliver(batch, image, guarded, observe);
+  if (runs_untouched && !stopped_) deliver(batch, image, launch(untouched_, image, {}), observe);
 }
 
 void GpuRunner::deliver(Batch batch, const launch::Image& image, const gpu::Launch& launched,

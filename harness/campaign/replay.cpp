@@ -123,6 +123,7 @@ std::vector<Result> replay_one(const SavedCase& saved, const Target& target, con
                                 }).results;
   doubt_quiet_runs(results, saved.example, target);
   for (Result& result : results) {
+    result.coverage.classes.clear();
     for (Finding& finding : result.findings) finding.case_file = saved.file;
   }
   return results;

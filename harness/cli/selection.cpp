@@ -97,6 +97,7 @@ campaign::Options options_of(const Invocation& invocation) {
       .seed = invocation.seed.value_or(std::random_device()()),
       .cases = invocation.cases,
       .history_calls = invocation.history_calls,
+      .exhaustive = invocation.exhaustive,
       .archs = archs_of(invocation),
       .engines =
           static_cast<campaign::Engines>(index_of_word(invocation.engine, engines, "engine")),

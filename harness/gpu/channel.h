@@ -66,7 +66,8 @@ class Channel {
 
 // The worker's first words. `problem` is empty if it has a GPU.
 void greeting(auto&& transfer, auto& problem, auto& info) {
-  transfer(problem, info.name, info.capability, info.driver_version, info.has_watchdog);
+  transfer(problem, info.name, info.capability, info.driver_version, info.memory_bytes,
+           info.has_watchdog);
 }
 
 void request(auto&& transfer, auto& kernel, auto& image, auto& deadline) {

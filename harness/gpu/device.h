@@ -17,6 +17,7 @@ struct DeviceInfo {
   std::string name;
   unsigned capability = 0;  // 90 for an H100
   int driver_version = 0;   // 12090 for CUDA 12.9
+  std::size_t memory_bytes = 0;
   bool has_watchdog = false;
 };
 

@@ -82,6 +82,7 @@ Context::Context(int ordinal) {
   info_.capability = 10 * attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                      attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   info_.has_watchdog = attribute_of(device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
+  ATOMCHECK_CALL(cuDeviceTotalMem, &info_.memory_bytes, device);
   ATOMCHECK_CALL(cuDriverGetVersion, &info_.driver_version);
 
   CUcontext context = nullptr;
@@ -104,8 +105,13 @@ Launch Context::run(const Kernel& kernel, launch::Image image, Duration deadline
   const auto start = std::chrono::steady_clock::now();
   ATOMCHECK_CALL(cuLaunchKernel, function, image.blocks, 1, 1, image.threads_per_block, 1, 1,
                  image.dynamic_shared_bytes, nullptr, parameters.data(), nullptr);
-  ATOMCHECK_CALL(cuStreamSynchronize, nullptr);
+  const CUresult ending = ATOMCHECK_DRIVER(cuStreamSynchronize)(nullptr);
   Launch launch{.elapsed = std::chrono::steady_clock::now() - start};
+  if (ending != CUDA_SUCCESS && nanoseconds != 0 && launch.elapsed > deadline) {
+    // A thread that is steered out of its loop may fault on the way, through no fault of the code.
+    return {{Ending::inconclusive, "the kernel faulted after its deadline"}, {1}, launch.elapsed};
+  }
+  check(ending, "cuStreamSynchronize");
 
   if (nanoseconds != 0) launch.expired = expired_loops(module);
   if (!launch.expired.empty()) {

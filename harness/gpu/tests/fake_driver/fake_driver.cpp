@@ -39,6 +39,9 @@ CUresult cuInit(unsigned) {
 CUresult cuDriverGetVersion(int* version) {
   return answer(version, 11060);
 }
+CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) {
+  return answer(bytes, size_t{1} << 33);
+}
 CUresult cuDeviceGetCount(int* count) {
   return answer(count, 1);
 }
