@@ -1,7 +1,7 @@
 #include "campaign/evidence.h"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 #include <set>
 
 #include "generate/candidates.h"
@@ -95,12 +95,16 @@ bool explains(Kind alone, Kind contended) {
 
 judge::Judgement judge_trial(const Semantics& semantics, const Policy& learned, const Case& input,
                              const Trial& trial) {
-  Policy policy = learned;
-  policy.caveats =
-      is_solo(input, semantics.collective) ? all_caveats : learned.caveats | open_to_any_history;
-  policy.caveats.erase(Kind::stale_read);
-  if (trial.may_be_stale) policy.caveats.insert(Kind::stale_read);
-  return judge::judge(semantics, policy, input, trial.history);
+  const auto judge_with = [&](KindSet caveats) {
+    caveats.erase(Kind::stale_read);
+    if (trial.may_be_stale) caveats.insert(Kind::stale_read);
+    return judge::judge(semantics, {caveats, learned.nan}, input, trial.history);
+  };
+  // A new caveat is believed only of a call alone, and only if no known one will do.
+  judge::Judgement judgement = judge_with(learned.caveats | open_to_any_history);
+  const bool is_explained = std::ranges::all_of(judgement.violations, is_caveat, &Violation::kind);
+  return is_explained || !is_solo(input, semantics.collective) ? judgement
+                                                               : judge_with(all_caveats);
 }
 
 std::optional<Evidence> find_evidence(Runner& runner, const Policy& learned, const Case& input,

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <boost/core/demangle.hpp>
+
 #include "campaign/causes.h"
 
 namespace atomcheck::campaign {
@@ -9,9 +12,17 @@ namespace {
 
 constexpr std::size_t most_trace_lines = 400;
 
+// A variable's name as it was declared, without the scopes around it.
+std::string declared_name(const std::string& symbol) {
+  const std::string name =
+      symbol.starts_with("_Z") ? boost::core::demangle(symbol.c_str()) : symbol;
+  return name.substr(name.rfind(':') + 1);
+}
+
 std::string place_of(const sim::Event& event) {
   if (event.variable.empty()) return fmt::format("@{}", event.offset);
-  return event.offset == 0 ? event.variable : fmt::format("{}+{}", event.variable, event.offset);
+  return declared_name(event.variable) +
+         (event.offset == 0 ? "" : fmt::format("+{}", event.offset));
 }
 
 std::string bits_of(const sim::Event& event, std::optional<std::uint64_t> value) {
@@ -58,17 +69,31 @@ std::string action_of(const sim::Event& event, std::string_view opcode) {
   return std::string(opcode.substr(0, opcode.find('.')));
 }
 
-std::vector<TraceLine> trace_of(std::span<const sim::Event> events, const Simulation& simulation) {
-  // Where there are too many lines, the memory accesses are what tells the story.
+bool do_the_same(const sim::Event& first, const sim::Event& other) {
+  return first.instruction == other.instruction && first.offset == other.offset &&
+         first.read == other.read && first.written == other.written;
+}
+
+std::vector<TraceLine> trace_of(std::vector<sim::Event> events, const Simulation& simulation) {
+  // Where there are many lines, the memory accesses are what tells the story.
   const bool crowded = events.size() > most_trace_lines / 10;
+  std::erase_if(events, [&](const sim::Event& event) {
+    return crowded && event.kind > sim::EventKind::atomic;
+  });
+
   std::vector<TraceLine> trace;
-  for (const sim::Event& event : events) {
-    if (crowded && event.kind > sim::EventKind::atomic) continue;
-    if (trace.size() == most_trace_lines) break;
-    const ir::Origin& origin = simulation.origin_of(event.instruction);
-    const bool in_the_probe = event.kind == sim::EventKind::returns;
-    trace.push_back({event.thread, action_of(event, origin.opcode),
-                     in_the_probe ? "" : subject::source_of(simulation.target().probe, origin)});
+  for (auto event = events.begin(); event != events.end() && trace.size() < most_trace_lines;) {
+    const auto next = std::find_if(event + 1, events.end(), [&](const sim::Event& other) {
+      return !crowded || other.thread == event->thread || !do_the_same(*event, other);
+    });
+    const ir::Origin& origin = simulation.origin_of(event->instruction);
+    TraceLine& line =
+        trace.emplace_back(TraceLine{event->thread, action_of(*event, origin.opcode)});
+    if (next - event > 1) line.action += fmt::format(" (and {} more like it)", next - event - 1);
+    if (event->kind != sim::EventKind::returns) {
+      line.source = subject::source_of(simulation.target().probe, origin);
+    }
+    event = next;
   }
   return trace;
 }

@@ -92,10 +92,18 @@ std::vector<std::string> input_lines(const Counterexample& example) {
   }
 
   const std::set<std::size_t> shown = calls_to_show(example);
-  for (const std::size_t index : shown) lines.push_back(call_line(example, index));
-  if (shown.size() < input.calls.size()) {
-    lines.push_back("and " + counted(input.calls.size() - shown.size(), "more call"));
+  std::size_t unmentioned = input.calls.size();
+  for (const std::size_t index : shown) {
+    const auto alike = static_cast<std::size_t>(
+        std::ranges::count(input.calls, input.calls[index].operand, &Call::operand));
+    const std::size_t others = input.calls.size() > most_calls ? alike - 1 : 0;
+    lines.push_back(call_line(example, index) +
+                    (others > 0
+                         ? fmt::format(" (and {} with this operand)", counted(others, "more call"))
+                         : ""));
+    unmentioned -= 1 + others;
   }
+  if (unmentioned > 0) lines.push_back("and " + counted(unmentioned, "other call"));
   return lines;
 }
 

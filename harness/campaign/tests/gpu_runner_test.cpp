@@ -6,6 +6,7 @@
 
 #include "campaign/check.h"
 #include "campaign/replay.h"
+#include "campaign/sweep.h"
 #include "campaign/target.h"
 #include "campaign/verdict.h"
 #include "codec/manifest_file.h"
@@ -29,6 +30,13 @@ struct Hardware {
   unsigned endless_launches = 0;
 };
 
+// A sweep has no cases, so the simulator is told that all of its arena is in bounds.
+launch::Image with_bounds(launch::Image image) {
+  const auto bytes = static_cast<std::uint32_t>(image.arena.size());
+  if (image.allocations.empty()) image.allocations = {{0, image.blocks, 0, bytes, bytes - 32}};
+  return image;
+}
+
 class SimulatedDevice final : public gpu::Device {
  public:
   explicit SimulatedDevice(Hardware& hardware)
@@ -40,9 +48,9 @@ class SimulatedDevice final : public gpu::Device {
                   const gpu::Limits& limits) override {
     const bool has_deadline = limits.deadline.count() != 0;
     hardware_.untouched_launches += has_deadline ? 0 : 1;
-    sim::Run run =
-        sim::Simulator(hardware_.programs.at(image.space))
-            .run(image, *sim::random_scheduler(++hardware_.launches), {.stale_loads = false});
+    sim::Run run = sim::Simulator(hardware_.programs.at(image.space))
+                       .run(with_bounds(image), *sim::random_scheduler(++hardware_.launches),
+                            {.stale_loads = false});
     gpu::Launch launched{{run.outcome.ending, "the GPU faulted", std::move(run.outcome.arena)}};
     if (run.outcome.ending == Ending::hang) {
       hardware_.endless_launches += has_deadline ? 0 : 1;
@@ -64,20 +72,31 @@ class OnSimulatedGpu : public testing::Test {
   }
 
   // Loads the first subject of a specimen, in global memory.
-  void load(const std::string& name) {
+  void load(const std::string& name, subject::Purpose purpose = subject::Purpose::campaign) {
     subject = codec::read_annotated_header(ATOMCHECK_SOURCE_DIR "/properties/specimens/" + name +
                                            ".cuh")[0];
     subject.expect.reset();
     subject.expect_on.clear();
     subject.spaces = {Space::global};
     const subject::Request request{subject, Arch{61}};
-    const subject::Kernel kernel =
-        make_compiler(options).compile({&request, 1}, subject::Purpose::campaign)[0].kernels.at(0);
+    probe = make_compiler(options).compile({&request, 1}, purpose)[0];
+    const subject::Kernel& kernel = probe.kernels.at(0);
     hardware.programs[Space::global] =
         std::make_shared<ir::Program>(ptx::Module(kernel.ptx).lower(kernel.entry));
   }
 
   Report check_it() { return check({&subject, 1}, options); }
+
+  // Every old value, with the operands 0 and 1 as bit patterns.
+  Sweep sweep_two_operands(const std::string& name) {
+    load(name, subject::Purpose::sweep);
+    Report report;
+    GpuPool gpus(options, report);
+    Progress progress(options, "sweeping", 2);
+    Sweep sweep;
+    run_sweeps(probe.semantics, {&sweep, 1}, gpus, 1, progress, 2);
+    return sweep;
+  }
 
   Report replay_it(const Finding& finding, Engines engines) {
     options.engines = engines;
@@ -88,6 +107,7 @@ class OnSimulatedGpu : public testing::Test {
   TemporaryDirectory cases;
   Hardware hardware;
   Subject subject;
+  subject::Probe probe;
   Options options{.seed = 1,
                   .cases = 40,
                   .history_calls = 0,
@@ -166,6 +186,28 @@ TEST_F(OnSimulatedGpu, AFailureThatOnlyTheGpuShowedIsNeverReplayedGreenByChance)
   EXPECT_EQ(verdict_of(replay_it(finding, Engines::sim)), Verdict::inconclusive);
   hardware.tamper = [](auto&, auto&) {};
   EXPECT_EQ(verdict_of(replay_it(finding, Engines::gpu)), Verdict::inconclusive);
+}
+
+TEST_F(OnSimulatedGpu, ASweepOfACorrectAtomicHasNoSuspects) {
+  const Sweep sweep = sweep_two_operands("half_max_word_cas");
+  EXPECT_EQ(sweep.problem, "");
+  EXPECT_EQ(sweep.suspects.size(), 0);
+  EXPECT_EQ(sweep.calls, 2 * 2 * 65536);
+}
+
+TEST_F(OnSimulatedGpu, ASweepNoticesOneWrongValueAmongAll) {
+  hardware.tamper = [](auto&, gpu::Launch& launched) {
+    launched.outcome.arena.end()[-2 * (65536 - 0x3c01)] ^= 1;
+  };
+  const Sweep sweep = sweep_two_operands("half_max_word_cas");
+  EXPECT_TRUE(sweep.saw_fault);
+  ASSERT_EQ(sweep.suspects.size(), 1);
+  EXPECT_EQ(atomcheck::load(sweep.suspects[0].initial, 0, Format::f16), 0x3c01);
+  EXPECT_EQ(sweep.suspects[0].calls[0].operand, 1);
+}
+
+TEST_F(OnSimulatedGpu, ASweepThatFaultsSaysSo) {
+  EXPECT_THAT(sweep_two_operands("half_max_cast_to_word").problem, HasSubstr("the sweep stopped"));
 }
 
 TEST_F(OnSimulatedGpu, AGpuThatIsTooOldIsLeftOutAloudOrIsAnError) {

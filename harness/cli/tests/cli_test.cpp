@@ -151,6 +151,29 @@ TEST_F(Program, AManifestIsListedCompiledAndCheckedWithNoCompiler) {
   EXPECT_THAT(check_prebuilt("sub"), Ends(1, "wrong-value"));
 }
 
+TEST_F(Program, AnExhaustiveCheckFindsTheOneWrongPair) {
+  write_file(folder / "add.cuh", R"(
+__device__ unsigned char add(unsigned char* cell, unsigned char value) {
+  unsigned* word = (unsigned*)((size_t)cell & ~3ULL);
+  unsigned shift = 8 * ((size_t)cell & 3), old = *word, assumed;
+  do {
+    assumed = old;
+    unsigned lane = assumed >> shift & 255, sum = (lane + value) & 255;
+    if (((shift << 16 | lane << 8 | value) * 2654435761U) == 0x10539dU * 2654435761U) sum ^= 1;
+    old = atomicCAS(word, assumed, (assumed & ~(255U << shift)) | sum << shift);
+  } while (old != assumed);
+  return old >> shift;
+})");
+  const auto check_as = [&](const std::string& type, const std::string& option) {
+    return run({"check", "add.cuh", "--function", "add", "--type", type, "--op", "add", "--arch",
+                "sm_86", "--space", "global", "--cases", "10", "--seed", "1", option});
+  };
+  EXPECT_THAT(check_as("uint8_t", "--engine=sim"), Ends(0, "PASS"));
+  EXPECT_THAT(check_as("uint8_t", "--exhaustive"), Ends(1, "83 (0x53) add 157 (0x9d)"));
+  EXPECT_THAT(check_as("short", "--exhaustive"), Ends(2, "needs a GPU"));
+  EXPECT_THAT(check_as("int", "--exhaustive"), Ends(2, "8- and 16-bit"));
+}
+
 TEST_F(Program, DoctorTriesTheToolchain) {
   EXPECT_THAT(run({"doctor", "--arch", "sm_86"}), Ends(0, "compiler: nvcc"));
   EXPECT_THAT(run({"doctor", "--nvcc", "/nowhere/nvcc"}), Ends(2, "/nowhere/nvcc"));
