@@ -1,6 +1,7 @@
 #include "generate/assemble.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "generate/layout.h"
 #include "generate/plans.h"
@@ -36,6 +37,7 @@ class Roster {
         bystander_cell_(has_bystander_ ? dice.below(shape.cells) : shape.cells) {}
 
   void fill() {
+    if (!shape_.two_callers) input_.calls.reserve(std::size_t{callers_} * group_ * shape_.rounds);
     for (std::uint32_t caller = 0; caller < callers_; ++caller) {
       const bool last = caller + 1 == callers_;
       if (has_bystander_ && last) {
@@ -95,22 +97,38 @@ class Roster {
   std::uint32_t bystander_cell_;
 };
 
-// The subject's calls, by cell, and within a cell in the order in which they are likely to land.
-std::vector<Call*> calls_by_cell(Dice& dice, const Shape& shape, Case& input) {
-  std::vector<Call*> calls;
-  for (Call& call : input.calls) {
-    if (call.role == Role::subject) calls.push_back(&call);
+// The subject's calls, bucketed by cell.
+class CallsByCell {
+ public:
+  explicit CallsByCell(Case& input) : ends_(input.count) {
+    for (const Call& call : input.calls) ends_[call.index] += call.role == Role::subject ? 1 : 0;
+    calls_.resize(std::reduce(ends_.begin(), ends_.end()));
+    std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), 0U);
+    for (Call& call : input.calls) {
+      if (call.role == Role::subject) calls_[ends_[call.index]++] = &call;
+    }
   }
+
+  std::span<Call*> on(std::uint32_t cell) {
+    return {calls_.begin() + (cell == 0 ? 0 : ends_[cell - 1]), calls_.begin() + ends_[cell]};
+  }
+
+ private:
+  std::vector<Call*> calls_;
+  std::vector<std::uint32_t> ends_;
+};
+
+// Into an order in which one cell's calls may well land.
+void put_in_turn(Dice& dice, const Shape& shape, std::span<Call*> calls) {
   if (dice.chance(30)) {
     std::ranges::reverse(calls);
   } else if (dice.chance(40)) {
     dice.shuffle(calls);
   }
+  if (shape.rounds == 1) return;
   std::ranges::stable_sort(calls, {}, [&](const Call* call) {
-    const std::uint32_t turn = shape.starves && call->thread == 0 ? shape.rounds : call->round;
-    return std::uint64_t{call->index} << 32 | turn;
+    return shape.starves && call->thread == 0 ? shape.rounds : call->round;
   });
-  return calls;
 }
 
 void apply_plan(const CellPlan& plan, Format format, std::span<Call* const> calls, Case& input) {
@@ -135,18 +153,17 @@ Case assemble(Dice& dice, const Domain& domain, const Shape& shape) {
   const bool at_the_edges = !shape.starves && dice.chance(40);
   const bool collective = domain.semantics.collective != Collective::none;
 
-  const std::vector<Call*> calls = calls_by_cell(dice, shape, input);
-  for (auto first = calls.begin(); first != calls.end();) {
-    const auto last = std::find_if(
-        first, calls.end(), [&](const Call* call) { return call->index != (*first)->index; });
-    const std::span on_cell(first, last);
+  CallsByCell calls(input);
+  for (std::uint32_t cell = 0; cell < input.count; ++cell) {
+    const std::span<Call*> on_cell = calls.on(cell);
+    if (on_cell.empty()) continue;
+    put_in_turn(dice, shape, on_cell);
     const bool few = on_cell.size() <= most_edge_calls || (collective && on_cell.size() <= 64);
     CellPlan plan = at_the_edges && few
                         ? edge_plan(dice, domain, std::min(on_cell.size(), most_edge_calls))
                         : telling_plan(dice, domain, on_cell.size(), cycles);
     pad(dice, domain.semantics, plan, on_cell.size());
     apply_plan(plan, domain.semantics.format, on_cell, input);
-    first = last;
   }
   return std::move(input);
 }

@@ -1,4 +1,4 @@
-// The generators' source of chance: RapidCheck's, with the few draws that they need.
+// The generators' source of chance. RapidCheck's seeds it, but is too slow for a million calls.
 #pragma once
 
 #include <rapidcheck/Random.h>
@@ -8,18 +8,21 @@
 #include <utility>
 #include <vector>
 
+#include "support/hash.h"
+
 namespace atomcheck::generate {
 
 class Dice {
  public:
-  explicit Dice(const rc::Random& random) : random_(random) {}
+  explicit Dice(rc::Random random) : seed_(random.next()) {}
 
-  std::uint64_t bits() { return random_.next(); }
+  std::uint64_t bits() { return mix(seed_, draws_++); }
   bool chance(unsigned percent) { return below(100U) < percent; }
 
   template <typename Integer>
   Integer below(Integer limit) {
-    return static_cast<Integer>(bits() % static_cast<std::uint64_t>(limit));
+    __extension__ using Wide = unsigned __int128;
+    return static_cast<Integer>(Wide{bits()} * static_cast<std::uint64_t>(limit) >> 64);
   }
 
   // Both ends included.
@@ -39,15 +42,16 @@ class Dice {
   }
 
   // std::shuffle differs between standard libraries, and a seed must mean the same everywhere.
-  template <typename Value>
-  void shuffle(std::vector<Value>& values) {
+  template <typename Values>
+  void shuffle(Values&& values) {
     for (std::size_t left = values.size(); left > 1; --left) {
       std::swap(values[left - 1], values[below(left)]);
     }
   }
 
  private:
-  rc::Random random_;
+  std::uint64_t seed_;
+  std::uint64_t draws_ = 0;
 };
 
 }  // namespace atomcheck::generate

@@ -144,6 +144,7 @@ CellPlan any_edge_plan(Dice& dice, const Domain& domain, std::size_t calls) {
       return operand_for(dice, domain, lane_of(format, plan.initial, lane));
     });
   };
+  plan.calls.reserve(calls);
   for (std::size_t call = 0; call < calls; ++call) {
     Arguments arguments{related()};
     if (domain.semantics.op == Op::cas) {
