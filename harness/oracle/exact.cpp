@@ -104,12 +104,4 @@ bool is_tiny(Format format, Op op, Bits old, Bits operand) {
   return floor_log2(exact) < 1 - exponent_bias(format);
 }
 
-Bits from_scaled(Format format, std::int64_t significand, int exponent) {
-  // Beyond this, every format has long since overflowed, underflowed or wrapped to 0.
-  constexpr int reach = 2048;
-  const Fraction value{significand, 1, std::clamp(exponent, -reach, reach)};
-  if (is_float(format)) return round_exact(format, value);
-  return wrap(format, divide_by_unit(value, 0).quotient * value.numerator.sign());
-}
-
 }  // namespace atomcheck::oracle

@@ -108,4 +108,20 @@ bool is_defined(Format format, Op op, Bits old, Bits operand) {
   return operand != 0 && !overflows;
 }
 
+Bits from_scaled(Format format, std::int64_t significand, int exponent) {
+  const bool negative = significand < 0;
+  const auto bits = static_cast<std::uint64_t>(significand);
+  const std::uint64_t size = negative ? 0 - bits : bits;
+  if (!is_float(format)) {
+    if (exponent <= -64 || exponent >= 64) return 0;
+    const std::uint64_t scaled = exponent < 0 ? size >> -exponent : size << exponent;
+    return (negative ? 0 - scaled : scaled) & mask_of(format);
+  }
+  // Beyond this, every format has long since overflowed or underflowed.
+  constexpr int reach = 2048;
+  const auto excess = static_cast<int>(size >> 63);
+  return round_sticky(format,
+                      {negative, size >> excess, std::clamp(exponent, -reach, reach) + excess});
+}
+
 }  // namespace atomcheck::oracle
