@@ -115,7 +115,7 @@ Bits from_scaled(Format format, std::int64_t significand, int exponent) {
   if (!is_float(format)) {
     if (exponent <= -64 || exponent >= 64) return 0;
     const std::uint64_t scaled = exponent < 0 ? size >> -exponent : size << exponent;
-    return (negative ? 0 - scaled : scaled) & mask_of(format);
+    return (negative ? 0 - scaled : scaled) & (format == Format::boolean ? 1 : mask_of(format));
   }
   // Beyond this, every format has long since overflowed or underflowed.
   constexpr int reach = 2048;
