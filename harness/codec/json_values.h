@@ -33,9 +33,9 @@ inline const std::string& string_in(const Json& json) {
 template <typename Number>
 Number parse_digits(std::string_view digits, int base) {
   Number number = 0;
-  const char* const end = digits.data() + digits.size();
-  const auto [stop, failure] = std::from_chars(digits.data(), end, number, base);
-  expect_json(failure == std::errc() && stop == end,
+  const auto [stop, failure] =
+      std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
+  expect_json(failure == std::errc() && stop == digits.data() + digits.size(),
               base == 16 ? "hex digits that fit" : "decimal digits that fit");
   return number;
 }

@@ -25,6 +25,7 @@ Qualifiers qualifiers_of(const Subject& subject, std::size_t position) {
 void qualify(const std::vector<Subject*>& namesakes) {
   for (std::size_t choice = 0; choice < Qualifiers().size(); ++choice) {
     std::vector<std::string> words;
+    words.reserve(namesakes.size());
     for (const Subject* subject : namesakes) {
       words.push_back(qualifiers_of(*subject, words.size())[choice]);
     }

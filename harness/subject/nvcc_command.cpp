@@ -95,7 +95,7 @@ void add_to_response(NvccOptions& options, std::string_view word) {
 
 // nvcc reads "A=1,B" as two macros. Any other comma belongs to the macro's text.
 std::vector<std::string> macros_in(std::string value) {
-  const std::vector<std::string> parts = codec::split_lists({value});
+  std::vector<std::string> parts = codec::split_lists({value});
   const auto names_macro = [](const std::string& part) {
     const std::string name = part.substr(0, part.find('='));
     return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "codec/text.h"
@@ -17,10 +18,21 @@ namespace {
 
 // Probes of another layout or ABI are of no use.
 std::string file_signature() {
-  return "atomcheck probes 1 " + hash_text(built_in::abi_text);
+  return "atomcheck probes 2 " + hash_text(built_in::abi_text);
 }
 
-// A line is its number, from 1; or 0 and its text, where it first appears.
+// Each word keeps the blank that follows it.
+std::vector<std::string_view> blank_separated(std::string_view line) {
+  std::vector<std::string_view> words;
+  while (!line.empty()) {
+    words.push_back(line.substr(0, std::min(line.find(' '), line.size()) + 1));
+    line.remove_prefix(words.back().size());
+  }
+  return words;
+}
+
+// A line is its number, from 1; or, where it first appears, 0 and its words. So is a word, with its
+// letters.
 class ProbeWriter {
  public:
   explicit ProbeWriter(RecordWriter& record) : record_(record) {}
@@ -50,10 +62,22 @@ class ProbeWriter {
   }
 
  private:
+  using Numbers = std::unordered_map<std::string_view, std::size_t>;
+
   void line(std::string_view text) {
-    const auto [known, fresh] = numbers_.emplace(text, numbers_.size() + 1);
+    if (refer_to(text, lines_)) return;
+    const std::vector<std::string_view> words = blank_separated(text);
+    record_.number(words.size());
+    for (const std::string_view word : words) {
+      if (!refer_to(word, words_)) record_.text(word);
+    }
+  }
+
+  // False if the text is new, and so must follow.
+  bool refer_to(std::string_view text, Numbers& numbers) {
+    const auto [known, fresh] = numbers.emplace(text, numbers.size() + 1);
     record_.number(fresh ? 0 : known->second);
-    if (fresh) record_.text(text);
+    return !fresh;
   }
 
   void lines(const auto& texts) {
@@ -62,7 +86,8 @@ class ProbeWriter {
   }
 
   RecordWriter& record_;
-  std::unordered_map<std::string_view, std::size_t> numbers_;
+  Numbers lines_;
+  Numbers words_;
 };
 
 class ProbeReader {
@@ -87,9 +112,20 @@ class ProbeReader {
 
  private:
   std::string line() {
+    if (const std::string* known = referred_to(lines_)) return *known;
+    std::string text;
+    for (std::uint64_t left = record_.number(); left > 0; --left) {
+      const std::string* word = referred_to(words_);
+      text += word != nullptr ? *word : words_.emplace_back(record_.text());
+    }
+    return lines_.emplace_back(std::move(text));
+  }
+
+  // Null if a new text follows.
+  const std::string* referred_to(const std::vector<std::string>& known) {
     const std::uint64_t number = record_.number();
-    if (number > known_.size()) throw DamagedRecord();
-    return number == 0 ? known_.emplace_back(record_.text()) : known_[number - 1];
+    if (number > known.size()) throw DamagedRecord();
+    return number == 0 ? nullptr : &known[number - 1];
   }
 
   std::vector<std::string> lines() {
@@ -99,7 +135,8 @@ class ProbeReader {
   }
 
   RecordReader& record_;
-  std::vector<std::string> known_;
+  std::vector<std::string> lines_;
+  std::vector<std::string> words_;
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
 // The file that holds a target's prebuilt probes. Probes are much alike, so it stores each distinct
-// line of PTX once, and a kernel as the numbers of its lines.
+// line and word of PTX once, and a kernel as the numbers of its lines.
 #pragma once
 
 #include <cstdint>
