@@ -26,6 +26,12 @@ Term through_f32(Term term) {
   return convert(Type::f32, type, wide);
 }
 
+Term rounded_to_high_half(Term f32) {
+  const Term rounded = bits_at(f32 + 0x7fff + bits_at(f32, 16, 1), 16, 16);
+  const Term nan = f32->terms->constant(ir::soft::default_nan(Type::bf16));
+  return select(holds_nan(Type::f32, f32), nan, rounded);
+}
+
 // CUDA's headers write bf16 add, sub and mul as an fma with a constant.
 std::vector<Term> without_fma(Term term) {
   const Type type = term->operation.type;
@@ -180,6 +186,9 @@ std::vector<Term> restatements(Term term) {
     ways.push_back(apply(Primitive::add, operation.type, a, negated(operation.type, b)));
   }
   if (operation.type == Type::bf16 && operation.result_type == Type::f32) ways.push_back(a << 16);
+  if (operation.type == Type::f32 && operation.result_type == Type::bf16) {
+    ways.push_back(rounded_to_high_half(a));
+  }
   return ways;
 }
 

@@ -1,8 +1,11 @@
 #include "prove/prove.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
+#include "model/names.h"
 #include "prove/induction.h"
 #include "prove/obligations.h"
 #include "prove/search.h"
@@ -138,6 +141,7 @@ Proof write_up(Search& search, const Claim& claim, const Paths& paths,
     if (obligation == Obligation::value && has_nan_rule(claim.semantics) &&
         !settlement.policy.caveats.contains(Kind::nan_order)) {
       proof.nan = settlement.policy.nan;
+      proof.assumptions.push_back(fmt::format("it is meant to {} NaN", name_of(*proof.nan)));
     }
     for (const auto& [kind, need] : settlement.caveats) {
       proof.caveats.push_back({kind, search.witness_of(need)});

@@ -2,13 +2,24 @@
 
 namespace atomcheck::prove {
 
+// What a call does is mostly settled by its last access alone.
+Answer Search::decide(const Path& path, Term goal) {
+  if (goal->is(0)) return Answer::never;
+  if (!path.accesses.empty()) {
+    const Access& last = path.accesses.back();
+    const Term focused = focus_.on(goal, {last.before, last.after, last.target_before});
+    if (solver_.solve(focused).answer == Answer::never) return Answer::never;
+  }
+  return solver_.solve(goal).answer;
+}
+
 Lead Search::find(const Breach& breach, const Policy& policy) {
   Lead lead;
   for (const bool generalised : {false, true}) {
     for (const Path& path : paths_) {
       if (path.generalised != generalised) continue;
       const Term goal = condition_of(path) & breach(path, policy);
-      const Answer answer = solver_.solve(goal).answer;
+      const Answer answer = decide(path, goal);
       if (answer == Answer::sometimes) return {answer, &path, goal};
       if (answer == Answer::unknown) lead = {answer, &path, goal};
     }

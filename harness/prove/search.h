@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "prove/claim.h"
+#include "prove/focus.h"
 #include "prove/path.h"
 #include "prove/prove.h"
 #include "prove/solver.h"
@@ -33,7 +34,10 @@ struct Settlement {
 class Search {
  public:
   Search(const Claim& claim, const Paths& paths, Solver& solver)
-      : claim_(claim), paths_(paths), solver_(solver) {}
+      : claim_(claim),
+        paths_(paths),
+        solver_(solver),
+        focus_({claim.layout, claim.operand, claim.expected}) {}
 
   Lead find(const Breach& breach, const Policy& policy);
 
@@ -43,9 +47,12 @@ class Search {
   std::optional<Witness> witness_of(const Lead& lead);
 
  private:
+  Answer decide(const Path& path, Term goal);
+
   const Claim& claim_;
   const Paths& paths_;
   Solver& solver_;
+  Focus focus_;
 };
 
 }  // namespace atomcheck::prove

@@ -26,8 +26,13 @@ bool uses(const std::vector<Term>& parts, Detail detail) {
 }  // namespace
 
 struct Solver::State {
-  State(Term assumed, unsigned steps) : background(assumed) { solver.set("rlimit", steps); }
+  State(Term assumed, unsigned steps) : background(assumed) {
+    for_bits.set("rlimit", steps);
+    for_floats.set("rlimit", steps);
+    for_bits.push();
+  }
 
+  z3::solver& emptied_solver(Detail detail);
   // A model from here gives uninterpreted operations whatever results suit it.
   Solution check(Term formula, Detail detail);
   Solution check_in_context(Term formula, Detail detail);
@@ -36,18 +41,30 @@ struct Solver::State {
   Term background;
   z3::context context;
   Encoder encoder{context};
-  z3::solver solver = make_solver(
+  // Starting a SAT solver costs more than most queries, so those without floats share one.
+  z3::solver for_bits{context, "QF_FD"};
+  z3::solver for_floats = make_solver(
       context, {"propagate-values", "solve-eqs", "fpa2bv", "simplify", "bit-blast", "sat"});
   std::map<Term, Solution> solved;
   std::map<Term, bool> possible;
   unsigned spent_queries = 0;
 };
 
+z3::solver& Solver::State::emptied_solver(Detail detail) {
+  if (detail != Detail::bits) {
+    for_floats.reset();
+    return for_floats;
+  }
+  for_bits.pop();
+  for_bits.push();
+  return for_bits;
+}
+
 Solution Solver::State::check(Term formula, Detail detail) {
   if (formula->is(0)) return {Answer::never};
   if (spent_queries >= most_spent_queries) return {};
   const std::vector<Term> parts = subterms(formula);
-  solver.reset();
+  z3::solver& solver = emptied_solver(detail);
   solver.add(encoder.bits(formula) == context.bv_val(1, 1));
   for (const Term part : parts) {
     const Detail needed = detail_needed(part);

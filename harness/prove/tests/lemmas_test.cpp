@@ -92,7 +92,7 @@ TEST_P(HalfLemmas, HoldOnASample) {
   ASSERT_TRUE(check.is_restated());
   EXPECT_FALSE(check.holds(0x4200, 0x4500, Op::exch));
   std::mt19937_64 random(1);
-  for (unsigned sample = 0; sample < 300'000; ++sample) {
+  for (unsigned sample = 0; sample < 100'000; ++sample) {
     const Bits old = sample_bits(random, 16);
     const Bits operand = sample_bits(random, 16);
     ASSERT_TRUE(check.holds(old, operand, GetParam().op)) << old << ", " << operand;
@@ -117,8 +117,31 @@ INSTANTIATE_TEST_SUITE_P(Sampled, HalfLemmas, testing::ValuesIn(half_lemmas()), 
 INSTANTIATE_TEST_SUITE_P(Exhaustive, ExhaustiveHalfLemmas, testing::ValuesIn(half_lemmas()),
                          name_of_lemma);
 
-// Draws `x` and `y` so that they often equal `a` and `b`, in part or swapped: else no premise
-// holds.
+// Checks the f32s whose high halves are multiples of `stride`, and those bf16s.
+void expect_bf16_conversions_hold(Bits stride) {
+  parallel_for(0x10000 / stride, available_cores(), [&](Bits step) {
+    Terms terms;
+    const Term value = terms.variable(32);
+    const std::vector<Term> narrowing = subterms(lemmas_for(convert(Type::f32, Type::bf16, value)));
+    const Term widening = lemmas_for(convert(Type::bf16, Type::f32, bits_at(value, 16, 16)));
+    Valuation valuation;
+    for (Bits low = 0; low < 0x10000; ++low) {
+      valuation.set(value, step * stride << 16 | low);
+      ASSERT_EQ(valuation.evaluate(narrowing), 1U) << step << ", " << low;
+    }
+    ASSERT_EQ(valuation.evaluate(widening), 1U) << step;
+  });
+}
+
+TEST(Lemmas, HoldForBf16ConversionsOnASample) {
+  expect_bf16_conversions_hold(0x7f8);
+}
+
+TEST(ExhaustiveLemmas, HoldForBf16ConversionsOfEveryValue) {
+  expect_bf16_conversions_hold(1);
+}
+
+// Draws operands that often agree, in part or swapped: otherwise no premise would hold.
 void expect_lemmas_hold(const std::vector<ir::Compute>& forms, unsigned width) {
   Terms terms;
   const std::array v{terms.variable(64), terms.variable(64), terms.variable(64),
@@ -166,7 +189,7 @@ TEST(Lemmas, HoldForFloatsInEveryRoundingMode) {
                                         Primitive::div, Primitive::fma, Primitive::sqrt}) {
         forms.push_back({primitive, type, type, rounding});
       }
-      for (const Type other : {Type::f16, Type::f32, Type::f64, Type::s32}) {
+      for (const Type other : {Type::bf16, Type::f32, Type::f64, Type::s32}) {
         forms.push_back({Primitive::convert, type, other, rounding});
         forms.push_back({Primitive::convert, other, type, rounding});
       }

@@ -7,6 +7,7 @@
 #include "prove/distance.h"
 #include "prove/encoder.h"
 #include "prove/floats.h"
+#include "prove/focus.h"
 #include "prove/lemmas.h"
 #include "prove/memory.h"
 #include "prove/sampling.h"
@@ -269,6 +270,40 @@ TEST(Distance, CancelsTheBaseAndTheIndex) {
   const Term index = terms.variable(31);
   const Term scaled = apply(P::mul, Type::s64, index, terms.constant(4));
   EXPECT_TRUE(distance(base + (index << 2), scaled + 8 + base, 64)->is(8));
+}
+
+TEST(Focus, OnlyEverWeakensAGoal) {
+  std::mt19937_64 random(7);
+  Bits still_false = 0;
+  for (unsigned round = 0; round < 3000; ++round) {
+    Terms terms;
+    Valuation valuation;
+    std::vector<Term> known;
+    for (unsigned count = 0; count < 3; ++count) {
+      known.push_back(terms.variable(1));
+      valuation.set(known.back(), random());
+    }
+    Focus focus({known[0], known[1]});
+    for (unsigned step = 0; step < 6; ++step) {
+      const Term a = known[random() % known.size()];
+      const Term b = known[random() % known.size()];
+      known.push_back(std::array{a & b, a | b, !a, a ^ b}[random() % 4]);
+    }
+    const Bits weakened = valuation.evaluate(focus.on(known.back(), {}));
+    ASSERT_GE(weakened, valuation.evaluate(known.back()));
+    still_false += 1 - weakened;
+  }
+  EXPECT_GT(still_false, 300U);
+}
+
+TEST(Focus, MakesOneGoalOfTwoThatDifferInAName) {
+  Terms terms;
+  const auto [kept, first, second] =
+      std::array{terms.variable(8), terms.variable(8), terms.variable(8)};
+  Focus focus({kept});
+  const Term later = (!equal(first, second)) & at_most(second, kept);
+  EXPECT_EQ(focus.on(at_most(first, kept), {first}), focus.on(later, {second}));
+  EXPECT_FALSE(focus.on(later, {first, second})->is_constant());
 }
 
 TEST(Primitives, AtomicsAgree) {
