@@ -52,6 +52,8 @@ inline bool Machine::note_access(Task& task, unsigned lane, const Place& place, 
                                  bool changed) {
   if (!in_call(task, lane) || place.pointer.space == ir::Space::local) return false;
   task.spin.note_access(place.pointer);
+  effect_.accessed |= footprint_of(place.pointer);
+  if (changed) effect_.changed |= footprint_of(place.pointer);
   journal_.access(task.first_thread + lane, place, op.size, changed);
   return journal_.tracing();
 }
@@ -197,6 +199,7 @@ bool Machine::atomic(Task& task, const Op& op) {
       thread.latched_from = place.pointer;
     }
     mid_atomic = task.id;
+    effect_.synchronises = true;
     return false;
   }
 

@@ -37,6 +37,7 @@ class Chooser {
   }
 
   void on_yield(TaskId task) { scheduler_->on_yield(task); }
+  void on_step(TaskId task, const Effect& effect) { scheduler_->on_step(task, effect); }
 
  private:
   Scheduler* scheduler_ = nullptr;

@@ -19,6 +19,11 @@ Halt unsupported(const Code& code, ir::Label label) {
           label};
 }
 
+bool meets_others(Opcode opcode) {
+  return opcode == Opcode::fence || opcode == Opcode::active_mask || opcode == Opcode::collective ||
+         opcode == Opcode::barrier;
+}
+
 }  // namespace
 
 void Machine::advance(Task& task, bool may_act) {
@@ -75,6 +80,7 @@ bool Machine::is_scheduling_point(const Task& task, const Op& op) const {
 
 // False if the task cannot go straight on.
 bool Machine::execute(Task& task, const Op& op) {
+  if (meets_others(op.opcode) && in_call(task)) effect_.synchronises = true;
   switch (op.opcode) {
     case Opcode::load: load(task, op); break;
     case Opcode::store: store(task, op); break;
@@ -155,6 +161,7 @@ bool Machine::take_next_path(Task& task) {
 void Machine::end_calls(Task& task) {
   const LaneMask callers = lanes_in_call(task);
   if (callers != 0) journal_.begin_action();
+  effect_.ends_call |= callers != 0;
   for (const unsigned lane : EachLane{callers}) journal_.end_call(task.first_thread + lane);
   warps_[task.warp].in_call &= ~callers;
   threads_in_calls_ -= count_lanes(callers);

@@ -42,6 +42,7 @@ void Machine::launch(const launch::Image& image, Scheduler& scheduler, const Opt
   live_threads_ = static_cast<std::uint32_t>(threads);
   threads_in_calls_ = 0;
   activity_ = {};
+  last_scheduled_ = no_task;
   memory_.reset(image, run.outcome.arena);
   writes_.reset();
   journal_.reset(run, live_threads_, options.trace);
@@ -89,10 +90,25 @@ void Machine::add_warp(std::uint32_t block, std::uint32_t index_in_block) {
   }
 }
 
+// Lanes at an active_mask depend on where every other lane is, and the halves of a split atomic on
+// who runs between them.
+Effect Machine::opening_effect(const Task& task) const {
+  Effect effect;
+  effect.synchronises =
+      warps_[task.warp].at_active_mask != 0 || blocks_[task.block].mid_atomic != no_task;
+  for (const unsigned lane : EachLane{lanes_in_call(task)}) {
+    effect.begins_call |= !journal_.has_acted(task.first_thread + lane);
+  }
+  return effect;
+}
+
 void Machine::step_by_schedule() {
   if (preempted_.empty()) {
     ++run_->steps;
-    step(chooser_.task(runnable()));
+    if (last_scheduled_ != no_task) chooser_.on_step(last_scheduled_, effect_);
+    last_scheduled_ = chooser_.task(runnable());
+    effect_ = opening_effect(tasks_[last_scheduled_]);
+    step(last_scheduled_);
     return;
   }
   // What a preempted task does next nobody can see, so it is no choice.
@@ -131,6 +147,7 @@ void Machine::set_regime(Regime regime) {
   const bool takes_over = chooser_.is_scheduled() && regime != Regime::scheduled;
   chooser_.set_regime(regime);
   activity_.steps_since_progress = 0;
+  effect_.synchronises = true;
   if (!takes_over) return;
 
   preempted_.clear();

@@ -145,6 +145,7 @@ class Machine {
 
   // machine.cpp
   void add_warp(std::uint32_t block, std::uint32_t index_in_block);
+  Effect opening_effect(const Task& task) const;
   void set_state(Task& task, TaskState state);
   void wake(Task& task);
   void advance_woken();
@@ -250,6 +251,8 @@ class Machine {
   std::uint32_t live_threads_ = 0;
   std::uint32_t threads_in_calls_ = 0;
   Activity activity_;
+  TaskId last_scheduled_ = no_task;
+  Effect effect_;                   // of all that has happened since that task was picked
   Fingerprint memory_fingerprint_;  // of the changes made while the scheduler was not in charge
 };
 

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -11,6 +13,15 @@ namespace atomcheck::sim {
 
 // A thread, or below sm_70 a warp.
 using TaskId = std::uint32_t;
+
+// What one step did that another's outcome could depend on.
+struct Effect {
+  std::uint64_t accessed = 0;  // a bit for each granule of memory; several may share one
+  std::uint64_t changed = 0;
+  bool begins_call = false;
+  bool ends_call = false;
+  bool synchronises = false;  // any other way of meeting a task: a fence, a collective, a barrier
+};
 
 class Scheduler {
  public:
@@ -24,6 +35,9 @@ class Scheduler {
 
   // The task slept or failed to make progress, so others should get a turn.
   virtual void on_yield(TaskId /*task*/) {}
+
+  // Told of each step before the next is picked.
+  virtual void on_step(TaskId /*task*/, const Effect& /*effect*/) {}
 };
 
 std::unique_ptr<Scheduler> random_scheduler(std::uint64_t seed);
@@ -57,6 +71,33 @@ class DepthFirstScheduler final : public Scheduler {
   std::vector<Choice> path_;
   std::size_t depth_ = 0;
   std::vector<std::uint32_t> yields_;  // of each task, in this run
+};
+
+// The same walk with partial-order reduction: of the schedules that differ only in the order of
+// steps that commute, it follows one to its end. Who returned before who began is kept apart.
+class ReducingScheduler final : public Scheduler {
+ public:
+  std::uint32_t pick_task(std::span<const TaskId> runnable) override;
+  std::uint32_t pick_option(std::uint32_t options) override;
+  void on_yield(TaskId task) override { walk_.on_yield(task); }
+  void on_step(TaskId task, const Effect& effect) override;
+
+  bool advance();
+
+ private:
+  struct Node {
+    std::uint32_t choice = 0;
+    std::map<TaskId, Effect> tried;
+  };
+
+  Node& enter(std::uint32_t choice);
+
+  DepthFirstScheduler walk_;
+  std::vector<Node> nodes_;  // one for each pick of this run
+  std::size_t depth_ = 0;
+  std::optional<std::size_t> picked_at_;  // the node of the step under way
+  std::map<TaskId, Effect> asleep_;
+  bool is_repeat_ = false;  // an earlier run has covered whatever this one can still do
 };
 
 }  // namespace atomcheck::sim

@@ -168,9 +168,10 @@ class Bench {
     return all;
   }
 
+  template <typename Walk = DepthFirstScheduler>
   std::vector<Observed> explore() {
     std::vector<Observed> all;
-    DepthFirstScheduler scheduler;
+    Walk scheduler;
     do {
       all.push_back(run(scheduler));
     } while (scheduler.advance());

@@ -21,6 +21,44 @@ TEST(Schedules, OfAFewCasLoopsAreFewAndCoverEveryOrder) {
   EXPECT_LT(all.size(), 1000);
 }
 
+// What each call returned, what was left, and which calls ended before which began.
+std::set<std::vector<Bits>> behaviours_of(const std::vector<Observed>& all) {
+  return collect<Returns>(all, [](const Observed& observed) {
+    std::vector<Bits> behaviour = observed.returned();
+    behaviour.push_back(observed.ending() == Ending::completed ? observed.cell() : ~Bits{0});
+    for (const CallRecord& first : observed.history.records) {
+      for (const CallRecord& second : observed.history.records) {
+        behaviour.push_back(first.end < second.start ? 1 : 0);
+      }
+    }
+    return behaviour;
+  });
+}
+
+TEST(Schedules, ReductionKeepsEveryBehaviour) {
+  const std::string scoped = "atom.cta.add.u32 %old, [%cell], 1;";
+  const std::string votes = "ld.u32 %r0, [%cell]; activemask.b32 %old; st.u32 [%cell], %old;";
+  for (const std::string_view call : {cas_loop, plain_add, {scoped}, {votes}}) {
+    for (const Shape& shape : {Shape{.threads = 3}, Shape{.blocks = 2, .rounds = 2}}) {
+      for (const unsigned target : {pascal, volta}) {
+        Bench bench(target, call, shape);
+        EXPECT_EQ(behaviours_of(bench.explore<ReducingScheduler>()), behaviours_of(bench.explore()))
+            << call;
+      }
+    }
+  }
+  Bench locked(volta, spin_lock(), {.threads = 2});
+  EXPECT_EQ(behaviours_of(locked.explore<ReducingScheduler>()), behaviours_of(locked.explore()));
+}
+
+TEST(Schedules, ReductionSkipsReorderedReads) {
+  const std::string reads = "ld.u32 %r0, [%cell]; ld.u32 %r0, [%cell]; ld.u32 %r0, [%cell];";
+  Bench bench(volta, reads + "atom.add.u32 %old, [%cell], 1;", {.threads = 3}, Space::shared);
+  const std::vector<Observed> reduced = bench.explore<ReducingScheduler>();
+  EXPECT_EQ(returns_of(reduced).size(), 6);
+  EXPECT_LT(reduced.size(), 34'650 / 20);  // the interleavings of three times four steps
+}
+
 TEST(Schedules, EverySchedulerFindsALostUpdate) {
   Bench bench(volta, plain_add, {.threads = 2}, Space::shared);
   EXPECT_EQ(cells_of(bench.explore()), (Cells{1, 2}));
