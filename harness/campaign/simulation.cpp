@@ -113,10 +113,11 @@ void Simulation::run(std::span<const Case> cases, std::uint64_t seed, const Obse
   }
 }
 
+template <typename Walk>
 Simulation::Exploration Simulation::run_every_schedule(const Packed& packed, bool stale_loads,
                                                        unsigned runs, const Observer& observe) {
   const std::uint64_t limit = effort_ + runs * effort_per_explored_run;
-  sim::DepthFirstScheduler scheduler;
+  Walk scheduler;
   for (unsigned run = 0; run < runs && effort_ < limit; ++run) {
     Trial trial = run_once(packed, scheduler, stale_loads);
     if (observe(*packed.input, trial)) return Exploration::enough;
@@ -130,10 +131,11 @@ void Simulation::explore_one(const Case& input, std::uint64_t seed, unsigned run
   const Packed packed(input);
   if (input.calls.size() <= most_explored_calls) {
     // Fresh loads first, since they make the plainer counterexample.
-    Exploration state = run_every_schedule(packed, false, runs / 2 + 1, observe);
+    Exploration state =
+        run_every_schedule<sim::DepthFirstScheduler>(packed, false, runs / 2 + 1, observe);
     const bool may_go_stale = input.calls.size() > 1 && input.space == Space::global;
     if (state == Exploration::complete && may_go_stale) {
-      state = run_every_schedule(packed, true, runs / 2 + 1, observe);
+      state = run_every_schedule<sim::DepthFirstScheduler>(packed, true, runs / 2 + 1, observe);
     }
     if (state != Exploration::cut_short) return;
   }
@@ -149,6 +151,21 @@ void Simulation::explore(std::span<const Case> cases, std::uint64_t seed, unsign
                          const Observer& observe) {
   for (std::size_t index = 0; index < cases.size(); ++index) {
     explore_one(cases[index], mix(seed, index), runs, observe);
+  }
+}
+
+bool Simulation::walk_distinct_schedules(const Case& input, unsigned runs,
+                                         const Observer& observe) {
+  return run_every_schedule<sim::ReducingScheduler>(Packed(input), true, runs, observe) ==
+         Exploration::complete;
+}
+
+void Simulation::favour_values(std::span<const Bits> values) {
+  const Format format = domain_.semantics.format;
+  for (const Bits value : values) {
+    for (unsigned lane = 0; lane < lanes_of(format); ++lane) {
+      domain_.constants.push_back(lane_of(format, value, lane));
+    }
   }
 }
 

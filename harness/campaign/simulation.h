@@ -24,6 +24,13 @@ class Simulation final : public Runner {
   std::uint64_t effort() const override { return effort_; }
   bool can_go_larger() const override { return can_go_larger_; }
 
+  // Runs the case under every schedule, but for those that only reorder steps which commute. False
+  // if about `runs` runs were too few, or the observer had seen enough.
+  bool walk_distinct_schedules(const Case& input, unsigned runs, const Observer& observe);
+
+  // Has the generators aim at these values too.
+  void favour_values(std::span<const Bits> values);
+
   Trial replay(const Case& input, const std::vector<std::uint32_t>& schedule, bool stale_loads);
 
   // What the calls did in that trial, step by step.
@@ -47,6 +54,7 @@ class Simulation final : public Runner {
   Trial run_at_random(const Packed& packed, std::uint64_t seed);
 
   enum class Exploration : std::uint8_t { complete, cut_short, enough };
+  template <typename Walk>
   Exploration run_every_schedule(const Packed& packed, bool stale_loads, unsigned runs,
                                  const Observer& observe);
   void explore_one(const Case& input, std::uint64_t seed, unsigned runs, const Observer& observe);

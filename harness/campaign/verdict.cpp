@@ -10,16 +10,6 @@
 namespace atomcheck::campaign {
 namespace {
 
-// The command line outranks the subject, and a denial outranks an allowance beside it.
-Severity severity_of(Kind kind, const Subject& subject, const Options& options) {
-  for (const auto& [deny, allow] :
-       {std::pair(options.deny, options.allow), std::pair(subject.deny, subject.allow)}) {
-    if (deny.contains(kind)) return Severity::fault;
-    if (allow.contains(kind)) return Severity::caveat;
-  }
-  return is_caveat(kind) && !options.strict ? Severity::caveat : Severity::fault;
-}
-
 Verdict verdict_from_findings(const Result& result) {
   const bool fails = std::ranges::any_of(result.findings, [](const Finding& finding) {
     return finding.severity == Severity::fault && !finding.accepted;
@@ -45,6 +35,16 @@ void hold_to_compile_error(Result& result) {
 }
 
 }  // namespace
+
+// The command line outranks the subject, and a denial outranks an allowance beside it.
+Severity severity_of(Kind kind, const Subject& subject, const Options& options) {
+  for (const auto& [deny, allow] :
+       {std::pair(options.deny, options.allow), std::pair(subject.deny, subject.allow)}) {
+    if (deny.contains(kind)) return Severity::fault;
+    if (allow.contains(kind)) return Severity::caveat;
+  }
+  return is_caveat(kind) && !options.strict ? Severity::caveat : Severity::fault;
+}
 
 bool expects_compile_error(const Subject& subject, const Arch& arch) {
   const Expectation* const expected = expectation_for(subject, arch);

@@ -6,6 +6,8 @@
 
 namespace atomcheck::campaign {
 
+Severity severity_of(Kind kind, const Subject& subject, const Options& options);
+
 // Sets each finding's severity too. A result that has a reason and no fault is inconclusive.
 void conclude(Result& result, const Subject& subject, const Options& options);
 

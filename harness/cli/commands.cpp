@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include "campaign/check.h"
+#include "campaign/prove.h"
 #include "campaign/replay.h"
 #include "cli/doctor.h"
 #include "cli/progress_display.h"
@@ -90,6 +91,7 @@ Report report_of(const Invocation& invocation) {
     options.compiler.prebuilt.clear();
     return campaign::compile(subjects, options, invocation.prebuilt);
   }
+  if (invocation.command == Command::prove) return campaign::prove_all(subjects, options);
   return campaign::check(subjects, options);
 }
 

@@ -12,7 +12,7 @@
 
 namespace atomcheck::cli {
 
-enum class Command : std::uint8_t { check, replay, list, compile, doctor };
+enum class Command : std::uint8_t { check, prove, replay, list, compile, doctor };
 
 struct Invocation {
   Command command = Command::check;

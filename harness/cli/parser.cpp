@@ -83,12 +83,16 @@ void add_toolchain(CLI::App& command, Invocation& invocation) {
   command.add_option("--json", invocation.json, "Also write the report to this file");
 }
 
-void add_running(CLI::App& command, Invocation& invocation) {
-  command.add_option("--engine", invocation.engine, "auto (the default), sim or gpu");
+void add_judging(CLI::App& command, Invocation& invocation) {
   add_number(command, "--seed", invocation.seed, 0, UINT64_MAX, "Default: a fresh one");
   command.add_flag("--strict", invocation.strict, "Make every caveat a fault");
   add_list(command, "--allow", invocation.allow, "Let this kind pass");
   add_list(command, "--deny", invocation.deny, "Make this kind a fault");
+}
+
+void add_running(CLI::App& command, Invocation& invocation) {
+  command.add_option("--engine", invocation.engine, "auto (the default), sim or gpu");
+  add_judging(command, invocation);
 }
 
 void add_commands(CLI::App& app, Invocation& invocation) {
@@ -109,6 +113,11 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   check.add_flag("--exhaustive", invocation.exhaustive,
                  "Also try every pair of 8-bit values, or on a GPU of 16-bit values");
   check.add_option("--save", invocation.save, "The folder for cases (default: atomcheck-cases)");
+
+  CLI::App& prove = add(Command::prove, "prove", "Prove it right for all values and threads");
+  add_subject(prove, invocation);
+  add_judging(prove, invocation);
+  prove.add_option("--save", invocation.save, "The folder for cases (default: atomcheck-cases)");
 
   CLI::App& replay = add(Command::replay, "replay", "Run saved cases against today's headers");
   replay.add_option("CASE", invocation.files, "Case files, or folders of them")->required();

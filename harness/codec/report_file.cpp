@@ -29,6 +29,12 @@ void fields(auto& io, Coverage& coverage) {
   io.optional("largest_history", coverage.largest_history);
 }
 
+void fields(auto& io, ObligationResult& result) {
+  io.required("obligation", result.obligation);
+  io.required("standing", result.standing);
+  io.optional("reason", result.reason);
+}
+
 void fields(auto& io, Result& result) {
   io.required("subject", result.subject);
   io.required("arch", result.arch);
@@ -42,6 +48,8 @@ void fields(auto& io, Result& result) {
   io.optional("tested", result.tested);
   io.optional("warnings", result.warnings);
   io.optional("coverage", result.coverage);
+  io.optional("obligations", result.obligations);
+  io.optional("assumptions", result.assumptions);
 }
 
 void fields(auto& io, Report& report) {

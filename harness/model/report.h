@@ -10,6 +10,7 @@
 
 #include "model/case.h"
 #include "model/history.h"
+#include "model/obligation.h"
 #include "model/subject.h"
 #include "model/violation.h"
 
@@ -93,6 +94,8 @@ struct Result {
   std::vector<TestedInstruction> tested;
   std::vector<std::string> warnings;
   Coverage coverage;
+  std::vector<ObligationResult> obligations;  // the prover's only, like the assumptions
+  std::vector<std::string> assumptions;
 
   bool operator==(const Result&) const = default;
 };

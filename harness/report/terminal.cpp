@@ -76,6 +76,7 @@ class Printer {
       paragraph(result.reason, 2);
     }
     print_tested(result);
+    print_obligations(result);
     for (const std::string& warning : result.warnings) paragraph("warning: " + warning, 2);
     for (const Finding& finding : result.findings) print_finding(result, finding);
   }
@@ -87,6 +88,23 @@ class Printer {
       places.push_back(fmt::format("{} at {}", tested.instruction, short_source(tested.source)));
     }
     if (!places.empty()) paragraph(fmt::format("tested {}", fmt::join(places, ", ")), 2);
+  }
+
+  // Obligations that stand alike share a line.
+  void print_obligations(const Result& result) {
+    std::map<std::pair<Standing, std::string>, std::vector<std::string_view>> groups;
+    for (const auto& [obligation, standing, reason] : result.obligations) {
+      groups[{standing, reason}].push_back(name_of(obligation));
+    }
+    for (const auto& [group, names] : groups) {
+      const auto& [standing, reason] = group;
+      paragraph(fmt::format("{} {}{}{}", name_of(standing), fmt::join(names, ", "),
+                            reason.empty() ? "" : ": ", reason),
+                2);
+    }
+    if (groups.contains({Standing::proved, ""})) {
+      paragraph(fmt::format("assuming that {}", fmt::join(result.assumptions, "; ")), 2);
+    }
   }
 
   void print_finding(const Result& result, const Finding& finding) {

@@ -1,0 +1,29 @@
+// What the simulator does for a proof: it shows the prover's counterexamples with real calls, and
+// searches where the prover cannot settle.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "campaign/ledger.h"
+#include "campaign/simulation.h"
+#include "prove/prove.h"
+
+namespace atomcheck::campaign {
+
+// How far the walk through every schedule got.
+struct Explored {
+  std::uint64_t races = 0;
+  std::uint64_t complete = 0;
+  std::uint64_t schedules = 0;
+  std::uint64_t most_calls = 0;  // in a race that was completed
+
+  std::string describe() const;
+};
+
+// Runs the witnesses of `proof`. Unless that is complete, goes on with every schedule of tiny
+// races, and then with a campaign that favours the witnesses' values.
+void search_for_faults(Simulation& simulation, const prove::Proof& proof, std::uint64_t seed,
+                       Ledger& ledger, Explored& explored);
+
+}  // namespace atomcheck::campaign
