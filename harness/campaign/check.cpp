@@ -27,7 +27,8 @@ Budget budget_for(const Bench& bench, const Options& options) {
   const bool on_gpu = bench.runner.engine() == Engine::gpu;
   return {.cases = (options.cases.value_or(usual) + spaces - 1) / spaces,
           .schedules = collective ? 2U : 120U,
-          .history_calls = options.history_calls.value_or(on_gpu ? default_gpu_history : 0)};
+          .history_calls = options.history_calls.value_or(on_gpu ? default_gpu_history : 0),
+          .histories = options.histories};
 }
 
 std::uint64_t reported_kernels(std::span<const Target> targets, const Options& options,

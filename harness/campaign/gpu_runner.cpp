@@ -136,8 +136,8 @@ void GpuRunner::screen(std::vector<const Case*>& cases, const Observer& observe)
 }
 
 gpu::Launch GpuRunner::launch(const gpu::Kernel& kernel, const launch::Image& image,
-                              gpu::Duration deadline) {
-  gpu::Launch launched = device_.run(kernel, image, {.deadline = deadline});
+                              const gpu::Limits& limits) {
+  gpu::Launch launched = device_.run(kernel, image, limits);
   effort_ += effort_per_launch + image.arena.size();
   last_elapsed_ = launched.elapsed;
   return launched;
@@ -150,16 +150,19 @@ void GpuRunner::run_batch(Batch batch, const Observer& observe) {
     return;
   }
   const launch::Image image = launch::pack(batch, launch::Clock::tickets);
-  const gpu::Launch guarded = launch(deadlined_, image, deadline_);
+  // Judging is what takes the time in a large history, and the untouched code is what counts.
+  const bool is_large = batch.size() == 1 && batch[0]->calls.size() > most_simulated_calls;
+  const bool judges_both = may_hang_ || !is_large;
+  const gpu::Launch guarded =
+      launch(deadlined_, image, {.deadline = deadline_, .keeps_arena = judges_both});
   if (!guarded.expired.empty()) {
     handle_expiry(batch, image, guarded, observe);
     return;
   }
-  const bool runs_untouched = guarded.outcome.ending == Ending::completed && !may_hang_;
-  // Judging is what takes the time in a large history, and the untouched code is what counts.
-  const bool is_large = batch.size() == 1 && batch[0]->calls.size() > most_simulated_calls;
-  if (!runs_untouched || !is_large) deliver(batch, image, guarded, observe);
-  if (runs_untouched && !stopped_) deliver(batch, image, launch(untouched_, image, {}), observe);
+  const bool completed = guarded.outcome.ending == Ending::completed;
+  if (judges_both || !completed) deliver(batch, image, guarded, observe);
+  if (completed && !may_hang_ && !stopped_)
+    deliver(batch, image, launch(untouched_, image, {}), observe);
 }
 
 void GpuRunner::deliver(Batch batch, const launch::Image& image, const gpu::Launch& launched,

@@ -31,7 +31,8 @@ class GpuRunner final : public Runner {
   void run_all(std::vector<const Case*> cases, const Observer& observe);
   void screen(std::vector<const Case*>& cases, const Observer& observe);
   void run_batch(Batch batch, const Observer& observe);
-  gpu::Launch launch(const gpu::Kernel& kernel, const launch::Image& image, gpu::Duration deadline);
+  gpu::Launch launch(const gpu::Kernel& kernel, const launch::Image& image,
+                     const gpu::Limits& limits);
   void deliver(Batch batch, const launch::Image& image, const gpu::Launch& launched,
                const Observer& observe);
   void handle_expiry(Batch batch, const launch::Image& image, const gpu::Launch& launched,

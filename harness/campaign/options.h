@@ -26,6 +26,7 @@ struct Options {
   std::uint64_t seed = 0;
   std::optional<std::uint64_t> cases;  // random ones, on top of the special cases of every run
   std::optional<std::uint32_t> history_calls;  // in the largest history
+  unsigned histories = 2;                      // of that size, for each space
   bool exhaustive = false;
   unsigned repeat = 20;  // runs of each case in a replay
 

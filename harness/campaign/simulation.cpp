@@ -21,8 +21,9 @@ constexpr std::size_t most_explored_calls = 4;
 // An exploration stops early if its runs take more than this on average.
 constexpr std::uint64_t effort_per_explored_run = 4'000;
 
+// Enough for every call to wait on a lock behind all the other threads.
 std::uint64_t instruction_budget(const Case& input) {
-  return 100'000'000 + 4'000 * input.calls.size();
+  return 100'000'000 + 20'000 * input.calls.size();
 }
 
 // A fault that needs one magic value is most likely to need one that the code compares with.
@@ -84,7 +85,7 @@ Trial Simulation::run_once(const Packed& packed, sim::Scheduler& scheduler, bool
   sim::Run run = simulator_.run(packed.image, scheduler,
                                 {.stale_loads = stale_loads, .instruction_budget = budget});
   effort_ += run.instructions + effort_per_run + packed.image.arena.size() / bytes_per_effort;
-  can_go_larger_ = run.instructions < budget / 8;
+  can_go_larger_ = run.instructions < 30'000'000 + 2'000 * packed.input->calls.size();
 
   Trial trial{
       .history = std::move(launch::unpack({&packed.input, 1}, packed.image, run.outcome)[0]),

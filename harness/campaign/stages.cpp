@@ -52,17 +52,19 @@ class Stages {
   }
 
   // Grows step by step, and stops where a slow subject would only run into the engine's limits.
-  void run_large(std::uint32_t history_calls) {
+  void run_large(std::uint32_t history_calls, unsigned histories) {
     if (history_calls == 0) return;
-    std::vector<std::uint32_t> sizes{history_calls};
-    while (sizes.back() / 4 >= smallest_large_history) sizes.push_back(sizes.back() / 4);
-    for (auto size = sizes.rbegin(); size != sizes.rend(); ++size) {
-      if (ledger_.has_fault() || ledger_.is_inconclusive() || !runner_.can_go_larger()) return;
-      for (std::uint64_t variant = 0; variant < 2; ++variant) {
-        const std::uint64_t seed = mix(mix(seed_, large), *size + variant);
-        const Case input = generate::draw_large(domain_, *size, seed);
-        examiner_.run({&input, 1}, seed);
-      }
+    std::vector<std::uint32_t> sizes(histories, history_calls);
+    for (std::uint32_t size = history_calls / 4; size >= smallest_large_history; size /= 4) {
+      sizes.insert(sizes.begin(), 2, size);
+    }
+    for (std::size_t step = 0; step < sizes.size(); ++step) {
+      const bool grows = step == 0 || sizes[step] > sizes[step - 1];
+      if (ledger_.has_fault() || ledger_.is_inconclusive() || (grows && !runner_.can_go_larger()))
+        return;
+      const std::uint64_t seed = mix(mix(seed_, large), step);
+      const Case input = generate::draw_large(domain_, sizes[step], seed);
+      examiner_.run({&input, 1}, seed);
     }
   }
 
@@ -92,7 +94,7 @@ void run_stages(Runner& runner, Examiner& examiner, Ledger& ledger, const Budget
   stages.run_random(solos, budget.cases - contended_cases, {Contention::alone}, on_cases);
   stages.run_races(budget.schedules);
   stages.run_random(contended, contended_cases, classes, on_cases);
-  stages.run_large(budget.history_calls);
+  stages.run_large(budget.history_calls, budget.histories);
 }
 
 }  // namespace atomcheck::campaign

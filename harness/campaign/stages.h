@@ -13,6 +13,7 @@ struct Budget {
   std::uint64_t cases = 0;  // random ones
   unsigned schedules = 0;   // for each tiny race
   std::uint32_t history_calls = 0;
+  unsigned histories = 0;
 };
 
 // Calls `on_cases` with each number of random cases done, Budget::cases in all.

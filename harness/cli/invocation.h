@@ -24,6 +24,7 @@ struct Invocation {
   std::optional<std::uint64_t> seed;
   std::optional<std::uint64_t> cases;
   std::optional<std::uint32_t> history_calls;
+  std::optional<unsigned> histories;
   std::optional<unsigned> repeat;
   std::optional<unsigned> jobs;
   std::vector<std::string> archs;

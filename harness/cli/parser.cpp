@@ -110,6 +110,8 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   add_number(check, "--cases", invocation.cases, 1, most_cases, "Random cases (default: 10000)");
   add_number(check, "--history-calls", invocation.history_calls, 0, max_slots / 4,
              "Calls in the largest history (default: 65536 on a GPU)");
+  add_number(check, "--histories", invocation.histories, 1, 1'000'000,
+             "How many of that size (default: 2)");
   check.add_flag("--exhaustive", invocation.exhaustive,
                  "Also try every pair of 8-bit values, or on a GPU of 16-bit values");
   check.add_option("--save", invocation.save, "The folder for cases (default: atomcheck-cases)");

@@ -109,6 +109,7 @@ campaign::Options options_of(const Invocation& invocation) {
       .deny = kinds_named(invocation.deny),
       .save_directory = invocation.save.empty() ? "atomcheck-cases" : invocation.save,
       .save_caveats = !invocation.save.empty()};
+  options.histories = invocation.histories.value_or(options.histories);
   options.repeat = invocation.repeat.value_or(options.repeat);
   return options;
 }

@@ -15,7 +15,7 @@ struct Domain {
   bool lock_step = false;        // lanes of one warp cannot overtake each other
   bool has_witness = false;      // the engine reports an order, so histories may cycle freely
   std::uint32_t crowd = 64;      // the most threads worth putting on one cell
-  std::uint32_t max_threads = 2048;
+  std::uint32_t max_threads = 512;
   std::vector<Bits> constants;  // that the compiled code compares with
 };
 

@@ -70,14 +70,21 @@ void greeting(auto&& transfer, auto& problem, auto& info) {
            info.has_watchdog);
 }
 
-void request(auto&& transfer, auto& kernel, auto& image, auto& deadline) {
-  transfer(kernel.entry, kernel.ptx, image.blocks, image.threads_per_block,
-           image.dynamic_shared_bytes, image.arena, deadline);
+// The arena itself lies in the shared memory, before and after.
+struct Order {
+  std::uint32_t blocks = 0;
+  std::uint32_t threads_per_block = 0;
+  std::uint32_t dynamic_shared_bytes = 0;
+  std::size_t arena_bytes = 0;
+  Limits limits;
+};
+
+void request(auto&& transfer, auto& kernel, auto& order) {
+  transfer(kernel.entry, kernel.ptx, order);
 }
 
 void reply(auto&& transfer, auto& launch) {
-  transfer(launch.outcome.ending, launch.outcome.detail, launch.outcome.arena, launch.expired,
-           launch.elapsed);
+  transfer(launch.outcome.ending, launch.outcome.detail, launch.expired, launch.elapsed);
 }
 
 inline auto sending(const Channel& channel) {

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 
 #include "gpu/channel.h"
+#include "gpu/shared_memory.h"
 #include "support/descriptor.h"
 #include "support/error.h"
 #include "support/process.h"
@@ -20,10 +22,11 @@ std::string worker_program() {
 // One life of the worker process.
 class Worker {
  public:
-  explicit Worker(int ordinal)
+  Worker(int ordinal, const SharedMemory& memory)
       : ends_(Descriptor::socket_pair()),
         channel_(ends_.first.get()),
-        child_({worker_program(), std::to_string(ordinal)}, {.input = ends_.second.get()}) {
+        child_({worker_program(), std::to_string(ordinal)},
+               {.input = ends_.second.get(), .output = memory.descriptor()}) {
     ends_.second.close();
   }
 
@@ -47,8 +50,13 @@ class WorkerDevice final : public Device {
       if (!worker_) start();
       const Channel& channel = worker_->channel();
       channel.set_timeout(limits.timeout);
-      request(sending(channel), kernel, image, limits.deadline);
+      const std::span<std::uint8_t> arena = memory_.first(image.arena.size());
+      std::ranges::copy(image.arena, arena.begin());
+      const Order order{image.blocks, image.threads_per_block, image.dynamic_shared_bytes,
+                        arena.size(), limits};
+      request(sending(channel), kernel, order);
       reply(receiving(channel), launch);
+      if (limits.keeps_arena) launch.outcome.arena.assign(arena.begin(), arena.end());
     } catch (const ChannelError& error) {
       launch = {{Ending::inconclusive, fmt::format("the GPU worker {}", error.what())}};
     } catch (const UserError& error) {
@@ -62,7 +70,7 @@ class WorkerDevice final : public Device {
   void start() {
     std::string problem;
     try {
-      worker_.emplace(ordinal_);
+      worker_.emplace(ordinal_, memory_);
       worker_->channel().set_timeout(Limits{}.timeout);
       greeting(receiving(worker_->channel()), problem, info_);
     } catch (const ChannelError& error) {
@@ -73,6 +81,7 @@ class WorkerDevice final : public Device {
 
   int ordinal_;
   DeviceInfo info_;
+  SharedMemory memory_;
   std::optional<Worker> worker_;
 };
 

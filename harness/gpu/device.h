@@ -29,6 +29,7 @@ struct Kernel {
 struct Limits {
   Duration deadline{};  // for PTX that ptx::Module::with_deadline made; zero for any other
   Duration timeout = std::chrono::seconds(60);  // after this the worker is killed
+  bool keeps_arena = true;  // false if all that matters is whether the kernel ends
 };
 
 struct Launch {

@@ -35,8 +35,11 @@ __device__ __forceinline__ void atomcheck_run_rounds(unsigned char* atomcheck_ar
     const unsigned atomcheck_state = atomcheck_slot->atomcheck_state;
     if (atomcheck_state == atomcheck_idle) continue;
     const int atomcheck_index = atomcheck_slot->atomcheck_index;
-    const unsigned long long atomcheck_value = atomcheck_slot->atomcheck_value;
-    const unsigned long long atomcheck_expected = atomcheck_slot->atomcheck_expected;
+    // Read at the cell's width: ptxas miscompiles a packed add whose operand was cut from 64 bits.
+    const AtomcheckBits atomcheck_value =
+        *reinterpret_cast<AtomcheckBits*>(&atomcheck_slot->atomcheck_value);
+    const AtomcheckBits atomcheck_expected =
+        *reinterpret_cast<AtomcheckBits*>(&atomcheck_slot->atomcheck_expected);
     unsigned long long atomcheck_returned;
 
     if (atomcheck_timed) atomcheck_slot->atomcheck_start = atomcheck_take_ticket(atomcheck_counter);
@@ -49,7 +52,7 @@ __device__ __forceinline__ void atomcheck_run_rounds(unsigned char* atomcheck_ar
       volatile AtomcheckBits* const atomcheck_own =
           reinterpret_cast<AtomcheckBits*>(atomcheck_view) + atomcheck_index;
       atomcheck_returned = *atomcheck_own;
-      *atomcheck_own = static_cast<AtomcheckBits>(atomcheck_value);
+      *atomcheck_own = atomcheck_value;
     }
     asm volatile("// atomcheck: end call" ::: "memory");
     if (atomcheck_timed) atomcheck_slot->atomcheck_end = atomcheck_take_ticket(atomcheck_counter);

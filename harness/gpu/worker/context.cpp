@@ -90,7 +90,8 @@ Context::Context(int ordinal) {
   ATOMCHECK_CALL(cuCtxSetCurrent, context);
 }
 
-Launch Context::run(const Kernel& kernel, launch::Image image, Duration deadline) {
+Launch Context::run(const Kernel& kernel, const Order& order, std::span<std::uint8_t> arena) {
+  const Duration deadline = order.limits.deadline;
   CUmodule module = module_for(kernel.ptx);
   CUfunction function = nullptr;
   ATOMCHECK_CALL(cuModuleGetFunction, &function, module, kernel.entry.c_str());
@@ -99,12 +100,12 @@ Launch Context::run(const Kernel& kernel, launch::Image image, Duration deadline
     ATOMCHECK_CALL(cuMemcpyHtoD, variable_of(module, ptx::deadline_variable), &nanoseconds,
                    sizeof nanoseconds);
   }
-  CUdeviceptr arena = upload(image.arena);
-  std::array<void*, 1> parameters{&arena};
+  CUdeviceptr on_device = upload(arena);
+  std::array<void*, 1> parameters{&on_device};
 
   const auto start = std::chrono::steady_clock::now();
-  ATOMCHECK_CALL(cuLaunchKernel, function, image.blocks, 1, 1, image.threads_per_block, 1, 1,
-                 image.dynamic_shared_bytes, nullptr, parameters.data(), nullptr);
+  ATOMCHECK_CALL(cuLaunchKernel, function, order.blocks, 1, 1, order.threads_per_block, 1, 1,
+                 order.dynamic_shared_bytes, nullptr, parameters.data(), nullptr);
   const CUresult ending = ATOMCHECK_DRIVER(cuStreamSynchronize)(nullptr);
   Launch launch{.elapsed = std::chrono::steady_clock::now() - start};
   if (ending != CUDA_SUCCESS && nanoseconds != 0 && launch.elapsed > deadline) {
@@ -117,10 +118,9 @@ Launch Context::run(const Kernel& kernel, launch::Image image, Duration deadline
   if (!launch.expired.empty()) {
     // A loop that was cut short may have left a lock taken.
     unload(kernel.ptx);
-    return launch;
+  } else if (order.limits.keeps_arena) {
+    ATOMCHECK_CALL(cuMemcpyDtoH, arena.data(), on_device, arena.size());
   }
-  ATOMCHECK_CALL(cuMemcpyDtoH, image.arena.data(), arena, image.arena.size());
-  launch.outcome.arena = std::move(image.arena);
   return launch;
 }
 
@@ -138,7 +138,7 @@ void Context::unload(const std::string& ptx) {
   modules_.erase(loaded);
 }
 
-CUdeviceptr Context::upload(const std::vector<std::uint8_t>& arena) {
+CUdeviceptr Context::upload(std::span<const std::uint8_t> arena) {
   if (arena.size() > arena_capacity_) {
     if (arena_ != 0) ATOMCHECK_CALL(cuMemFree, arena_);
     arena_capacity_ = arena.size() + arena.size() / 2;

@@ -3,9 +3,10 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 
-#include "gpu/device.h"
+#include "gpu/channel.h"
 #include "gpu/worker/driver.h"
 
 namespace atomcheck::gpu {
@@ -15,12 +16,12 @@ class Context {
   explicit Context(int ordinal);
 
   const DeviceInfo& info() const { return info_; }
-  Launch run(const Kernel& kernel, launch::Image image, Duration deadline);
+  Launch run(const Kernel& kernel, const Order& order, std::span<std::uint8_t> arena);
 
  private:
   CUmodule module_for(const std::string& ptx);
   void unload(const std::string& ptx);
-  CUdeviceptr upload(const std::vector<std::uint8_t>& arena);
+  CUdeviceptr upload(std::span<const std::uint8_t> arena);
 
   DeviceInfo info_;
   std::map<std::string, CUmodule> modules_;

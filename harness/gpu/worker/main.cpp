@@ -1,4 +1,5 @@
-// The GPU worker: serves launches on the socket that is its standard input, until one fails.
+// The GPU worker: serves launches until one fails. Its standard input is the socket to its parent,
+// and its standard output starts as the memory that they share.
 
 #include <fcntl.h>
 #include <poll.h>
@@ -9,6 +10,7 @@
 #include <thread>
 
 #include "gpu/channel.h"
+#include "gpu/shared_memory.h"
 #include "gpu/worker/context.h"
 
 namespace atomcheck::gpu {
@@ -40,15 +42,14 @@ void silence_output() {
   dup2(nowhere, STDERR_FILENO);
 }
 
-void serve(const Channel& channel, Context& context) {
+void serve(const Channel& channel, const SharedMemory& memory, Context& context) {
   Launch launch;
   while (launch.outcome.ending == Ending::completed) {
     Kernel kernel;
-    launch::Image image;
-    Duration deadline{};
-    request(receiving(channel), kernel, image, deadline);
+    Order order;
+    request(receiving(channel), kernel, order);
     try {
-      launch = context.run(kernel, std::move(image), deadline);
+      launch = context.run(kernel, order, memory.first(order.arena_bytes));
     } catch (const DriverError& error) {
       launch = {{ending_of(error.result()), std::string("the GPU reported: ") + error.what()}};
     }
@@ -58,6 +59,8 @@ void serve(const Channel& channel, Context& context) {
 
 void work(int ordinal) {
   const Channel channel(STDIN_FILENO);
+  const SharedMemory memory{Descriptor(dup(STDOUT_FILENO))};
+  silence_output();
   std::optional<Context> context;
   std::string problem;
   try {
@@ -67,7 +70,7 @@ void work(int ordinal) {
   }
   const DeviceInfo info = context ? context->info() : DeviceInfo();
   greeting(sending(channel), problem, info);
-  if (context) serve(channel, *context);
+  if (context) serve(channel, memory, *context);
 }
 
 }  // namespace
@@ -75,7 +78,6 @@ void work(int ordinal) {
 
 int main(int argc, char** argv) try {
   if (argc != 2) return 2;
-  atomcheck::gpu::silence_output();
   std::thread(atomcheck::gpu::leave_with_parent).detach();
   atomcheck::gpu::work(std::stoi(argv[1]));
   return 0;
