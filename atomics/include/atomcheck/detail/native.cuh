@@ -118,7 +118,7 @@ __device__ bool try_native(Bits* cell, Operation<op, Format> operation, Bits& ol
   } else if constexpr (op == Op::add && has_native_add<Format>) {
     // In shared memory a packed add is a loop that ptxas writes, and it can take the high lane from
     // the wrong register when the operand was cut from a 64-bit value.
-    if (!wide_float && __isShared(cell)) return false;
+    if (Format::kind == Kind::pair && __isShared(cell)) return false;
     old = native_add<Format>(cell, operand);
     return true;
   } else if constexpr (op == Op::add && std::is_same_v<Format, F32>) {
