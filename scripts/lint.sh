@@ -12,20 +12,34 @@ for tool in clang-format clang-tidy shellcheck mypy; do
 done
 
 files() { git ls-files -z -- "$@"; }
-in_parallel() { xargs -0 -n 1 -P "$(nproc)" "$@"; }
 setting() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"; }
 
 # The build joins each module into one source, so its headers are read once here too.
 tidy_host_code() {
   sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$build/compile_commands.json" | sort -u | tr '\n' '\0' |
-    in_parallel clang-tidy --quiet -p "$build"
+    xargs -0 -n 1 -P "$(nproc)" clang-tidy --config-file=.clang-tidy --quiet -p "$build"
 }
 
+# Left out: sources that are meant not to compile, and the example that needs PyTorch's CUDA build.
 tidy_cuda_code() {
-  local flags=(-x cuda --cuda-device-only --cuda-gpu-arch=sm_86 -nocudalib -std=c++17
-    -Wno-unknown-cuda-version -I atomics/include
-    --cuda-path="$(setting ATOMCHECK_CUDA_INCLUDE_DIR)/..")
-  echo "$@"
+  local scratch=$build/lint compiler
+  compiler=$(setting ATOMCHECK_CCBIN)
+  mkdir -p "$scratch"
+  # clang includes this header of cuRAND's whether or not anything uses it.
+  touch "$scratch/curand_mtgp32_kernel.h"
+  local flags=(-x cuda --cuda-host-only --cuda-gpu-arch=sm_86 -nocudalib -std=c++17 -w
+    --cuda-path="$(setting ATOMCHECK_CUDA_INCLUDE_DIR)/.." --target="$("$compiler" -dumpmachine)"
+    --gcc-toolchain="${compiler%/bin/*}" --sysroot="$("$compiler" -print-sysroot)"
+    -I "$scratch" -I atomics/include -isystem "$(setting ATOMCHECK_PACKAGES)/include" -DCELL=float
+    -DFORMAT=float)
+  # Device code mixes the unsigned threadIdx with int, and passes its small types by value.
+  local idioms=-bugprone-narrowing-conversions,-performance-unnecessary-value-param
+
+  printf '#include "%s"\n' "$PWD"/harness/{launch/{abi,sweep_abi}.h,subject/{values,probe,sweep}.cuh} \
+    >"$scratch/probe.cu"
+  { printf '%s\0' "$scratch/probe.cu" && files '*.cu' ':!atomics/tests/rejected' ':!docs'; } |
+    xargs -0 -I FILE -P "$(nproc)" \
+      clang-tidy --quiet --config-file=.clang-tidy --checks="$idioms" FILE -- "${flags[@]}"
 }
 
 echo "clang-format"

@@ -81,7 +81,8 @@ struct Vocabulary<Role> {
 template <>
 struct Vocabulary<Engine> {
   static constexpr std::string_view noun = "engine";
-  static constexpr auto words = std::to_array<std::string_view>({"sim", "gpu", "prover", "compiler"});
+  static constexpr auto words =
+      std::to_array<std::string_view>({"sim", "gpu", "prover", "compiler"});
 };
 
 template <>

@@ -20,8 +20,8 @@ template <typename AtomcheckSubject>
 __device__ __forceinline__ void atomcheck_run_rounds(unsigned char* atomcheck_arena,
                                                      const AtomcheckBlock& atomcheck_block,
                                                      unsigned char* atomcheck_window) {
-  typedef typename AtomcheckSubject::atomcheck_type AtomcheckCell;
-  typedef typename AtomcheckWord<sizeof(AtomcheckCell)>::atomcheck_type AtomcheckBits;
+  using AtomcheckCell = typename AtomcheckSubject::atomcheck_type;
+  using AtomcheckBits = typename AtomcheckWord<sizeof(AtomcheckCell)>::atomcheck_type;
   unsigned char* const atomcheck_view = atomcheck_window + atomcheck_block.atomcheck_view;
   unsigned char* const atomcheck_counter = atomcheck_arena + atomcheck_block.atomcheck_ticket;
   const bool atomcheck_timed = atomcheck_block.atomcheck_ticket != 0;

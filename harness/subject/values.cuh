@@ -5,19 +5,19 @@ template <int atomcheck_bytes>
 struct AtomcheckWord;
 template <>
 struct AtomcheckWord<1> {
-  typedef unsigned char atomcheck_type;
+  using atomcheck_type = unsigned char;
 };
 template <>
 struct AtomcheckWord<2> {
-  typedef unsigned short atomcheck_type;
+  using atomcheck_type = unsigned short;
 };
 template <>
 struct AtomcheckWord<4> {
-  typedef unsigned atomcheck_type;
+  using atomcheck_type = unsigned;
 };
 template <>
 struct AtomcheckWord<8> {
-  typedef unsigned long long atomcheck_type;
+  using atomcheck_type = unsigned long long;
 };
 
 template <int atomcheck_choice>
@@ -43,7 +43,7 @@ struct AtomcheckKind<double> {
 // Holds a value of a type that may have no default constructor.
 template <typename AtomcheckCell>
 union AtomcheckBox {
-  typedef typename AtomcheckWord<sizeof(AtomcheckCell)>::atomcheck_type AtomcheckBits;
+  using AtomcheckBits = typename AtomcheckWord<sizeof(AtomcheckCell)>::atomcheck_type;
 
   __device__ __forceinline__ explicit AtomcheckBox(unsigned long long atomcheck_from) {
     const AtomcheckBits atomcheck_narrow = static_cast<AtomcheckBits>(atomcheck_from);
@@ -127,12 +127,12 @@ __device__ __forceinline__ unsigned long long atomcheck_convert(float atomcheck_
 // static function atomcheck_invoke(ptr, base, index, count, value, expected).
 template <typename AtomcheckUser>
 struct AtomcheckSubjectOf {
-  typedef typename AtomcheckUser::atomcheck_type atomcheck_type;
-  typedef AtomcheckBox<atomcheck_type> AtomcheckOperand;
+  using atomcheck_type = typename AtomcheckUser::atomcheck_type;
+  using AtomcheckOperand = AtomcheckBox<atomcheck_type>;
 
   static __device__ atomcheck_type& atomcheck_any_cell();
-  typedef decltype(AtomcheckUser::atomcheck_invoke(nullptr, nullptr, 0, 0, atomcheck_any_cell(),
-                                                   atomcheck_any_cell())) AtomcheckResult;
+  using AtomcheckResult = decltype(AtomcheckUser::atomcheck_invoke(
+      nullptr, nullptr, 0, 0, atomcheck_any_cell(), atomcheck_any_cell()));
   enum { atomcheck_void = AtomcheckKind<AtomcheckResult>::atomcheck_void };
 
   template <typename... AtomcheckArguments>
@@ -146,9 +146,8 @@ struct AtomcheckSubjectOf {
   static __device__ __forceinline__ unsigned long long atomcheck_result_of(
       AtomcheckTag<false>, AtomcheckArguments&... atomcheck_arguments) {
     auto atomcheck_result = AtomcheckUser::atomcheck_invoke(atomcheck_arguments...);
-    typedef AtomcheckConversion<atomcheck_type, AtomcheckUser::atomcheck_format,
-                                decltype(atomcheck_result)>
-        AtomcheckWay;
+    using AtomcheckWay = AtomcheckConversion<atomcheck_type, AtomcheckUser::atomcheck_format,
+                                             decltype(atomcheck_result)>;
     return atomcheck_convert<atomcheck_type>(atomcheck_result,
                                              AtomcheckTag<AtomcheckWay::atomcheck_way>());
   }
