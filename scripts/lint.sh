@@ -31,7 +31,7 @@ tidy_cuda_code() {
     --cuda-path="$(setting ATOMCHECK_CUDA_INCLUDE_DIR)/.." --target="$("$compiler" -dumpmachine)"
     --gcc-toolchain="${compiler%/bin/*}" --sysroot="$("$compiler" -print-sysroot)"
     -I "$scratch" -I atomics/include -isystem "$(setting ATOMCHECK_PACKAGES)/include" -DCELL=float
-    -DFORMAT=float)
+    -DFORMAT='"f32"')
   # Device code mixes the unsigned threadIdx with int, and passes its small types by value.
   local idioms=-bugprone-narrowing-conversions,-performance-unnecessary-value-param
 

@@ -91,14 +91,12 @@ configure() {
 }
 
 compile() {
-  local plan
-  plan=$(ninja -C "$build" -n "$1" 2>&1 || true)
-  [[ $plan == *"no work to do"* ]] && return
   # The heaviest source files take about 1 GB each.
   local jobs memory
   memory=$(awk '/MemAvailable/ { print int($2 / 1000000) }' /proc/meminfo)
   jobs=$(($(nproc) < memory ? $(nproc) : memory))
-  ninja -C "$build" -j "$((jobs > 0 ? jobs : 1))" "$1" >&2 || fail "the build failed"
+  ninja -C "$build" -j "$((jobs > 0 ? jobs : 1))" "$1" |
+    sed -uE '/^ninja: (Entering|no work)|Re-checking globbed/d' >&2 || fail "the build failed"
 }
 
 # prepare TARGET: under a lock, so that runs started together take turns.
