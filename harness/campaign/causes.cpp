@@ -56,9 +56,11 @@ class Diagnosis {
       case Kind::stale_read: return "The call trusts a plain load. Make it volatile or relaxed.";
       case Kind::flushes_subnormals:
         return uses(".add.f32") ? "The hardware's f32 atomic add does this in global memory." : "";
-      case Kind::trap:
       case Kind::zero_sign:
+        return is_min_or_max(semantics_.op) ? "A comparison takes -0 and +0 for equal." : "";
       case Kind::nan_order:
+        return "What becomes of a NaN depends on its sign, or on which operand it is.";
+      case Kind::trap:
       case Kind::reassociates: break;
     }
     return "";
@@ -113,8 +115,10 @@ class Diagnosis {
     const Op op = semantics_.op;
     const Format raw = integer_like(lane_, false);
     if (is_min_or_max(op) && (uses(".max.") || uses(".min."))) {
-      return "Floats are compared as integers, but negative floats sort backwards, and -0 has its "
-             "sign bit set although it is >= 0. Branch on the sign bit.";
+      return operand_ == sign_bit(lane_)
+                 ? "Floats are compared as integers, and -0 has its sign bit set although it is "
+                   ">= 0. Branch on the sign bit."
+                 : "Floats are compared as integers, but negative floats sort the other way.";
     }
     if (goes_through_f32())
       return "The double goes through float, as in fmaxf where fmax was meant.";
@@ -159,6 +163,10 @@ class Diagnosis {
     }
     if (semantics_.returns == Returns::new_value && observed_ == old_) {
       return "It returns the old value, so --returns new does not describe it.";
+    }
+    if (is_float(lane_) && width_of(lane_) < 64 &&
+        observed_ == oracle::from_scaled(lane_, static_cast<std::int64_t>(old_))) {
+      return "The old bits are converted to a float as a number. Reinterpret them instead.";
     }
     if (cell_ % 4 != 0 && observed_ == load(evidence_.input.initial, cell_ / 4 * 4, lane_)) {
       return "It returns the lowest lane of the word. Shift the old word down to the target's "
@@ -261,8 +269,9 @@ class Diagnosis {
 std::string replacement_for(const Semantics& semantics) {
   if (semantics.op == Op::exch) return "exchange";
   if (semantics.op == Op::cas) return "compare_exchange";
-  const bool block = semantics.collective == Collective::block;
-  return fmt::format("{}_{}", block ? "block::reduce" : "fetch", name_of(semantics.op));
+  const bool block = semantics.collective == Collective::block && semantics.op != Op::div;
+  return fmt::format("{}_{}{}", block ? "block::reduce" : "fetch", name_of(semantics.op),
+                     semantics.nan == NanRule::propagate ? "<atomcheck::Nan::propagate>" : "");
 }
 
 }  // namespace
@@ -270,7 +279,8 @@ std::string replacement_for(const Semantics& semantics) {
 std::string likely_cause(const Target& target, const Evidence& evidence,
                          std::span<const sim::Event> events) {
   const std::string cause = Diagnosis(target, evidence, events).cause();
-  if (cause.empty() || is_caveat(evidence.violation.kind)) return cause;
+  // The library needs padding too.
+  if (cause.empty() || evidence.violation.kind == Kind::needs_padding) return cause;
   return fmt::format("{} atomcheck::{} in <atomcheck/atomics.cuh> replaces this atomic.", cause,
                      replacement_for(target.probe.semantics));
 }

@@ -13,11 +13,14 @@ namespace {
 constexpr unsigned most_explained_races = 400;
 
 // A call that is wrong alone may depend on its neighbours' bits, which no single call recreates.
+// One that changes its neighbours spoils their histories without any race.
 bool could_be_no_race(KindSet found, const Case& input) {
-  if (!found.contains(Kind::wrong_value) && !found.contains(Kind::wrong_return)) return false;
+  const bool wrong_alone = found.contains(Kind::wrong_value) || found.contains(Kind::wrong_return);
+  const bool spills = found.contains(Kind::neighbour_changed);
+  if (!wrong_alone && !spills) return false;
   const bool many_cells = std::ranges::adjacent_find(input.calls, std::not_equal_to(),
                                                      &Call::index) != input.calls.end();
-  return many_cells || found.contains(Kind::neighbour_changed);
+  return many_cells || (wrong_alone && spills);
 }
 
 // A runner may show a case several times, but it counts once.

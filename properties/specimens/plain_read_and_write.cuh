@@ -1,7 +1,13 @@
-//: function = "atomic_add"
+//: [defaults]
 //: type = "float"
 //: op = "add"
+//: [[subject]]
+//: function = "atomic_add"
 //: expect = { sm_61 = ["lost-update", "not-linearizable"], default = "flushes-subnormals" }
+//: [[subject]]
+//: name = "plain_read_and_write twin"
+//: function = "atomic_add_twin"
+//: expect = "flushes-subnormals"
 // The fallback for older cards is not atomic at all.
 
 __device__ inline float atomic_add(float* address, float value) {
@@ -12,4 +18,8 @@ __device__ inline float atomic_add(float* address, float value) {
   *address = old + value;
   return old;
 #endif
+}
+
+__device__ inline float atomic_add_twin(float* address, float value) {
+  return atomicAdd(address, value);
 }
