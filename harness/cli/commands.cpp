@@ -11,6 +11,7 @@
 #include "campaign/prove.h"
 #include "campaign/replay.h"
 #include "cli/doctor.h"
+#include "cli/history.h"
 #include "cli/progress_display.h"
 #include "cli/selection.h"
 #include "codec/report_file.h"
@@ -82,6 +83,7 @@ Report report_of(const Invocation& invocation) {
   options.on_progress = [&](auto... state) { progress.show(state...); };
 
   if (invocation.command == Command::doctor) return doctor(options);
+  if (invocation.command == Command::history) return judge_history(invocation, options);
   if (invocation.command == Command::replay) {
     return campaign::replay(invocation.files, invocation.root, options);
   }

@@ -12,7 +12,7 @@
 
 namespace atomcheck::cli {
 
-enum class Command : std::uint8_t { check, prove, replay, list, compile, doctor };
+enum class Command : std::uint8_t { check, prove, replay, history, list, compile, doctor };
 
 struct Invocation {
   Command command = Command::check;
@@ -20,6 +20,8 @@ struct Invocation {
   codec::SubjectSpec spec;     // without its header, which is among the files
   std::string subject_option;  // the first one given that describes a subject, if any
   std::vector<std::string> only;
+  std::string initial;  // the values of a history's cell
+  std::string final;
 
   std::optional<std::uint64_t> seed;
   std::optional<std::uint64_t> cases;

@@ -83,16 +83,37 @@ void add_toolchain(CLI::App& command, Invocation& invocation) {
   command.add_option("--json", invocation.json, "Also write the report to this file");
 }
 
-void add_judging(CLI::App& command, Invocation& invocation) {
-  add_number(command, "--seed", invocation.seed, 0, UINT64_MAX, "Default: a fresh one");
+void add_severities(CLI::App& command, Invocation& invocation) {
   command.add_flag("--strict", invocation.strict, "Make every caveat a fault");
   add_list(command, "--allow", invocation.allow, "Let this kind pass");
   add_list(command, "--deny", invocation.deny, "Make this kind a fault");
 }
 
+void add_judging(CLI::App& command, Invocation& invocation) {
+  add_number(command, "--seed", invocation.seed, 0, UINT64_MAX, "Default: a fresh one");
+  add_severities(command, invocation);
+}
+
 void add_running(CLI::App& command, Invocation& invocation) {
   command.add_option("--engine", invocation.engine, "auto (the default), sim or gpu");
   add_judging(command, invocation);
+}
+
+void add_history(CLI::App& app, Invocation& invocation) {
+  CLI::App& command = *app.add_subcommand("history", "Judge calls that were recorded on one cell");
+  command.callback([&invocation] { invocation.command = Command::history; });
+  codec::SubjectSpec& spec = invocation.spec;
+  command.add_option("FILE", invocation.files, "One call a line (.jsonl)")->required()->expected(1);
+  command.add_option("--format", spec.format, "The cell's, such as f32 or u8")->required();
+  command.add_option("--initial", invocation.initial, "Its bits before the calls")->required();
+  command.add_option("--final", invocation.final, "Its bits after them")->required();
+  command.add_option("--returns", spec.returns, "old, new or none");
+  command.add_option("--nan", spec.nan, "ignore or propagate, for min and max");
+  add_number(command, "--ulp", spec.ulp, 0, 1'000'000, "How far off a float result may be");
+  command.add_option("--json", invocation.json, "Also write the report to this file");
+  add_severities(command, invocation);
+  command.footer(R"(A line: {"thread": 0, "op": "add", "operand": "0x1", "returned": "0x0", )"
+                 R"("start": 3, "end": 9})");
 }
 
 void add_commands(CLI::App& app, Invocation& invocation) {
@@ -127,6 +148,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   add_number(replay, "--repeat", invocation.repeat, 1, 1'000'000, "How hard to try (default: 20)");
   add_running(replay, invocation);
 
+  add_history(app, invocation);
   add_subject(add(Command::list, "list", "Show the subjects of a manifest"), invocation);
   add_subject(
       add(Command::compile, "compile", "Compile subjects, and show their atomic instructions"),

@@ -67,8 +67,9 @@ class Printer {
                                  ? ""
                                  : fmt::format(": {}, {}", counted(result.cases, "case"),
                                                counted(result.operations, "call"));
-    line(fmt::format("{}  {}  {} on {}{}", badge(result.verdict), result.subject,
-                     name_of(result.arch), result.device, work));
+    const std::string target = result.arch == Arch() ? "" : name_of(result.arch) + " on ";
+    line(fmt::format("{}  {}  {}{}{}", badge(result.verdict), result.subject, target, result.device,
+                     work));
     if (result.reason.find('\n') != std::string::npos) {
       // The compiler's own lines point at columns, so they stay as they are.
       for (const std::string& text : wrapped(result.reason, std::string::npos)) line("  " + text);

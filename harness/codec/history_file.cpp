@@ -1,0 +1,221 @@
+#include "codec/history_file.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "codec/text.h"
+#include "model/names.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace atomcheck::codec {
+namespace {
+
+enum class HistoryKey : std::uint8_t { thread, op, operand, expected, returned, start, end };
+
+constexpr auto history_keys = std::to_array<std::string_view>(
+    {"thread", "op", "operand", "expected", "returned", "start", "end"});
+
+std::optional<std::uint64_t> whole_number(std::string_view text) {
+  const bool hex = text.starts_with("0x") || text.starts_with("0X");
+  if (hex) text.remove_prefix(2);
+  std::uint64_t number = 0;
+  const char* const last = text.data() + text.size();
+  const auto [end, failure] = std::from_chars(text.data(), last, number, hex ? 16 : 10);
+  if (failure != std::errc() || end != last) return std::nullopt;
+  return number;
+}
+
+// Takes the JSON parser's events, and keeps the text of each key's value. It builds no document,
+// since a history has millions of lines.
+class LineFields {
+ public:
+  explicit LineFields(std::string_view line) { nlohmann::json::sax_parse(line, this); }
+
+  const std::optional<std::string>& find(HistoryKey key) const {
+    return values_[static_cast<std::size_t>(key)];
+  }
+
+  bool start_object(std::size_t /*size*/) {
+    if (std::exchange(opened_, true)) refuse_shape();
+    return true;
+  }
+
+  bool key(const std::string& name) {
+    current_ = index_of_word(name, history_keys, "key");
+    if (values_[current_]) throw UserError(fmt::format("\"{}\" is given twice; keep one", name));
+    return true;
+  }
+
+  bool string(std::string text) {
+    if (!opened_) refuse_shape();
+    values_[current_] = std::move(text);
+    return true;
+  }
+
+  bool number_integer(std::int64_t number) { return string(std::to_string(number)); }
+  bool number_unsigned(std::uint64_t number) { return string(std::to_string(number)); }
+  bool number_float(double /*number*/, const std::string& text) { return string(text); }
+  bool boolean(bool value) { return string(value ? "1" : "0"); }
+
+  // A null stands for a key that is left out.
+  bool null() const {
+    if (!opened_) refuse_shape();
+    return true;
+  }
+
+  static bool end_object() { return true; }
+  static bool start_array(std::size_t /*size*/) { refuse_shape(); }
+  static bool end_array() { refuse_shape(); }
+  static bool binary(const nlohmann::json::binary_t& /*bytes*/) { refuse_shape(); }
+
+  static bool parse_error(std::size_t column, const std::string& /*token*/,
+                          const nlohmann::json::exception& /*error*/) {
+    throw UserError(fmt::format(
+        "the line is cut short or is not JSON, at column {}; write one object a line", column));
+  }
+
+ private:
+  [[noreturn]] static void refuse_shape() {
+    throw UserError(R"(a line is one flat object, like {"thread": 0, "op": "add", )"
+                    R"("operand": "0x1", "returned": "0x0"})");
+  }
+
+  std::array<std::optional<std::string>, history_keys.size()> values_;
+  std::size_t current_ = 0;
+  bool opened_ = false;
+};
+
+class CallReader {
+ public:
+  CallReader(std::string_view line, Format format) : fields_(line), format_(format) {}
+
+  RecordedCall read() const {
+    RecordedCall call{.thread = count(HistoryKey::thread),
+                      .op = parse<Op>(text(HistoryKey::op)),
+                      .operand = argument(HistoryKey::operand)};
+    if (!has_meaning(format_, call.op)) {
+      throw UserError(fmt::format("the op {} has no meaning for {}; check --format",
+                                  name_of(call.op), name_of(format_)));
+    }
+    if (call.op == Op::cas) call.expected = argument(HistoryKey::expected);
+    if (fields_.find(HistoryKey::returned)) call.returned = bits(HistoryKey::returned);
+    if (!fields_.find(HistoryKey::start) && !fields_.find(HistoryKey::end)) return call;
+
+    call.start = count(HistoryKey::start);
+    call.end = count(HistoryKey::end);
+    if (call.end < call.start) {
+      throw UserError("the call ends before it starts; take both times from one counter");
+    }
+    return call;
+  }
+
+ private:
+  static std::string_view word_for(HistoryKey key) {
+    return history_keys[static_cast<std::size_t>(key)];
+  }
+
+  const std::string& text(HistoryKey key) const {
+    if (const std::optional<std::string>& value = fields_.find(key)) return *value;
+    throw UserError(fmt::format("\"{}\" is missing; add it", word_for(key)));
+  }
+
+  std::uint64_t count(HistoryKey key) const {
+    if (const std::optional<std::uint64_t> number = whole_number(text(key))) return *number;
+    throw UserError(fmt::format("{} takes a whole number from 0 to 2^64 - 1, not '{:.40}'",
+                                word_for(key), text(key)));
+  }
+
+  Bits bits(HistoryKey key) const { return parse_bits(text(key), format_, word_for(key)); }
+
+  // A faulty atomic may return any byte as a bool, but it cannot be given one.
+  Bits argument(HistoryKey key) const {
+    const Bits value = bits(key);
+    if (format_ == Format::boolean && value > 1) {
+      throw UserError(fmt::format("{} is a bool, so it takes 0 or 1", word_for(key)));
+    }
+    return value;
+  }
+
+  LineFields fields_;
+  Format format_;
+};
+
+std::ifstream open_history(const std::filesystem::path& file) {
+  std::error_code no_size;
+  const std::uintmax_t size = std::filesystem::file_size(file, no_size);
+  if (!no_size && size > max_file_bytes) {
+    throw UserError(
+        fmt::format("{} has {} bytes; the limit is {}", file.string(), size, max_file_bytes));
+  }
+  std::ifstream stream(file, std::ios::binary);
+  if (stream) stream.peek();
+  if (stream.fail()) {
+    throw UserError(fmt::format("cannot read {}: {}", file.string(), std::strerror(errno)));
+  }
+  return stream;
+}
+
+std::string_view next_line(std::ifstream& stream, std::string& buffer) {
+  stream.getline(buffer.data(), static_cast<std::streamsize>(buffer.size()));
+  if (stream.bad()) throw UserError(fmt::format("cannot read it: {}", std::strerror(errno)));
+  if (stream.fail() && !stream.eof()) {
+    throw UserError(fmt::format("the line has more than {} bytes; write one call a line",
+                                max_history_line_bytes));
+  }
+  const std::string_view line(buffer.data(), stream.gcount() - (stream.eof() ? 0 : 1));
+  // The JSON parser would stop there, and skip the rest in silence.
+  if (line.find('\0') != std::string_view::npos) {
+    throw UserError("the line holds a zero byte; write the history as UTF-8 text");
+  }
+  return trim(line);
+}
+
+}  // namespace
+
+Bits parse_bits(std::string_view text, Format format, std::string_view what) {
+  const bool negative = text.starts_with('-');
+  const std::optional<std::uint64_t> number = whole_number(text.substr(negative ? 1 : 0));
+  const bool hex = text.find_first_of("xX") != std::string_view::npos;
+  // For a float, 1 could mean 1.0 as well as the smallest subnormal.
+  if (is_float(format) && (!number || negative || (!hex && *number != 0))) {
+    throw UserError(fmt::format("{} takes the bits of the {} in hex, like {}, not '{:.40}'", what,
+                                name_of(format), to_hex(format, 0), text));
+  }
+  const Bits lowest = facts(format).is_signed ? sign_bit(format) : 0;
+  if (!number || *number > (negative ? lowest : mask_of(format))) {
+    throw UserError(fmt::format("{} takes a whole number that fits {}, like {}, not '{:.40}'", what,
+                                name_of(format), to_hex(format, 1), text));
+  }
+  return (negative ? 0 - *number : *number) & mask_of(format);
+}
+
+void read_history(const std::filesystem::path& file, Format format,
+                  const std::function<void(const RecordedCall&)>& use) {
+  std::ifstream stream = open_history(file);
+  std::string buffer(max_history_line_bytes + 1, '\0');
+  for (std::uint32_t number = 1; !stream.eof(); ++number) {
+    try {
+      const std::string_view line = next_line(stream, buffer);
+      if (line.empty() && stream.eof()) return;
+      if (number > max_history_lines) {
+        throw UserError(
+            fmt::format("a history has at most {} lines; record fewer", max_history_lines));
+      }
+      if (line.empty()) continue;
+      RecordedCall call = CallReader(line, format).read();
+      call.line = number;
+      use(call);
+    } catch (const UserError& error) {
+      throw UserError(fmt::format("{}, line {}: {}", file.string(), number, error.what()));
+    }
+  }
+}
+
+}  // namespace atomcheck::codec
