@@ -28,10 +28,24 @@ copy_programs() {
     while read -r library; do strip -o "$kit/lib/${library##*/}" "$library"; done
 }
 
+compile_into_kit() {
+  "$build/bin/atomcheck" compile "$@" --prebuilt "$kit/prebuilt" >"$build/bundle.log" ||
+    { cat "$build/bundle.log" && exit 2; }
+}
+
 copy_subjects() {
   cp -r --parents atomics/include atomics/atomics.toml properties/specimens fuzz_corpora LICENSE "$kit"
-  "$build/bin/atomcheck" compile atomics/atomics.toml properties/specimens/*.cuh \
-    --prebuilt "$kit/prebuilt" >"$build/bundle.log" || { cat "$build/bundle.log" && exit 2; }
+  compile_into_kit atomics/atomics.toml properties/specimens/*.cuh
+}
+
+# Other projects' headers stay behind; the suites need only the probes that are made from them.
+copy_other_libraries() {
+  local packages cupy
+  packages=$(sed -n 's/^ATOMCHECK_PACKAGES:[A-Z]*=//p' "$build/CMakeCache.txt")
+  cupy=("$packages"/lib/python*/site-packages/cupy/_core/include)
+  cp -r manifests "$kit"
+  TORCH_INCLUDE=${TORCH_INCLUDE:-$packages/include} CUPY_INCLUDE=${CUPY_INCLUDE:-${cupy[0]}} \
+    compile_into_kit manifests/*.toml
 }
 
 # GPU tests take turns, so that one's deadlines are not spent on another's kernels.
@@ -51,5 +65,6 @@ write_test_file() {
 
 copy_programs
 copy_subjects
+copy_other_libraries
 write_test_file
 echo "atomcheck: the kit is in $kit ($(du -sh "$kit" | cut -f 1)); there, run: ctest -L stress" >&2
