@@ -117,16 +117,20 @@ bool load_kernel_parameter(Step& step, const Access& access) {
 
   const Declaration& parameter = *step.declaration_of(name.name);
   const std::uint64_t bytes = size_of(parameter);
-  if (parameter.elements != 1 || access.count != 1 || name.value >= bytes ||
-      name.value + access.size > bytes) {
+  if (parameter.elements != 1 || name.value >= bytes ||
+      name.value + access.count * access.size > bytes) {
     throw NotUnderstood("a kernel parameter that is not a scalar");
   }
-  Value value = step.emitter.produce(ir::ReadParameter{.index = *index});
-  if (access.size != 8) {
-    value = step.on(Type::u64).shift_right(value, 8 * name.value);
-    value = step.emitter.convert(Type::u64, access.format.container(), value);
+  const Value whole = step.emitter.produce(ir::ReadParameter{.index = *index});
+  const std::vector<Term> results = step.elements(0, access.count);
+  for (unsigned element = 0; element < access.count; ++element) {
+    Value value = whole;
+    if (access.size != 8) {
+      value = step.on(Type::u64).shift_right(value, 8 * (name.value + element * access.size));
+      value = step.emitter.convert(Type::u64, access.format.container(), value);
+    }
+    step.write_extended(results[element], access.format.type, value);
   }
-  step.write_extended(step.elements(0, 1)[0], access.format.type, value);
   return true;
 }
 

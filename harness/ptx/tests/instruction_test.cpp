@@ -206,6 +206,7 @@ TEST(Instructions, Memory) {
       {".local .u32 l; cvta.local.u64 d1, l; isspacep.global p0, d1", 0},
       {"ld.param.u64 d0, [first]", 0x8899'aabb'ccdd'ee00},
       {"ld.param.s16 r0, [second+2]", 0xffff'ccdd},
+      {"ld.param.v2.u32 {r1, r0}, [first]", 0x8899'aabb},
   });
 }
 
