@@ -99,13 +99,13 @@ Paths Executor::step(Path path, Join join) {
     return branch(std::move(path), *jump, join);
   }
   if (const auto* load = std::get_if<ir::Load>(&action)) {
-    return moved_on(memory_.perform(std::move(path), *load));
+    return moved_on(memory_.perform(path, *load));
   }
   if (const auto* store = std::get_if<ir::Store>(&action)) {
-    return moved_on(memory_.perform(std::move(path), *store));
+    return moved_on(memory_.perform(path, *store));
   }
   if (const auto* atomic = std::get_if<ir::Atomic>(&action)) {
-    return moved_on(memory_.perform(std::move(path), *atomic));
+    return moved_on(memory_.perform(path, *atomic));
   }
   execute(path, action);
   return moved_on(only(std::move(path)));

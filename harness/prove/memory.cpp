@@ -108,7 +108,7 @@ std::vector<Bits> Memory::places(const Path& path, Term place) {
   return entry->second;
 }
 
-std::vector<Memory::Located> Memory::locate(Path path, const ir::Address& address,
+std::vector<Memory::Located> Memory::locate(const Path& path, const ir::Address& address,
                                             const Access& access, Paths& lost) {
   const Term place = place_of(path, address);
   const std::vector<Bits> values = places(path, place);
@@ -164,11 +164,11 @@ void Memory::record(Located& located, Term before, std::optional<Term> written) 
   path.steps = 0;
 }
 
-Paths Memory::perform(Path path, const ir::Load& load) {
+Paths Memory::perform(const Path& path, const ir::Load& load) {
   const bool strong = load.strength == ir::Strength::relaxed && covers_callers(load.scope);
   const Access access = shaped(path, load.size, load.alignment, strong);
   Paths paths;
-  for (Located& located : locate(std::move(path), load.address, access, paths)) {
+  for (Located& located : locate(path, load.address, access, paths)) {
     const Term value = read(located);
     if (located.region == Region::target) record(located, value, std::nullopt);
     set_register(located.path, load.result, value);
@@ -177,12 +177,12 @@ Paths Memory::perform(Path path, const ir::Load& load) {
   return paths;
 }
 
-Paths Memory::perform(Path path, const ir::Store& store) {
+Paths Memory::perform(const Path& path, const ir::Store& store) {
   const bool strong = store.strength == ir::Strength::relaxed && covers_callers(store.scope);
   const Access access = shaped(path, store.size, store.alignment, strong);
   const Term value = value_of(path, store.value) & low_bits(8 * store.size);
   Paths paths;
-  for (Located& located : locate(std::move(path), store.address, access, paths)) {
+  for (Located& located : locate(path, store.address, access, paths)) {
     switch (located.region) {
       case Region::target: record(located, read(located), value); break;
       case Region::local: located.path.local.store(located.access.offset, store.size, value); break;
@@ -213,12 +213,12 @@ Paths Memory::compare_exchange(Located located, const ir::Atomic& atomic) const 
   return paths;
 }
 
-Paths Memory::perform(Path path, const ir::Atomic& atomic) {
+Paths Memory::perform(const Path& path, const ir::Atomic& atomic) {
   const Access access =
       shaped(path, ir::size_of(atomic), atomic.alignment, covers_callers(atomic.scope));
   const Term value = value_of(path, atomic.value);
   Paths paths;
-  for (Located& located : locate(std::move(path), atomic.address, access, paths)) {
+  for (Located& located : locate(path, atomic.address, access, paths)) {
     if (located.region != Region::target) {
       paths.push_back(stuck(std::move(located.path), "it applies an atomic to local memory"));
     } else if (atomic.op == ir::AtomicOp::compare_exchange) {

@@ -24,9 +24,9 @@ class Memory {
   Memory(const ir::Program& program, const Claim& claim, Solver& solver)
       : program_(program), claim_(claim), solver_(solver) {}
 
-  Paths perform(Path path, const ir::Load& load);
-  Paths perform(Path path, const ir::Store& store);
-  Paths perform(Path path, const ir::Atomic& atomic);
+  Paths perform(const Path& path, const ir::Load& load);
+  Paths perform(const Path& path, const ir::Store& store);
+  Paths perform(const Path& path, const ir::Atomic& atomic);
 
  private:
   enum class Region : std::uint8_t { target, local, result };
@@ -38,7 +38,7 @@ class Memory {
   };
 
   // Paths on which the address cannot be followed go to `lost`.
-  std::vector<Located> locate(Path path, const ir::Address& address, const Access& access,
+  std::vector<Located> locate(const Path& path, const ir::Address& address, const Access& access,
                               Paths& lost);
   Term place_near_target(const ir::Address& address, Term sum) const;
   Term place_of(const Path& path, const ir::Address& address);

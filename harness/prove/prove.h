@@ -59,7 +59,7 @@ struct Proof {
 };
 
 struct Limits {
-  unsigned solver_steps = 40'000'000;  // for each query, as Z3 counts them
+  unsigned solver_steps = 20'000'000;  // for each query, as Z3 counts them
 };
 
 // `program` is a proof's entry for `space`: see subject::Purpose.

@@ -10,7 +10,7 @@
 namespace atomcheck::prove {
 namespace {
 
-constexpr unsigned most_spent_queries = 3;
+constexpr unsigned most_spent_queries = 2;
 
 z3::solver make_solver(z3::context& context, std::initializer_list<const char*> tactics) {
   z3::tactic pipeline(context, "simplify");
@@ -47,7 +47,7 @@ struct Solver::State {
       context, {"propagate-values", "solve-eqs", "fpa2bv", "simplify", "bit-blast", "sat"});
   std::map<Term, Solution> solved;
   std::map<Term, bool> possible;
-  unsigned spent_queries = 0;
+  std::map<Detail, unsigned> spent_queries;
 };
 
 z3::solver& Solver::State::emptied_solver(Detail detail) {
@@ -62,7 +62,7 @@ z3::solver& Solver::State::emptied_solver(Detail detail) {
 
 Solution Solver::State::check(Term formula, Detail detail) {
   if (formula->is(0)) return {Answer::never};
-  if (spent_queries >= most_spent_queries) return {};
+  if (spent_queries[detail] >= most_spent_queries) return {};
   const std::vector<Term> parts = subterms(formula);
   z3::solver& solver = emptied_solver(detail);
   solver.add(encoder.bits(formula) == context.bv_val(1, 1));
@@ -74,7 +74,7 @@ Solution Solver::State::check(Term formula, Detail detail) {
   const z3::check_result result = solver.check();
   if (result == z3::unsat) return {Answer::never};
   if (result == z3::unknown) {
-    ++spent_queries;
+    ++spent_queries[detail];
     return {};
   }
   Solution solution{Answer::sometimes};

@@ -20,8 +20,8 @@ struct Solution {
 
 class Solver {
  public:
-  // Every query assumes `background`. `steps` is for each query; once a few have used it all up,
-  // the rest are unknown.
+  // Every query assumes `background`. `steps` is for each query; once two at one level of detail
+  // have used it all up, the rest at that level are unknown.
   Solver(Term background, unsigned steps);
   ~Solver();
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 #include <random>
 
 #include "model/names.h"
@@ -40,29 +41,61 @@ std::string name_of_lemma(const testing::TestParamInfo<HalfLemma>& info) {
   return fmt::format("{}_{}{}", name_of(format), name_of(op), as_fma ? "_as_fma" : "");
 }
 
-// Holds the instruction and each of its restatements to the oracle.
+// Holds the instruction and each of its restatements to the oracle, for a row of operands at a
+// time. What depends on the operand alone is computed once, and on the old value alone once a row.
 class HalfCheck {
  public:
-  explicit HalfCheck(const HalfLemma& lemma) : lemma_(lemma) {
-    const Term term = instruction();
-    ways_.push_back(subterms(term));
-    for (const Term way : restatements(term)) ways_.push_back(subterms(way));
+  HalfCheck(const HalfLemma& lemma, const std::vector<Bits>& operands) : lemma_(lemma) {
+    ways_ = restatements(instruction());
+    ways_.push_back(instruction());
+    rows_[operand_] = operands;
   }
 
   bool is_restated() const { return ways_.size() > 1; }
 
-  bool holds(Bits old, Bits operand, Op op) {
+  // For how many of the operands every way gives what the oracle does for `op`.
+  std::size_t count_holding(Bits old, Op op) {
+    for (const Term way : ways_) {
+      for (const Term part : subterms(way)) {
+        const std::vector<Term> inside = subterms(part);
+        if (std::ranges::count(inside, old_) != 0) rows_.erase(part);
+      }
+    }
+    rows_[old_] = {old};
+    std::vector<const Row*> results;
+    results.reserve(ways_.size());
+    for (const Term way : ways_) results.push_back(&row_of(way));
+
     const Format format = lemma_.format;
-    const Bits right = oracle::apply(format, op, old, operand);
-    valuation_.set(old_, old);
-    valuation_.set(operand_, operand);
-    return std::all_of(ways_.begin(), ways_.end(), [&](const std::vector<Term>& way) {
-      const Bits result = valuation_.evaluate(way);
-      return result == right || (is_nan(format, result) && is_nan(format, right));
-    });
+    const Row& operands = rows_[operand_];
+    std::size_t count = 0;
+    for (std::size_t index = 0; index < operands.size(); ++index) {
+      const Bits right = oracle::apply(format, op, old, operands[index]);
+      const auto agrees = [&](const Row* row) {
+        return (*row)[index] == right || (is_nan(format, (*row)[index]) && is_nan(format, right));
+      };
+      count += std::ranges::all_of(results, agrees) ? 1 : 0;
+    }
+    return count;
   }
 
  private:
+  using Row = std::vector<Bits>;  // a value for each operand, or one for all
+
+  const Row& row_of(Term term) {
+    if (rows_.contains(term)) return rows_[term];
+    if (term->is_constant()) return rows_[term] = {term->value};
+    const Row& a = row_of(term->operands[0]);
+    const Row& b = row_of(term->operands[1]);
+    const Row& c = row_of(term->operands[2]);
+    Row row(std::max({a.size(), b.size(), c.size()}));
+    for (std::size_t index = 0; index < row.size(); ++index) {
+      const auto at = [&](const Row& from) { return from[from.size() == 1 ? 0 : index]; };
+      row[index] = ir::evaluate(term->operation, at(a), at(b), at(c));
+    }
+    return rows_[term] = std::move(row);
+  }
+
   Term instruction() {
     const Type type = lemma_.format == Format::f16 ? Type::f16 : Type::bf16;
     const ir::Compute fma{Primitive::fma, type};
@@ -80,35 +113,35 @@ class HalfCheck {
   Terms terms_;
   Term old_ = terms_.variable(16);
   Term operand_ = terms_.variable(16);
-  std::vector<std::vector<Term>> ways_;
-  Valuation valuation_;
+  std::vector<Term> ways_;
+  std::map<Term, Row> rows_;
 };
 
 class HalfLemmas : public testing::TestWithParam<HalfLemma> {};
 class ExhaustiveHalfLemmas : public HalfLemmas {};
 
 TEST_P(HalfLemmas, HoldOnASample) {
-  HalfCheck check(GetParam());
-  ASSERT_TRUE(check.is_restated());
-  EXPECT_FALSE(check.holds(0x4200, 0x4500, Op::exch));
   std::mt19937_64 random(1);
-  for (unsigned sample = 0; sample < 100'000; ++sample) {
+  std::vector<Bits> operands(4'000);
+  std::ranges::generate(operands, [&] { return sample_bits(random, 16); });
+  HalfCheck check(GetParam(), operands);
+  ASSERT_TRUE(check.is_restated());
+  EXPECT_LT(check.count_holding(0x4200, Op::exch), operands.size());
+  for (unsigned sample = 0; sample < 250; ++sample) {
     const Bits old = sample_bits(random, 16);
-    const Bits operand = sample_bits(random, 16);
-    ASSERT_TRUE(check.holds(old, operand, GetParam().op)) << old << ", " << operand;
+    ASSERT_EQ(check.count_holding(old, GetParam().op), operands.size()) << old;
   }
 }
 
 TEST_P(ExhaustiveHalfLemmas, HoldOnAllPairs) {
   const HalfLemma lemma = GetParam();
+  std::vector<Bits> operands(0x10000);
+  std::iota(operands.begin(), operands.end(), 0);
   std::atomic<std::uint64_t> holding = 0;
-  parallel_for(0x10000, available_cores(), [&](Bits old) {
-    HalfCheck check(lemma);
-    std::uint64_t count = 0;
-    for (Bits operand = 0; operand < 0x10000; ++operand) {
-      count += check.holds(old, operand, lemma.op) ? 1 : 0;
-    }
-    holding += count;
+  parallel_for(0x100, available_cores(), [&](Bits high) {
+    HalfCheck check(lemma, operands);
+    for (Bits low = 0; low < 0x100; ++low)
+      holding += check.count_holding(high << 8 | low, lemma.op);
   });
   EXPECT_EQ(holding, std::uint64_t{1} << 32);
 }
