@@ -1,0 +1,197 @@
+// The prover on compiled code: the library, every specimen, and PyTorch.
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <set>
+
+#include "campaign/check.h"
+#include "campaign/prove.h"
+#include "campaign/replay.h"
+#include "campaign/verdict.h"
+#include "codec/manifest_file.h"
+#include "codec/subject_spec.h"
+#include "kit.h"
+#include "model/names.h"
+#include "support/files.h"
+
+namespace atomcheck::properties {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+Report proof_of(const std::vector<Subject>& subjects, const std::vector<Arch>& archs = {}) {
+  campaign::Options options = options_for(campaign::Engines::sim);
+  options.archs = archs;
+  return campaign::prove_all(subjects, options);
+}
+
+std::vector<Subject> proof_specimen(const std::string& name) {
+  return codec::read_annotated_header(root() / "properties/proof_specimens" / (name + ".cuh"));
+}
+
+std::vector<std::string> obligations_that_are(Standing standing, const Result& result) {
+  std::vector<std::string> names;
+  for (const ObligationResult& each : result.obligations) {
+    if (each.standing == standing) names.emplace_back(name_of(each.obligation));
+  }
+  return names;
+}
+
+bool is_proved(const Result& result) {
+  return obligations_that_are(Standing::proved, result).size() == every<Obligation>().size();
+}
+
+std::vector<Subject> library_subjects_from(const std::string& prefix) {
+  std::vector<Subject> subjects = codec::read_manifest(root() / "atomics/atomics.toml");
+  std::erase_if(subjects, [&](const Subject& each) { return !each.name.starts_with(prefix); });
+  return subjects;
+}
+
+class ProofOfLibrary : public testing::TestWithParam<unsigned> {};
+
+TEST_P(ProofOfLibrary, CoversEveryThreadLevelFunction) {
+  const std::vector<Subject> subjects = library_subjects_from("thread ");
+  campaign::Options options = options_for(campaign::Engines::sim);
+  options.archs = {Arch{GetParam()}};
+  options.strict = true;
+  const Report report = campaign::prove_all(subjects, options);
+  ASSERT_EQ(report.results.size(), subjects.size());
+  EXPECT_EQ(verdict_of(report), Verdict::pass);
+  for (const Result& result : report.results) {
+    EXPECT_TRUE(is_proved(result) && result.verdict == Verdict::pass)
+        << text_of({.results = {result}});
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, ProofOfLibrary, testing::Values(61U, 86U),
+                         [](const auto& target) { return name_of(Arch{target.param}); });
+
+TEST(ProofOutsideTheShape, TheWarpLevelIsExploredUpToAStatedBound) {
+  const Report report = proof_of(library_subjects_from("warp fetch_mul<float>"), {Arch{86}});
+  SCOPED_TRACE(text_of(report));
+  EXPECT_EQ(verdict_of(report), Verdict::inconclusive);
+  EXPECT_THAT(report.results.at(0).reason, HasSubstr("other threads of its warp"));
+  EXPECT_THAT(report.results.at(0).reason, HasSubstr("races of up to"));
+}
+
+// These are right, but take a lock or change their cell more than once.
+bool is_outside_the_shape(const std::string& specimen) {
+  const std::set<std::string> names{"exchange_add_staged", "exchange_add_void",
+                                    "lock_released_after_loop"};
+  return names.contains(specimen);
+}
+
+void expect_settled(const std::vector<Subject>& subjects, bool is_provable) {
+  const Report report = proof_of(subjects);
+  ASSERT_THAT(report.results, testing::Not(IsEmpty()));
+  for (const Result& result : report.results) {
+    SCOPED_TRACE(text_of({.results = {result}}));
+    const Expectation expected = expectation_of(subject_of(result, subjects), result.arch);
+    if (expected.compile_error) {
+      EXPECT_EQ(result.verdict, Verdict::pass);
+    } else if ((expected.kinds | all_caveats) != all_caveats) {
+      EXPECT_EQ(result.verdict, Verdict::pass);
+      EXPECT_THAT(obligations_that_are(Standing::refuted, result), testing::Not(IsEmpty()));
+    } else if (is_provable) {
+      EXPECT_TRUE(is_proved(result));
+      EXPECT_EQ(names_in(campaign::kinds_of(result)), names_in(expected.kinds));
+    } else {
+      EXPECT_EQ(result.verdict, Verdict::inconclusive);
+      EXPECT_THAT(result.reason, HasSubstr("schedule"));
+    }
+  }
+}
+
+class ProofOfSpecimens : public testing::TestWithParam<std::string> {};
+
+TEST_P(ProofOfSpecimens, AgreesWithTheirVerdicts) {
+  expect_settled(specimen(GetParam()), !is_outside_the_shape(GetParam()));
+}
+
+INSTANTIATE_TEST_SUITE_P(, ProofOfSpecimens, testing::ValuesIn(specimen_names()),
+                         name_from_parameter);
+
+TEST(ProofOfShapes, AnUnrolledLoopWithPermutes) {
+  expect_settled(proof_specimen("byte_max_by_permute"), true);
+}
+
+TEST(ProofOfShapes, ADebugBuild) {
+  expect_settled(proof_specimen("short_mul_through_a_union"), true);
+}
+
+class ProofObligation : public testing::TestWithParam<std::string> {};
+
+TEST_P(ProofObligation, IsBrokenAloneByItsSpecimen) {
+  const Report report = proof_of(proof_specimen("only_" + GetParam()), {Arch{86}});
+  SCOPED_TRACE(text_of(report));
+  std::string obligation = GetParam();
+  std::ranges::replace(obligation, '_', '-');
+  EXPECT_EQ(verdict_of(report), Verdict::pass);
+  EXPECT_THAT(obligations_that_are(Standing::refuted, report.results.at(0)),
+              ElementsAre(obligation));
+  EXPECT_THAT(obligations_that_are(Standing::open, report.results.at(0)), IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(, ProofObligation,
+                         testing::Values("atomicity", "value", "return", "neighbours",
+                                         "bounds_and_alignment", "progress"),
+                         name_from_parameter);
+
+TEST(ProofBeyondTesting, FindsTheOneBadOperandAndSavesACaseThatReplays) {
+  std::vector<Subject> subjects = proof_specimen("add_wrong_for_one_operand");
+  subjects.at(0).expect.reset();
+  campaign::Options options = options_for(campaign::Engines::sim);
+  options.archs = {Arch{61}};
+  EXPECT_EQ(verdict_of(campaign::check(subjects, options)), Verdict::pass);
+
+  const TemporaryDirectory folder;
+  options.save_directory = folder.path();
+  const Report report = campaign::prove_all(subjects, options);
+  ASSERT_EQ(verdict_of(report), Verdict::fail) << text_of(report);
+  const Finding& finding = report.results.at(0).findings.at(0);
+  EXPECT_EQ(finding.kind, Kind::wrong_value);
+  EXPECT_EQ(verdict_of(campaign::replay(std::vector{finding.case_file}, {}, options)),
+            Verdict::fail);
+}
+
+TEST(ProofVerdicts, AnAllowedFaultIsStillNoProof) {
+  std::vector<Subject> subjects = proof_specimen("only_progress");
+  subjects.at(0).expect.reset();
+  subjects.at(0).allow = {Kind::hang};
+  EXPECT_EQ(verdict_of(proof_of(subjects, {Arch{86}})), Verdict::inconclusive);
+}
+
+TEST(ProofVerdicts, ADeniedCaveatFailsWithACase) {
+  std::vector<Subject> subjects = specimen("add_guessing_zero");
+  subjects.at(0).expect.reset();
+  subjects.at(0).deny = {Kind::zero_sign};
+  const Report report = proof_of(subjects, {Arch{86}});
+  ASSERT_EQ(verdict_of(report), Verdict::fail) << text_of(report);
+  EXPECT_TRUE(report.results.at(0).findings.at(0).example);
+}
+
+TEST(ProofOfPyTorch, ItsHalfAddIsProvedUnedited) {
+  const std::filesystem::path include = ATOMCHECK_PACKAGES "/include";
+  if (!std::filesystem::exists(include / "ATen")) {
+    GTEST_SKIP() << "PyTorch's headers are not in " << include;
+  }
+  const Report report =
+      proof_of(codec::resolve({.header = "ATen/cuda/Atomic.cuh",
+                               .function = "gpuAtomicAdd",
+                               .types = {"at::Half"},
+                               .ops = {"add"},
+                               .flags = {"-I", include, "--expt-relaxed-constexpr"},
+                               .archs = {"sm_61", "sm_86"}},
+                              root()));
+  SCOPED_TRACE(text_of(report));
+  ASSERT_EQ(verdict_of(report), Verdict::pass);
+  EXPECT_TRUE(std::ranges::all_of(report.results, is_proved));
+  EXPECT_THAT(names_in(campaign::kinds_of(report.results.at(0))), ElementsAre("needs-padding"));
+  EXPECT_THAT(report.results.at(1).findings, IsEmpty());
+}
+
+}  // namespace
+}  // namespace atomcheck::properties
