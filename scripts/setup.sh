@@ -80,7 +80,7 @@ use_toolchain() {
 }
 
 configure() {
-  local settings=(-DCMAKE_UNITY_BUILD=ON)
+  local settings=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32)
   if environment_is_current; then
     # Flags from another activated environment would mix its libraries in.
     unset CFLAGS CPPFLAGS CXXFLAGS LDFLAGS CMAKE_PREFIX_PATH

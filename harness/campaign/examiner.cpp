@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
+#include <utility>
 
 #include "campaign/explain.h"
 #include "campaign/shrink.h"
@@ -11,16 +13,32 @@ namespace {
 
 // A subject that is wrong alone has failed already; this bounds the search for races beneath that.
 constexpr unsigned most_explained_races = 400;
+constexpr std::size_t most_traced_calls = 16;
 
 // A call that is wrong alone may depend on its neighbours' bits, which no single call recreates.
 // One that changes its neighbours spoils their histories without any race.
 bool could_be_no_race(KindSet found, const Case& input) {
-  const bool wrong_alone = found.contains(Kind::wrong_value) || found.contains(Kind::wrong_return);
+  const bool wrong = found.contains(Kind::wrong_value) || found.contains(Kind::wrong_return);
   const bool spills = found.contains(Kind::neighbour_changed);
-  if (!wrong_alone && !spills) return false;
   const bool many_cells = std::ranges::adjacent_find(input.calls, std::not_equal_to(),
                                                      &Call::index) != input.calls.end();
-  return many_cells || (wrong_alone && spills);
+  return many_cells ? wrong || spills : wrong && spills;
+}
+
+bool has_stale_call_that_wrote_nothing(std::span<const sim::Event> events) {
+  struct Conduct {
+    bool stale = false;
+    bool wrote = false;
+  };
+  std::map<std::uint32_t, Conduct> calls;
+  return std::ranges::any_of(events, [&](const sim::Event& event) {
+    Conduct& call = calls[event.thread];
+    call.stale |= event.stale;
+    call.wrote |= event.written.has_value();
+    if (event.kind != sim::EventKind::returns) return false;
+    const Conduct ended = std::exchange(call, {});
+    return ended.stale && !ended.wrote;
+  });
 }
 
 // A runner may show a case several times, but it counts once.
@@ -86,6 +104,27 @@ void Examiner::examine(const Case& input, const Trial& trial, bool is_new_case) 
   }
 }
 
+// A void call that gives up on a stale value leaves no returned value for the judge to go by, so
+// that looks like a lost update. The runs with fresh loads show whatever else is wrong.
+bool Examiner::enter_as_stale_read(Evidence& evidence) {
+  if (semantics_.returns != Returns::none || !evidence.trial.may_be_stale) return false;
+  if (evidence.engine == Engine::sim) {
+    if (evidence.input.calls.size() > most_traced_calls) {
+      if (learned_.caveats.contains(Kind::stale_read)) return true;
+      evidence = shrink(std::move(evidence), runner_, simulation_, learned_);
+    }
+    if (!has_stale_call_that_wrote_nothing(simulation_.events_of(evidence.input, evidence.trial)))
+      return false;
+  }
+  evidence.violation.kind = Kind::stale_read;
+  evidence.violation.message += "; a call wrote nothing because of a stale load";
+  learned_.caveats.insert(Kind::stale_read);
+  if (!ledger_.note(Kind::stale_read, evidence.input.space)) {
+    ledger_.add(explain(evidence, simulation_, ledger_.device(), seed_));
+  }
+  return true;
+}
+
 void Examiner::investigate(Evidence evidence) {
   const Kind kind = evidence.violation.kind;
   const bool is_race = kind == Kind::lost_update || kind == Kind::not_linearizable;
@@ -94,6 +133,8 @@ void Examiner::investigate(Evidence evidence) {
   if (std::optional<Evidence> alone = fault_alone(runner_, learned_, evidence)) {
     ++explained_races_;
     evidence = std::move(*alone);
+  } else if (is_race && enter_as_stale_read(evidence)) {
+    return;
   }
   if (ledger_.note(evidence.violation.kind, evidence.input.space)) return;
   if (shrinks_) evidence = shrink(std::move(evidence), runner_, simulation_, learned_);

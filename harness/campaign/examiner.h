@@ -34,6 +34,7 @@ class Examiner {
 
  private:
   void investigate(Evidence evidence);
+  bool enter_as_stale_read(Evidence& evidence);
 
   Runner& runner_;
   Simulation& simulation_;

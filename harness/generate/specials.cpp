@@ -29,6 +29,12 @@ class Batch {
     cases_.push_back(assemble_on_one_cell(dice_, domain_, shape, plan));
   }
 
+  // Two compare-and-swaps, of which the second hits only after the first.
+  void add_chain(const Shape& shape, Bits first, Bits second, Bits third) {
+    const CellPlan plan{first, {{second, first}, {third, second}}};
+    cases_.push_back(assemble_on_one_cell(dice_, domain_, shape, plan));
+  }
+
   void add(const Shape& shape) { cases_.push_back(assemble(dice_, domain_, shape)); }
 
   std::vector<Case> take() { return std::move(cases_); }
@@ -65,6 +71,7 @@ void add_triples(Batch& batch, const Domain& domain) {
   };
   for (const Shape& shape : {independent_callers(domain, 3), lanes_of_one_warp(domain, 3)}) {
     batch.add(shape, number(4), {number(2), number(3), number(5)}, number(4));
+    if (domain.semantics.op == Op::cas) batch.add_chain(shape, 0, number(1), number(2));
     if (!is_float(lane)) continue;
     // One at a time these are absorbed; added to each other first, they count.
     const Bits large = oracle::from_scaled(lane, 3, static_cast<int>(facts(lane).fraction_bits));
