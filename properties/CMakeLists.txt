@@ -1,4 +1,4 @@
-# Whole campaigns. Suites whose names start with "Stress" or "Proof" get a label of their own.
+# Whole campaigns. Suites whose names start with "Stress", "Proof" or "Exhaustive" get a label.
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 atomcheck_test_program(properties_tests SOURCES ${sources} LINKS atomcheck_campaign atomcheck_report)
@@ -8,6 +8,7 @@ function(discover_properties filter label)
     DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES LABELS ${label})
 endfunction()
 
-discover_properties("-Stress*:Proof*" properties)
+discover_properties("-Stress*:Proof*:Exhaustive*" properties)
 discover_properties("Stress*" stress)
 discover_properties("Proof*" prove)
+discover_properties("Exhaustive*" exhaustive)

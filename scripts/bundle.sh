@@ -34,7 +34,8 @@ compile_into_kit() {
 }
 
 copy_subjects() {
-  cp -r --parents atomics/include atomics/atomics.toml properties/specimens fuzz_corpora LICENSE "$kit"
+  cp -r --parents atomics/include atomics/atomics.toml properties/specimens \
+    properties/lemma_forms.cuh fuzz_corpora LICENSE "$kit"
   compile_into_kit atomics/atomics.toml properties/specimens/*.cuh
 }
 

@@ -278,7 +278,7 @@ std::string replacement_for(const Semantics& semantics) {
 
 std::string likely_cause(const Target& target, const Evidence& evidence,
                          std::span<const sim::Event> events) {
-  const std::string cause = Diagnosis(target, evidence, events).cause();
+  std::string cause = Diagnosis(target, evidence, events).cause();
   // The library needs padding too.
   if (cause.empty() || evidence.violation.kind == Kind::needs_padding) return cause;
   return fmt::format("{} atomcheck::{} in <atomcheck/atomics.cuh> replaces this atomic.", cause,

@@ -63,8 +63,8 @@ void settle(const Swept& swept, std::span<const Sweep> sweeps, const Options& op
                                      result.subject, name_of(result.arch)));
 }
 
-void sweep_subject(std::span<Swept> targets, const subject::Compiler& compiler,
-                   const Options& options, GpuPool& gpus, Report& report) {
+void sweep_together(std::span<Swept> targets, const subject::Compiler& compiler,
+                    const Options& options, GpuPool& gpus, Report& report) {
   std::vector<subject::Request> requests;
   for (const Swept& swept : targets)
     requests.push_back({swept.target->subject, swept.target->arch});
@@ -131,11 +131,11 @@ void sweep_targets(std::span<const Target> targets, std::span<EngineResults> out
     }
   }
   for (auto first = swept.begin(); first != swept.end();) {
-    const auto last = std::find_if(first, swept.end(), [&](const Swept& other) {
-      return other.target->subject != first->target->subject ||
-             other.target->probe.semantics != first->target->probe.semantics;
+    const Semantics semantics = first->target->probe.semantics;
+    const auto last = std::stable_partition(first, swept.end(), [&](const Swept& other) {
+      return other.target->probe.semantics == semantics;
     });
-    sweep_subject({first, last}, compiler, options, gpus, report);
+    sweep_together({first, last}, compiler, options, gpus, report);
     first = last;
   }
 }

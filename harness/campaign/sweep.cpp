@@ -82,7 +82,7 @@ class Sweeper {
       : semantics_(semantics), sweeps_(sweeps), gpus_(gpus), kinds_(sweeps.size()) {}
 
   void run_operands(std::uint32_t first, std::uint32_t count) {
-    // Kernels of one subject mostly agree, and then the oracle has nothing new to say.
+    // Kernels with the same semantics mostly agree, and then the oracle has nothing new to say.
     gpu::Launch checked;
     NanRule checked_rule = NanRule::ignore;
     Anomalies checked_anomalies;

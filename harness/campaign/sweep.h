@@ -14,7 +14,7 @@ namespace atomcheck::campaign {
 
 inline constexpr std::uint32_t all_sweep_operands = 1 << 16;
 
-// One kernel of a subject: for one target and one space.
+// One kernel: a subject, for one target and one space.
 struct Sweep {
   gpu::Kernel kernel;  // with a deadline
   Space space = Space::global;

@@ -26,9 +26,9 @@ std::optional<std::uint64_t> whole_number(std::string_view text) {
   const bool hex = text.starts_with("0x") || text.starts_with("0X");
   if (hex) text.remove_prefix(2);
   std::uint64_t number = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, failure] = std::from_chars(text.data(), last, number, hex ? 16 : 10);
-  if (failure != std::errc() || end != last) return std::nullopt;
+  const auto [end, failure] =
+      std::from_chars(text.data(), text.data() + text.size(), number, hex ? 16 : 10);
+  if (failure != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return number;
 }
 

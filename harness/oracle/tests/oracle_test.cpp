@@ -43,12 +43,12 @@ double by_mpfr(Format format, Op op, Bits old, Bits operand) {
   mpfr_set_emin(3 - exponent_bias(format) - precision);
   mpfr_set_emax(exponent_bias(format) + 1);
   mpfr_t left, right, result;
-  mpfr_inits2(precision, left, right, result, mpfr_ptr{});
+  mpfr_inits2(precision, left, right, result, nullptr);
   mpfr_set_d(left, as_double(format, old), MPFR_RNDN);
   mpfr_set_d(right, as_double(format, operand), MPFR_RNDN);
   mpfr_subnormalize(result, mpfr_operate(op, result, left, right), MPFR_RNDN);
   const double value = mpfr_get_d(result, MPFR_RNDN);
-  mpfr_clears(left, right, result, mpfr_ptr{});
+  mpfr_clears(left, right, result, nullptr);
   return value;
 }
 
