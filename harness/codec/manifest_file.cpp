@@ -1,5 +1,8 @@
 #include "codec/manifest_file.h"
 
+// toml++ asserts on some bad input, which it goes on to refuse if it is let.
+#define TOML_ASSERT(condition) static_cast<void>(0)
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <toml++/toml.h>
@@ -12,6 +15,7 @@
 
 #include "codec/subject_spec.h"
 #include "codec/text.h"
+#include "codec/toml_screen.h"
 #include "codec/unique_names.h"
 #include "model/names.h"
 #include "support/error.h"
@@ -175,6 +179,7 @@ void set_key(SubjectTable& table, std::string_view key, const toml::node& node) 
 class ManifestReader {
  public:
   ManifestReader(std::string_view text, std::filesystem::path file) : file_(std::move(file)) {
+    screen_toml(text, file_);
     try {
       root_ = toml::parse(text);
     } catch (const toml::parse_error& error) {

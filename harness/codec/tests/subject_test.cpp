@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <cstdlib>
@@ -117,6 +119,11 @@ TEST_F(Subjects, BadInputNamesItsCause) {
       {"type = 3", "m.toml:7: 'type' takes text"},
       {"type = 'int'\ntypes = 'int'", "given twice"},
       {"type = ", "m.toml:7: this is not TOML"},
+      {"[[[subject]]", "m.toml:7: this is not TOML"},
+      {"caf\u00e9 = 1", "m.toml:7: this is not TOML: a letter outside ASCII"},
+      {"name = \"\"\"\\\u00e9", "m.toml:7: a letter outside ASCII follows a backslash"},
+      {"name = '''\u00e9'''' # \u00e9\nop = \"\\\"\u00e9\"", "unknown op"},
+      {fmt::format("{}=1", fmt::join(std::string(200'000, 'a'), ".")), "too many dots"},
       {"[other]", "unknown key 'other'"},
       {"ulp = -1", "whole number"},
       {"type = 'Mine'", "m.toml:6: unknown type 'Mine'"},

@@ -1,0 +1,13 @@
+// Refuses the text that toml++ cannot be trusted with: it overflows the stack on a key of very many
+// parts, and has undefined behaviour on some letters outside ASCII where it looks for a blank.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace atomcheck::codec {
+
+// Throws a UserError that names the file and the line.
+void screen_toml(std::string_view text, const std::filesystem::path& file);
+
+}  // namespace atomcheck::codec
