@@ -103,7 +103,8 @@ Bits nan_result(const Compute& compute, Bits a, Bits b, Bits c) {
   const Primitive primitive = compute.primitive;
   if (primitive == Primitive::sqrt || primitive == Primitive::round_to_integer) b = 0;
   if (primitive != Primitive::fma) c = 0;
-  for (const Bits operand : {a, b, c}) {
+  if (primitive == Primitive::div) std::swap(a, b);
+  for (const Bits operand : {b, c, a}) {
     if (compute.type == Type::f64 && soft::is_nan(Type::f64, operand)) {
       return operand | soft::smallest_normal(Type::f64) >> 1;
     }
@@ -167,6 +168,12 @@ Bits float_arithmetic(const Compute& compute, Bits a, Bits b, Bits c) {
   return soft::is_nan(type, result) ? nan_result(compute, a, b, c) : result;
 }
 
+Bits carry_nan_over(Type from, Type to, Bits nan) {
+  const Bits payload = nan << (64 - soft::fraction_bits(from)) >> (64 - soft::fraction_bits(to));
+  const Bits sign = (nan & sign_bit_of(from)) != 0 ? sign_bit_of(to) : 0;
+  return sign | soft::infinity(to) | soft::smallest_normal(to) >> 1 | payload;
+}
+
 Bits convert(const Compute& compute, Bits value) {
   const Type from = compute.type;
   const Type to = compute.result_type;
@@ -177,7 +184,8 @@ Bits convert(const Compute& compute, Bits value) {
     return soft::from_integer(to, compute.rounding, negative, negative ? 0 - wide : wide);
   }
   if (!is_float(to)) return soft::to_integer(from, to, compute.rounding, value);
-  if (from == to && soft::is_nan(from, value)) return nan_result(compute, value, 0, 0);
+  const bool keeps_payload = from == Type::f64 || to == Type::f64;
+  if (keeps_payload && soft::is_nan(from, value)) return carry_nan_over(from, to, value);
   return soft::convert(from, to, compute.rounding, value);
 }
 

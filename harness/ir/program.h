@@ -30,9 +30,9 @@ enum class Rounding : std::uint8_t { nearest_even, toward_zero, down, up };
 // Every corner has one meaning:
 // - Integer x / 0 is all ones and x % 0 is x. MIN / -1 is MIN and MIN % -1 is 0. Quotients round
 //   toward zero.
-// - An f16, bf16 or f32 result that is NaN has every bit set but the sign. An f64 one is the first
-//   f64 NaN among the operands, quieted, or else 0xfff8'0000'0000'0000. That goes for min and max
-//   of two NaNs too, but move, select, the bit operations and flush_subnormal leave a NaN as it is.
+// - A computed NaN has every bit set but the sign. In f64 it is the first NaN of b, c and a (div:
+//   a and b), quieted, or else 0xfff8'0000'0000'0000. Converting to or from f64 quiets a NaN but
+//   keeps its sign and payload. Move, select, the bit operations and flush_subnormal change none.
 // - Float to integer rounds by `rounding`, then clamps. NaN gives 0, but 1 << (width - 1) from f64
 //   or to 64 bits.
 // - Counts and bit reversal are over the type's width, so 0 has `width` leading zeros.

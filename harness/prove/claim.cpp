@@ -82,6 +82,26 @@ Term counts_as_same(const Claim& claim, const Policy& policy, Term a, Term b) {
   return same | (holds_zero(type, a) & holds_zero(type, b));
 }
 
+// Flushing also takes a result that only the lack of subnormal digits rounds up to the smallest
+// normal. Twice the result has those digits.
+Term is_flushed_at_the_edge(const Claim& claim, Term left, Term right, Term stored) {
+  const Type type = cell_type(claim);
+  const Primitive primitive = primitive_for(claim.semantics);
+  if (!ir::is_float(type) || (primitive != Primitive::mul && primitive != Primitive::div)) {
+    return claim.terms().constant(0);
+  }
+  const Bits edge = ir::soft::smallest_normal(type);
+  const auto is_tiny = [&](Term doubled, Term other) {
+    const Term twice = apply(primitive, type, apply(Primitive::add, type, doubled, doubled), other);
+    return at_most(magnitude_of(type, twice), 2 * edge - 1);
+  };
+  Term tiny = is_tiny(left, right);
+  if (primitive == Primitive::mul) tiny = tiny | is_tiny(right, left);
+  const Term result = apply(primitive, type, left, right);
+  return tiny & equal(magnitude_of(type, result), edge) &
+         equal(stored, result & ir::sign_bit_of(type));
+}
+
 Term is_flushed_result(const Claim& claim, const Policy& policy, Term old, Term operand,
                        Term stored) {
   const Type type = cell_type(claim);
@@ -98,7 +118,7 @@ Term is_flushed_result(const Claim& claim, const Policy& policy, Term old, Term 
               counts_as_same(claim, policy, stored, flushed(type, result));
     }
   }
-  return found;
+  return found | is_flushed_at_the_edge(claim, flushed(type, old), flushed(type, operand), stored);
 }
 
 }  // namespace

@@ -117,12 +117,23 @@ expr order_key(Type type, const expr& bits) {
   return z3::ite(bits < 0, bits ^ like(bits, ir::sign_bit_of(type) - 1), bits);
 }
 
+expr carried_nan(Type from, Type to, const expr& nan) {
+  const unsigned width = ir::width_of(to);
+  const expr sign = nan.extract(ir::width_of(from) - 1, ir::width_of(from) - 1);
+  const expr at_top = z3::shl(resized(nan, 64), 64 - ir::soft::fraction_bits(from));
+  const expr payload = resized(z3::lshr(at_top, 64 - ir::soft::fraction_bits(to)), width - 1);
+  const Bits quiet = ir::soft::infinity(to) | ir::soft::smallest_normal(to) >> 1;
+  return z3::concat(sign, payload | like(payload, quiet));
+}
+
 expr nan_bits(const Application& application) {
   const auto& [compute, a, b, c] = application;
   const Type to = compute.primitive == Primitive::convert ? compute.result_type : compute.type;
   expr nan = a.ctx().bv_val(ir::soft::default_nan(to), ir::width_of(to));
-  if (to != Type::f64 || compute.type != Type::f64) return nan;
-  for (const expr& operand : {c, b, a}) {
+  if (!ir::is_float(compute.type) || (to != Type::f64 && compute.type != Type::f64)) return nan;
+  if (compute.primitive == Primitive::convert) return carried_nan(compute.type, to, a);
+  const bool divides = compute.primitive == Primitive::div;
+  for (const expr& operand : {divides ? b : a, c, divides ? a : b}) {
     const expr quieted = operand | like(operand, ir::soft::smallest_normal(to) >> 1);
     nan = z3::ite(is_nan_bits(to, operand), quieted, nan);
   }

@@ -77,8 +77,11 @@ void convert_to_float(Step& step, Type from, Format result) {
   const bool rectifies = step.take("relu");
   const bool stays_finite = step.take("satfinite");
 
+  // Whatever .ftz says, the hardware rounds a subnormal outward to the smallest f16.
+  const bool flushes_source = flushes && from == Type::f32 && to != Type::f16;
+
   const auto convert = [&](std::size_t index) {
-    Value value = step.on(from).flush_if(flushes && from == Type::f32, step.read(index, from));
+    Value value = step.on(from).flush_if(flushes_source, step.read(index, from));
     if (whole) value = math.apply(Primitive::round_to_integer, value);
     if (from != to) {
       value = step.emitter.convert(from, to, value, math.rounding);

@@ -26,6 +26,24 @@ struct FloatForm {
   bool flushes;
 };
 
+// The hardware flushes what would be subnormal if rounding kept all its digits, and that may be
+// what rounds up to the smallest normal. Twice the result has those digits. Sums are exact there.
+Value flushed_result(const FloatForm& form, const Math& rounded, Primitive primitive, Value a,
+                     Value b, Value c = {}) {
+  const Value result = rounded.apply(primitive, a, b, c);
+  const bool is_sum = primitive == Primitive::add || primitive == Primitive::sub;
+  if (!form.flushes || is_sum) return form.flush(result);
+  const Math& bits = form.bits;
+  const std::uint64_t edge = ir::soft::smallest_normal(form.format.type);
+  const Value doubled = form.math.add(a, a);
+  const Value twice = rounded.apply(primitive, doubled, b, form.math.add(c, c));
+  const Value tiny = bits.less_equal(form.magnitude(twice), 2 * edge - 1);
+  const Value at_edge = bits.equal(form.magnitude(result), edge);
+  const Value lost = Math{bits.emitter, Type::pred}.bit_and(tiny, at_edge);
+  const Value zero = bits.bit_and(result, form.sign());
+  return bits.select(lost, zero, form.flush(result));
+}
+
 // Without a rounding modifier, ptxas may fuse a mul and an add.
 template <Primitive primitive>
 void lower_arithmetic(Step& step) {
@@ -39,7 +57,7 @@ void lower_arithmetic(Step& step) {
   const bool rectifies = step.take("relu");
   write_lanewise(step, form.format, arity, [&](Value a, Value b, Value c) {
     for (Value* source : {&a, &b, &c}) *source = form.flush(*source);
-    const Value result = form.flush(rounded.apply(primitive, a, b, c));
+    const Value result = flushed_result(form, rounded, primitive, a, b, c);
     if (saturates) return saturate(form.math, result);
     return rectifies ? rectify(form.math, result) : result;
   });
@@ -86,7 +104,7 @@ void lower_float_div(Step& step) {
     step.require(form.format.type == Type::f32);
     return step.write(0, form.flush(approximate_quotient(form, full_range, a, b)));
   }
-  step.write(0, form.flush(take_precision(step, form).apply(Primitive::div, a, b)));
+  step.write(0, flushed_result(form, take_precision(step, form), Primitive::div, a, b));
 }
 
 template <bool takes_root, bool inverts>
@@ -100,8 +118,9 @@ void lower_root_or_reciprocal(Step& step) {
   };
   Value value = truncate(form.flush(step.read(1, form.format)));
   if (takes_root) value = math.apply(Primitive::sqrt, value);
-  if (inverts) value = math.apply(Primitive::div, float_constant(math.type, 1), value);
-  step.write(0, truncate(form.flush(value)));
+  const Value one = float_constant(math.type, 1);
+  if (inverts) value = flushed_result(form, math, Primitive::div, one, value);
+  step.write(0, truncate(value));
 }
 
 template <Primitive primitive>

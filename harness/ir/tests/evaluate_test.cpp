@@ -74,6 +74,7 @@ TEST(Evaluate, NansAndZerosAreAsOnTheHardware) {
       {add, f32, 0xffc0'0001, 0, 0x7fff'ffff},
       {mul, f16, 0x7c00, 0, 0x7fff},
       {add, f64, 0, 0x7ff0'0000'0000'0001, 0x7ff8'0000'0000'0001},
+      {add, f64, 0x7ff8'0000'0000'0001, 0x7ff8'0000'0000'0002, 0x7ff8'0000'0000'0002},
       {div, f64, 0, 0, 0xfff8'0000'0000'0000},
       {min, f16, 0x7e01, 0x3c00, 0x3c00},
       {max, bf16, 0xffc1, 0x7fc2, 0x7fff},

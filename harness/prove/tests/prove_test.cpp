@@ -184,6 +184,11 @@ TEST(Prove, NativeFloatAddFlushes) {
   EXPECT_TRUE(proof.caveats.front().witness);
 }
 
+TEST(Prove, AFlushingProductMayLoseTheSmallestNormal) {
+  const std::string loop = cas_loop("mul.rn.ftz.f32 %new, %v, %old;");
+  EXPECT_EQ(summary(prove_ptx({Format::f32, Op::mul}, loop)), "flushes-subnormals");
+}
+
 TEST(Prove, NanRules) {
   const std::string ignores = cas_loop("max.f32 %new, %old, %v;");
   EXPECT_EQ(prove_ptx(f32_max, ignores).nan, NanRule::ignore);

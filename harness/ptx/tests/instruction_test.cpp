@@ -103,6 +103,7 @@ TEST(Instructions, FloatArithmetic) {
       {"add.f32.rp r0, 1.0, 1e-30", 0x3f80'0001},
       {"add.f32 r0, 0f00000001, 0f00000001", 2},
       {"mul.ftz.f32 r0, 0f80800000, 0.5", 0x8000'0000},
+      {"mul.ftz.f32 r0, 0f80800000, 0f3F7FFFFF", 0x8000'0000},
       {"add.ftz.f32 r0, 0f00800000, 0f00000001", 0x0080'0000},
       {"add.sat.f32 r0, 0f7FC00000, 1.0", 0},
       {"fma.rn.sat.f32 r0, 2.0, 2.0, -1.0", 0x3f80'0000},
