@@ -1,7 +1,9 @@
 # Whole campaigns. Suites whose names start with "Stress", "Proof" or "Exhaustive" get a label.
 
+add_subdirectory(agreement)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-atomcheck_test_program(properties_tests SOURCES ${sources} LINKS atomcheck_campaign atomcheck_report)
+atomcheck_test_program(properties_tests SOURCES ${sources} LINKS atomcheck_agreement atomcheck_report)
 
 function(discover_properties filter label)
   gtest_discover_tests(properties_tests TEST_FILTER "${filter}" DISCOVERY_MODE PRE_TEST
