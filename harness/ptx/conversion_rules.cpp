@@ -83,7 +83,11 @@ void convert_to_float(Step& step, Type from, Format result) {
   const auto convert = [&](std::size_t index) {
     Value value = step.on(from).flush_if(flushes_source, step.read(index, from));
     if (whole) value = math.apply(Primitive::round_to_integer, value);
-    if (from != to) {
+    if (flushes && from == Type::f64) {
+      const Value twice =
+          step.emitter.convert(from, to, step.on(from).add(value, value), math.rounding);
+      value = flush_rounded(math, step.emitter.convert(from, to, value, math.rounding), twice);
+    } else if (from != to) {
       value = step.emitter.convert(from, to, value, math.rounding);
       value = math.flush_if(flushes && to == Type::f32, value);
     }

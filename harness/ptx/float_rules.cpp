@@ -26,22 +26,15 @@ struct FloatForm {
   bool flushes;
 };
 
-// The hardware flushes what would be subnormal if rounding kept all its digits, and that may be
-// what rounds up to the smallest normal. Twice the result has those digits. Sums are exact there.
+// A sum that is near the subnormals is exact.
 Value flushed_result(const FloatForm& form, const Math& rounded, Primitive primitive, Value a,
                      Value b, Value c = {}) {
   const Value result = rounded.apply(primitive, a, b, c);
   const bool is_sum = primitive == Primitive::add || primitive == Primitive::sub;
   if (!form.flushes || is_sum) return form.flush(result);
-  const Math& bits = form.bits;
-  const std::uint64_t edge = ir::soft::smallest_normal(form.format.type);
   const Value doubled = form.math.add(a, a);
-  const Value twice = rounded.apply(primitive, doubled, b, form.math.add(c, c));
-  const Value tiny = bits.less_equal(form.magnitude(twice), 2 * edge - 1);
-  const Value at_edge = bits.equal(form.magnitude(result), edge);
-  const Value lost = Math{bits.emitter, Type::pred}.bit_and(tiny, at_edge);
-  const Value zero = bits.bit_and(result, form.sign());
-  return bits.select(lost, zero, form.flush(result));
+  return flush_rounded(form.math, result,
+                       rounded.apply(primitive, doubled, b, form.math.add(c, c)));
 }
 
 // Without a rounding modifier, ptxas may fuse a mul and an add.
@@ -204,6 +197,17 @@ constexpr Row<Rule> float_table[] = {
 Value float_constant(Type type, float value) {
   return ir::soft::convert(Type::f32, type, ir::Rounding::nearest_even,
                            std::bit_cast<std::uint32_t>(value));
+}
+
+Value flush_rounded(const Math& math, Value result, Value twice) {
+  const Math bits{math.emitter, integer_type(ir::width_of(math.type))};
+  const std::uint64_t sign = ir::sign_bit_of(math.type);
+  const std::uint64_t edge = ir::soft::smallest_normal(math.type);
+  const Value tiny = bits.less_equal(bits.bit_and(twice, sign - 1), 2 * edge - 1);
+  const Value at_edge = bits.equal(bits.bit_and(result, sign - 1), edge);
+  const Value lost = Math{math.emitter, Type::pred}.bit_and(tiny, at_edge);
+  const Value zero = bits.bit_and(result, sign);
+  return bits.select(lost, zero, Math{math.emitter, math.type}.flush_if(true, result));
 }
 
 Value saturate(const Math& math, Value value) {

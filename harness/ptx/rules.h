@@ -34,6 +34,10 @@ inline constexpr Row<ir::Rounding> float_roundings[] = {
 // The bits of a float that every format holds exactly.
 Value float_constant(Type type, float value);
 
+// The .ftz of a rounded result. The hardware flushes what would be subnormal with all its digits,
+// even if it rounds up to the smallest normal. `twice`, the result of twice the value, has them.
+Value flush_rounded(const Math& math, Value result, Value twice);
+
 // The .sat and .relu of floats.
 Value saturate(const Math& math, Value value);
 Value rectify(const Math& math, Value value);

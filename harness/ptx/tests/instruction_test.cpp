@@ -178,6 +178,7 @@ TEST(Instructions, Conversions) {
       {"cvt.sat.s8.s32 r0, -1000", 0xffff'ff80},
       {"cvt.sat.s32.u32 r0, -1", 0x7fff'ffff},
       {"cvt.rmi.s8.f32 h0, -1.5", 0xfffe},
+      {"cvt.rn.ftz.f32.f64 r0, 0d380FFFFFE0000000", 0},
       {"cvt.rpi.ftz.s32.f32 r0, 0f00000001", 0},
       {"cvt.rni.f32.f32 r0, 2.5", 0x4000'0000},
       {"cvt.rz.f16.u32 h0, 100000", 0x7bff},
