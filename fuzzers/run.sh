@@ -29,7 +29,7 @@ seed() {
       ;;
     case) cp fuzz_corpora/*/*.json "$corpus" ;;
     manifest) cp atomics/atomics.toml properties/specimens/*.cuh "$corpus" ;;
-    history) find docs -name '*.jsonl' -exec cp {} "$corpus" ';' ;;
+    history) grep '^{"thread"' docs/histories.md >"$corpus/example.jsonl" ;;
   esac
 }
 
