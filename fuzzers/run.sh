@@ -6,7 +6,7 @@ set -euo pipefail
 seconds=${1:?give the seconds for each reader, then the readers}
 shift
 cd "$(dirname "$0")/.."
-build=build-fuzz
+build='build-fuzz'
 environment=${ATOMCHECK_ENVIRONMENT:-$PWD/.env}
 export PATH=$PATH:$environment/bin
 
