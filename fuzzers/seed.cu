@@ -2,7 +2,7 @@
 
 #include <cassert>
 
-#include "../properties/specimens/half_max_word_cas.cuh"
+#include "../properties/specimens/half_max_16_bit_cas.cuh"
 #include "../properties/specimens/lock_released_after_loop.cuh"
 
 __constant__ short weights[3] = {1, -2, 3};
