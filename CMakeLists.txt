@@ -17,4 +17,5 @@ add_subdirectory(atomics)
 
 if(ATOMCHECK_HARNESS AND ATOMCHECK_TESTS)
   add_subdirectory(properties)
+  add_subdirectory(benchmarks/mutation)
 endif()
