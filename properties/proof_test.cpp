@@ -157,6 +157,15 @@ TEST(ProofBeyondTesting, FindsTheOneBadOperandAndSavesACaseThatReplays) {
             Verdict::fail);
 }
 
+TEST(ProofVerdicts, NothingIsProvedThatHoldsOnlyOnTheSimulatorsMachine) {
+  const Report report = proof_of(proof_specimen("wrong_beyond_the_simulator"), {Arch{86}});
+  ASSERT_EQ(report.results.size(), 6);
+  for (const Result& result : report.results) {
+    EXPECT_THAT(result.verdict, testing::AnyOf(Verdict::fail, Verdict::inconclusive))
+        << result.subject;
+  }
+}
+
 TEST(ProofVerdicts, AnAllowedFaultIsStillNoProof) {
   std::vector<Subject> subjects = proof_specimen("only_progress");
   subjects.at(0).expect.reset();

@@ -16,6 +16,9 @@ rm -rf "$kit"
 mkdir -p "$kit"/{bin,lib}
 touch "$kit/.atomcheck-kit"
 
+# These tests compile with other flags, so they need a compiler.
+left_out='*InADebugBuild*:*WithFastMath*'
+
 copy_programs() {
   local program library
   for program in atomcheck atomcheck-gpu-worker properties_tests; do
@@ -45,6 +48,12 @@ copy_other_libraries() {
   packages=$(sed -n 's/^ATOMCHECK_PACKAGES:[A-Z]*=//p' "$build/CMakeCache.txt")
   cupy=("$packages"/lib/python*/site-packages/cupy/_core/include)
   cp -r manifests "$kit"
+  if [[ ! -d ${TORCH_INCLUDE:-$packages/include}/ATen || ! -d ${CUPY_INCLUDE:-${cupy[0]}} ]]; then
+    echo "atomcheck: PyTorch and CuPy are left out; set TORCH_INCLUDE and CUPY_INCLUDE" >&2
+    left_out+=':*/pytorch:*/cupy'
+    compile_into_kit manifests/{libcudacxx,vendor}.toml
+    return
+  fi
   TORCH_INCLUDE=${TORCH_INCLUDE:-$packages/include} CUPY_INCLUDE=${CUPY_INCLUDE:-${cupy[0]}} \
     compile_into_kit manifests/*.toml
 }
@@ -52,7 +61,7 @@ copy_other_libraries() {
 # GPU tests take turns, so that one's deadlines are not spent on another's kernels.
 write_test_file() {
   local suite line name lock
-  "$kit/bin/properties_tests" --gtest_list_tests --gtest_filter='Stress*:Corpus*' |
+  "$kit/bin/properties_tests" --gtest_list_tests --gtest_filter="Stress*:Corpus*-$left_out" |
     while IFS= read -r line; do
       [[ $line == ' '* ]] || { suite=$line && continue; }
       read -r name _ <<<"$line"

@@ -42,6 +42,12 @@ std::uint64_t reported_kernels(std::span<const Target> targets, const Options& o
   return kernels;
 }
 
+// An error that is the machine's, and not the subject's, meets no expectation.
+bool says_something(const Result& result, const Target& target, const subject::Compiler& compiler) {
+  return result.verdict != Verdict::error ||
+         (!target.probe.error.empty() && compiler.can_target(target.arch));
+}
+
 void run_campaign(const Bench& bench, const Options& options, Progress& progress) {
   const Budget budget = budget_for(bench, options);
   std::uint64_t done = 0;
@@ -80,7 +86,8 @@ Report check(std::span<const Subject> subjects, const Options& options) {
   if (options.exhaustive) sweep_targets(targets, outcomes, compiler, options, gpus, report);
   for (std::size_t index = 0; index < targets.size(); ++index) {
     for (Result& result : outcomes[index].results) {
-      hold_to_expectation(result, targets[index].subject, outcomes[index].simulated);
+      if (says_something(result, targets[index], compiler))
+        hold_to_expectation(result, targets[index].subject, outcomes[index].simulated);
       report.results.push_back(std::move(result));
     }
   }
@@ -99,7 +106,8 @@ Report compile(std::span<const Subject> subjects, const Options& options,
     Result& result =
         report.results.emplace_back(blank_result(target, Engine::compiler, compiler.describe()));
     if (result.verdict != Verdict::error) result.verdict = Verdict::pass;
-    if (expects_compile_error(target.subject, target.arch))
+    if (expects_compile_error(target.subject, target.arch) &&
+        says_something(result, target, compiler))
       hold_to_expectation(result, target.subject);
   }
   return report;

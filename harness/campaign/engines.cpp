@@ -36,6 +36,8 @@ Result run_on_gpu(const Target& target, const Options& options, GpuPool& gpus,
       for (Simulation& simulation : simulations) {
         GpuRunner runner(device, simulation, simulated.kinds_in(simulation.domain().space));
         work_on(runner, simulation, ledger, options, work);
+        if (runner.stopped())
+          ledger.count_trial({.history = {Ending::inconclusive, runner.stop_reason()}});
       }
     });
   } catch (const UserError& error) {

@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 constexpr gpu::Duration first_deadline = 250ms;
 constexpr gpu::Duration deadline_once_hung = 30ms;
 constexpr std::size_t most_calls_per_launch = 1 << 18;
-constexpr std::size_t most_simulated_calls = 4096;
+constexpr std::uint32_t most_screened_threads = 1 << 14;
 constexpr std::uint64_t effort_per_launch = 100'000;
 
 // Launches that may fail before the runner gives up; enough to bisect the largest batch twice.
@@ -51,7 +51,9 @@ GpuRunner::GpuRunner(gpu::Device& device, Simulation& simulation, KindSet simula
       untouched_{simulation.kernel().entry, simulation.kernel().ptx},
       deadline_(first_deadline),
       longest_deadline_(device.info().has_watchdog ? 1s : 4s),
-      may_be_stale_(simulated.contains(Kind::stale_read)),
+      may_be_stale_(simulated.contains(Kind::stale_read) &&
+                    !simulated.contains(Kind::lost_update) &&
+                    !simulated.contains(Kind::not_linearizable)),
       may_hang_(simulated.contains(Kind::hang)),
       screens_(may_hang_ || simulated.contains(Kind::misaligned) ||
                simulated.contains(Kind::out_of_bounds) || simulated.contains(Kind::trap)) {
@@ -87,7 +89,7 @@ void GpuRunner::explore(std::span<const Case> cases, std::uint64_t /*seed*/, uns
 
 bool GpuRunner::can_go_larger() const {
   // Retrying grows with the square of the size.
-  return !stopped_ && !may_hang_ && 32 * last_elapsed_ < longest_deadline_;
+  return !stopped() && !may_hang_ && 32 * last_elapsed_ < longest_deadline_;
 }
 
 void GpuRunner::run_all(std::vector<const Case*> cases, const Observer& observe) {
@@ -117,7 +119,8 @@ void GpuRunner::run_all(std::vector<const Case*> cases, const Observer& observe)
 // ending. One that deadlocks is never launched: no deadline could get it out.
 void GpuRunner::screen(std::vector<const Case*>& cases, const Observer& observe) {
   std::erase_if(cases, [&](const Case* input) {
-    if (stopped_ || input->calls.size() > most_simulated_calls) return false;
+    if (stopped() || input->blocks * input->threads_per_block > most_screened_threads)
+      return may_hang_;
     Trial simulated;
     simulation_.run({input, 1}, effort_++, [&](const Case&, Trial& trial) {
       simulated = std::move(trial);
@@ -144,7 +147,7 @@ gpu::Launch GpuRunner::launch(const gpu::Kernel& kernel, const launch::Image& im
 }
 
 void GpuRunner::run_batch(Batch batch, const Observer& observe) {
-  if (stopped_ || batch.empty()) return;
+  if (stopped() || batch.empty()) return;
   if (setbacks_ > most_setbacks) {
     report(*batch[0], Ending::inconclusive, "too many launches failed to go on", observe);
     return;
@@ -161,7 +164,7 @@ void GpuRunner::run_batch(Batch batch, const Observer& observe) {
   }
   const bool completed = guarded.outcome.ending == Ending::completed;
   if (judges_both || !completed) deliver(batch, image, guarded, observe);
-  if (completed && !may_hang_ && !stopped_)
+  if (completed && !may_hang_ && !stopped())
     deliver(batch, image, launch(untouched_, image, {}), observe);
 }
 
@@ -179,6 +182,9 @@ void GpuRunner::deliver(Batch batch, const launch::Image& image, const gpu::Laun
   ++setbacks_;
   if (batch.size() > 1 && ends_the_launch(outcome.ending)) {
     bisect(batch, observe);
+    if (seen_.contains(outcome.ending) || stopped()) return;
+    report(*batch[0], Ending::inconclusive, outcome.detail + ", but no single case does so again",
+           observe);
   } else {
     report(*batch[0], outcome.ending, outcome.detail, observe);
   }
@@ -238,7 +244,7 @@ bool GpuRunner::simulator_hangs(const Case& input) {
 void GpuRunner::report(const Case& input, Ending ending, std::string detail,
                        const Observer& observe) {
   seen_.insert(ending);
-  stopped_ |= ending == Ending::inconclusive;
+  if (ending == Ending::inconclusive && !stopped()) stop_reason_ = detail;
   Trial trial{.history = {ending, std::move(detail)}};
   observe(input, trial);
 }

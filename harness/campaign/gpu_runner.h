@@ -25,6 +25,10 @@ class GpuRunner final : public Runner {
   std::uint64_t effort() const override { return effort_; }
   bool can_go_larger() const override;
 
+  // Once it has stopped it runs nothing, whoever was watching at the time.
+  bool stopped() const { return !stop_reason_.empty(); }
+  const std::string& stop_reason() const { return stop_reason_; }
+
  private:
   using Batch = std::span<const Case* const>;
 
@@ -56,7 +60,7 @@ class GpuRunner final : public Runner {
   std::set<Ending> seen_;
   std::size_t calls_per_launch_ = 4096;
   unsigned setbacks_ = 0;
-  bool stopped_ = false;
+  std::string stop_reason_;
   gpu::Duration last_elapsed_{};
   std::uint64_t effort_ = 0;
 };

@@ -43,8 +43,9 @@ std::vector<fs::path> case_files(std::span<const fs::path> places, Report& repor
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(place)) {
       if (is_case_file(entry)) found.push_back(entry.path());
     }
-    if (found.empty())
-      report.notes.push_back(fmt::format("{} holds no case files", place.string()));
+    // Beside other places, a note would let their pass stand for this one's too.
+    std::vector<std::string>& remarks = places.size() == 1 ? report.notes : report.errors;
+    if (found.empty()) remarks.push_back(fmt::format("{} holds no case files", place.string()));
     std::ranges::sort(found);
     files.insert(files.end(), found.begin(), found.end());
   }

@@ -25,6 +25,9 @@ struct Trial {
   std::uint64_t retries = 0;
 };
 
+// No larger case is worth moving from the GPU to the simulator.
+inline constexpr std::size_t most_simulated_calls = 4096;
+
 // Returns true when it has seen enough of this case. It may use the runner.
 using Observer = std::function<bool(const Case&, Trial&)>;
 

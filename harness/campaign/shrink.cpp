@@ -8,7 +8,6 @@ namespace atomcheck::campaign {
 namespace {
 
 constexpr std::uint64_t shrinking_effort = 60'000'000;
-constexpr std::size_t most_simulated_calls = 4096;
 
 class Shrinker {
  public:

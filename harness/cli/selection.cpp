@@ -72,11 +72,23 @@ std::vector<Subject> subjects_in(const fs::path& file, const Invocation& invocat
   return subjects;
 }
 
-bool is_selected(const Subject& subject, const std::vector<std::string>& patterns) {
-  return patterns.empty() || std::ranges::any_of(patterns, [&](const std::string& pattern) {
-           return subject.name.find(pattern) != std::string::npos ||
-                  fnmatch(pattern.c_str(), subject.name.c_str(), FNM_CASEFOLD) == 0;
-         });
+bool matches(const Subject& subject, const std::string& pattern) {
+  return subject.name.find(pattern) != std::string::npos ||
+         fnmatch(pattern.c_str(), subject.name.c_str(), FNM_CASEFOLD) == 0;
+}
+
+void keep_only(std::vector<Subject>& subjects, const std::vector<std::string>& patterns) {
+  std::erase_if(subjects, [&](const Subject& subject) {
+    return std::ranges::none_of(
+        patterns, [&](const std::string& pattern) { return matches(subject, pattern); });
+  });
+  // A mistyped pattern must not hide behind the others' pass.
+  for (const std::string& pattern : patterns) {
+    const auto is_match = [&](const Subject& subject) { return matches(subject, pattern); };
+    if (subjects.empty() || std::ranges::any_of(subjects, is_match)) continue;
+    throw UserError(
+        fmt::format("no subject matches --only {}; the list command shows their names", pattern));
+  }
 }
 
 }  // namespace
@@ -84,10 +96,9 @@ bool is_selected(const Subject& subject, const std::vector<std::string>& pattern
 std::vector<Subject> subjects_of(const Invocation& invocation) {
   std::vector<Subject> subjects;
   for (const fs::path& file : invocation.files) {
-    for (Subject& subject : subjects_in(file, invocation)) {
-      if (is_selected(subject, invocation.only)) subjects.push_back(std::move(subject));
-    }
+    std::ranges::move(subjects_in(file, invocation), std::back_inserter(subjects));
   }
+  if (!invocation.only.empty()) keep_only(subjects, invocation.only);
   return subjects;
 }
 

@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstring>
 #include <stdexcept>
-#include <system_error>
+#include <string>
+
+#include "support/error.h"
 
 namespace atomcheck::gpu {
 namespace {
@@ -16,7 +19,8 @@ constexpr std::size_t capacity = std::size_t{1} << 31;
 Descriptor new_file() {
   Descriptor file(memfd_create("atomcheck-arena", MFD_CLOEXEC));
   if (ftruncate(file.get(), capacity) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot make shared memory");
+    throw UserError(std::string("cannot make 2 GiB of shared memory for the worker: ") +
+                    std::strerror(errno));
   }
   return file;
 }
@@ -29,7 +33,8 @@ SharedMemory::SharedMemory(Descriptor file)
     : file_(std::move(file)),
       address_(mmap(nullptr, capacity, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0)) {
   if (address_ == MAP_FAILED) {
-    throw std::system_error(errno, std::generic_category(), "cannot map shared memory");
+    throw UserError(std::string("cannot map 2 GiB of shared memory for the worker: ") +
+                    std::strerror(errno));
   }
 }
 

@@ -111,6 +111,7 @@ struct Load {
   std::uint8_t alignment = 0;
   Strength strength = Strength::plain;
   Scope scope = Scope::device;
+  bool coherent = true;  // false for ld.nc, which may never see a write of this kernel's
 };
 
 struct Store {
@@ -152,8 +153,16 @@ struct Fence {
   Scope scope = Scope::device;
 };
 
-// Launches are one-dimensional, so the y and z registers are lowered to constants.
-enum class Special : std::uint8_t { thread_index, block_size, block_index, grid_size, clock };
+// The simulator's launches are one-dimensional, on a machine of its own. A register that depends on
+// either is lowered to its value there plus `leeway`: 0 in the simulator, and anything in a proof.
+enum class Special : std::uint8_t {
+  thread_index,
+  block_size,
+  block_index,
+  grid_size,
+  clock,
+  leeway
+};
 
 struct ReadSpecial {
   Register result = no_register;

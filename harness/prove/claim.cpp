@@ -142,7 +142,7 @@ Claim make_claim(Terms& terms, const ir::Program& program, Space space,
       shared ? terms.constant(0) : place, claim.index, claim.count, claim.operand, claim.expected,
       terms.constant(result_address),     place};
 
-  const Term is_placed = shared ? !at_most(place, 15) : is_ordinary_memory(place);
+  const Term is_placed = shared ? terms.constant(1) : is_ordinary_memory(place);
   claim.layout = is_placed & !at_most(claim.count, claim.index);
   claim.precondition = is_admissible(claim, claim.operand) & is_admissible(claim, claim.expected) &
                        is_admissible(claim, claim.first_cell);

@@ -10,6 +10,7 @@ constexpr unsigned most_forks = 4'000;
 // Most branches are not worth a query. One nested this deep is likely a loop, which has to end.
 constexpr unsigned unchecked_depth = 8;
 constexpr unsigned most_depth = 80;
+constexpr unsigned most_clock_reads = 4;
 
 bool has_fusable(const ir::Program& program, bool product) {
   return std::any_of(program.code.begin(), program.code.end(), [&](const ir::Instruction& each) {
@@ -141,8 +142,12 @@ void Executor::execute(Path& path, const ir::Action& action) {
     path.registers[parameter->result] = claim_.parameters.at(parameter->index);
   } else if (const auto* read = std::get_if<ir::ReadSpecial>(&action)) {
     path.registers[read->result] = special(read->which);
+    if (read->which == ir::Special::clock && ++path.clock_reads > most_clock_reads) {
+      path = stuck(std::move(path), "it waits on the clock");
+    }
   } else if (std::holds_alternative<ir::Exit>(action)) {
-    path.stage = Stage::returned;
+    path.stage = path.result ? Stage::returned : Stage::trapped;
+    if (!path.result) path.reason = "its thread exits inside the call";
   } else if (const auto* trap = std::get_if<ir::Trap>(&action)) {
     path.stage = Stage::trapped;
     path.reason = trap->reason;
@@ -169,6 +174,7 @@ void Executor::compute(Path& path, const ir::Compute& compute) const {
 
 Term Executor::special(ir::Special which) {
   if (which == ir::Special::clock) return claim_.terms().variable(64);
+  if (which == ir::Special::leeway) return claim_.terms().variable(32);
   return specials_.try_emplace(which, claim_.terms().variable(32)).first->second;
 }
 

@@ -124,8 +124,9 @@ std::vector<Memory::Located> Memory::locate(const Path& path, const ir::Address&
     } else if (value == result_address) {
       located.region = Region::result;
     } else if (value == elsewhere) {
-      lost.push_back(stuck(std::move(located.path),
-                           "it uses memory away from its target, such as a lock or a table"));
+      lost.push_back(stuck(
+          std::move(located.path),
+          "it uses memory away from its target: a lock, a table, or an address that overflows"));
       continue;
     } else if (in_local + access.size > program_.local_bytes || in_local % access.alignment != 0) {
       lost.push_back(stuck(std::move(located.path), "it makes an invalid access to local memory"));
@@ -162,6 +163,7 @@ void Memory::record(Located& located, Term before, std::optional<Term> written) 
   assume(path, is_admissible(claim_, access.target_before));
   path.accesses.push_back(access);
   path.steps = 0;
+  path.clock_reads = 0;
 }
 
 Paths Memory::perform(const Path& path, const ir::Load& load) {
@@ -169,6 +171,12 @@ Paths Memory::perform(const Path& path, const ir::Load& load) {
   const Access access = shaped(path, load.size, load.alignment, strong);
   Paths paths;
   for (Located& located : locate(path, load.address, access, paths)) {
+    if (!load.coherent && located.region == Region::target && located.path.undisturbed) {
+      paths.push_back(
+          stuck(std::move(located.path),
+                "a retry reads through the non-coherent cache, which may never see the new value"));
+      continue;
+    }
     const Term value = read(located);
     if (located.region == Region::target) record(located, value, std::nullopt);
     set_register(located.path, load.result, value);

@@ -57,8 +57,9 @@ struct Path {
 
   std::map<Term, Bits> pinned;  // addresses that the facts give one value
   std::map<ir::Label, std::size_t>
-      accesses_at;     // how many there were on last passing a loop's head
-  unsigned steps = 0;  // since the last access
+      accesses_at;           // how many there were on last passing a loop's head
+  unsigned steps = 0;        // since the last access
+  unsigned clock_reads = 0;  // the same
   unsigned rounds_after_change = 0;
 };
 

@@ -51,7 +51,6 @@ constexpr std::string_view cache_hints[] = {
     "cv",
     "wb",
     "wt",
-    "nc",
     "L1::evict_normal",
     "L1::evict_unchanged",
     "L1::evict_first",
@@ -77,6 +76,7 @@ struct Access {
     const bool is_parameter = step.take_any({"param", "param::func", "param::entry"});
     space = is_parameter ? Space::local : step.take_from(address_spaces).value_or(Space::generic);
     step.take(order ? "mmio" : "weak");
+    coherent = !step.take("nc");
     for (const std::string_view hint : cache_hints) step.take(hint);
   }
 
@@ -102,6 +102,7 @@ struct Access {
   std::optional<Order> order;
   Scope scope;
   Space space = Space::generic;
+  bool coherent = true;
 };
 
 void take_cache_policy(Step& step, std::size_t operand) {
@@ -141,8 +142,8 @@ void lower_load(Step& step) {
   take_cache_policy(step, 2);
   access.for_each_element(
       step, 1, [&](unsigned index, ir::Address address, std::uint8_t alignment) {
-        const ir::Load load{ir::no_register, address,           access.size,
-                            alignment,       access.strength(), access.scope};
+        const ir::Load load{ir::no_register,   address,      access.size,    alignment,
+                            access.strength(), access.scope, access.coherent};
         step.write_extended(results[index], access.format.type, step.emitter.produce(load));
       });
 }

@@ -39,15 +39,20 @@ Value fetch(Emitter& emitter, ir::Special which) {
   return emitter.produce(ir::ReadSpecial{.which = which});
 }
 
+Value with_leeway(Emitter& emitter, Value here) {
+  return Math{emitter, Type::u32}.apply(Primitive::add, here, fetch(emitter, ir::Special::leeway));
+}
+
 }  // namespace
 
 Value lane_index(Emitter& emitter) {
-  return Math{emitter, Type::u32}.bit_and(fetch(emitter, ir::Special::thread_index), 31);
+  return Math{emitter, Type::u32}.bit_and(
+      with_leeway(emitter, fetch(emitter, ir::Special::thread_index)), 31);
 }
 
 std::optional<Value> read_special(Emitter& emitter, std::string_view name) {
   const Math u32{emitter, Type::u32};
-  if (const auto value = look_up(constant_registers, name)) return *value;
+  if (const auto value = look_up(constant_registers, name)) return with_leeway(emitter, *value);
   if (const auto which = look_up(direct_registers, name)) return fetch(emitter, *which);
   if (const auto shift = look_up(clock_shifts, name)) {
     const Value clock = fetch(emitter, ir::Special::clock);
@@ -59,9 +64,12 @@ std::optional<Value> read_special(Emitter& emitter, std::string_view name) {
     return mask->inverted ? u32.bit_not(shifted) : shifted;
   }
   if (name == "%laneid") return lane_index(emitter);
-  if (name == "%warpid") return u32.shift_right(fetch(emitter, ir::Special::thread_index), 5);
+  if (name == "%warpid") {
+    return with_leeway(emitter, u32.shift_right(fetch(emitter, ir::Special::thread_index), 5));
+  }
   if (name == "%smid") {
-    return u32.apply(Primitive::rem, fetch(emitter, ir::Special::block_index), multiprocessors);
+    const Value block = fetch(emitter, ir::Special::block_index);
+    return with_leeway(emitter, u32.apply(Primitive::rem, block, multiprocessors));
   }
   return std::nullopt;
 }

@@ -10,22 +10,32 @@ namespace {
 class StarvingScheduler final : public Scheduler {
  public:
   // Two steps are enough for a load and a compare-and-swap, and make the rivals' work last longest.
-  explicit StarvingScheduler(std::uint64_t seed) : dice_(seed), burst_(2 + dice_.option(5)) {}
+  // Half the time, the rival instead goes on until it has changed memory, however long its call.
+  explicit StarvingScheduler(std::uint64_t seed)
+      : dice_(seed),
+        until_change_(dice_.below(2) == 0),
+        burst_(until_change_ ? 64 : 2 + dice_.option(5)),
+        head_start_(until_change_ ? dice_.below(4) : 0) {}
 
   std::uint32_t pick_task(std::span<const TaskId> runnable) override {
     if (!victim_) victim_ = std::ranges::min(runnable);
     if (rival_steps_left_ == 0) {
-      rival_steps_left_ = burst_;
+      rival_steps_left_ = head_start_ == 0 ? burst_ : 0;
+      head_start_ -= head_start_ == 0 ? 0 : 1;
       const auto victim = std::ranges::find(runnable, *victim_);
       if (victim != runnable.end()) return static_cast<std::uint32_t>(victim - runnable.begin());
     }
-    --rival_steps_left_;
+    if (rival_steps_left_ > 0) --rival_steps_left_;
     if (position_ >= runnable.size() || runnable[position_] != rival_) choose_rival(runnable);
     return position_;
   }
 
   // A rival that read a stale value would waste its turn.
   std::uint32_t pick_option(std::uint32_t /*options*/) override { return 0; }
+
+  void on_step(TaskId task, const Effect& effect) override {
+    if (until_change_ && task != victim_ && effect.changed != 0) rival_steps_left_ = 0;
+  }
 
   void on_yield(TaskId task) override {
     if (task == rival_) rival_.reset();
@@ -39,7 +49,9 @@ class StarvingScheduler final : public Scheduler {
   }
 
   Dice dice_;
+  bool until_change_;
   std::uint32_t burst_;
+  std::uint32_t head_start_;  // steps that the victim takes before any rival does
   std::uint32_t rival_steps_left_ = 0;
   std::optional<TaskId> victim_;
   std::optional<TaskId> rival_;

@@ -167,6 +167,16 @@ TEST_F(OnSimulatedGpu, AFaultThatTheSimulatorDoesNotForeseeIsTracedToOneCase) {
   EXPECT_EQ(finding.example->input.threads_per_block, 3);
 }
 
+TEST_F(OnSimulatedGpu, AFaultThatDoesNotRecurIsNoPass) {
+  load("sub_cas");
+  hardware.tamper = [&](auto&, gpu::Launch& launched) {
+    if (hardware.launches == 1) launched = {{Ending::trap, "the GPU trapped"}};
+  };
+  const Result result = check_it().results.at(0);
+  EXPECT_EQ(result.verdict, Verdict::inconclusive);
+  EXPECT_THAT(result.reason, HasSubstr("the GPU trapped"));
+}
+
 TEST_F(OnSimulatedGpu, ARaceShrinksAndReplaysWithoutAGpu) {
   load("plain_read_and_write");
   const Finding finding = check_it().results.at(0).findings.at(0);

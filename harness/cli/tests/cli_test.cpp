@@ -132,6 +132,7 @@ TEST_F(Program, HavingRunNothingIsNoPass) {
   fs::create_directories(folder / "empty");
   EXPECT_THAT(run({"replay", "empty"}), Ends(3, "no case files"));
   EXPECT_THAT(check(right_add, {"--only", "other*"}), Ends(3, "no subject matches"));
+  EXPECT_THAT(check(right_add, {"--only", "add", "--only", "typo"}), Ends(2, "--only typo"));
 }
 
 TEST_F(Program, AManifestIsListedCompiledAndCheckedWithNoCompiler) {
