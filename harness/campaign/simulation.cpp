@@ -53,7 +53,9 @@ bool has_a_victim(const Case& input) {
 
 std::unique_ptr<sim::Scheduler> any_scheduler(const Case& input, std::uint64_t seed) {
   const std::uint64_t roll = mix(seed, 0) % 8;
-  if (roll == 0 || (roll > 1 && has_a_victim(input))) return sim::starving_scheduler(seed);
+  if (roll == 0 || (roll > 1 && has_a_victim(input))) {
+    return sim::starving_scheduler(seed, roll == 7 ? 1 + mix(seed, 2) % 3 : 0);
+  }
   if (roll < 5) return sim::random_scheduler(seed);
   const auto steps = static_cast<std::uint32_t>(4 * input.calls.size());
   return sim::pct_scheduler(seed, static_cast<unsigned>(roll - 3), steps);

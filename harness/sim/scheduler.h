@@ -46,8 +46,8 @@ std::unique_ptr<Scheduler> random_scheduler(std::uint64_t seed);
 std::unique_ptr<Scheduler> pct_scheduler(std::uint64_t seed, unsigned depth, std::uint32_t steps);
 
 // Lets another task take several steps between any two of the first task's, so that it keeps
-// losing for as long as the others have work.
-std::unique_ptr<Scheduler> starving_scheduler(std::uint64_t seed);
+// losing for as long as the others have work. Its head start is for the steps before its loop.
+std::unique_ptr<Scheduler> starving_scheduler(std::uint64_t seed, std::uint32_t head_start = 0);
 
 // Repeats recorded choices. One that does not fit, or is missing, becomes a plain one.
 std::unique_ptr<Scheduler> replay_scheduler(std::vector<std::uint32_t> choices);

@@ -11,11 +11,11 @@ class StarvingScheduler final : public Scheduler {
  public:
   // Two steps are enough for a load and a compare-and-swap, and make the rivals' work last longest.
   // Half the time, the rival instead goes on until it has changed memory, however long its call.
-  explicit StarvingScheduler(std::uint64_t seed)
+  StarvingScheduler(std::uint64_t seed, std::uint32_t head_start)
       : dice_(seed),
         until_change_(dice_.below(2) == 0),
         burst_(until_change_ ? 64 : 2 + dice_.option(5)),
-        head_start_(until_change_ ? dice_.below(4) : 0) {}
+        head_start_(head_start) {}
 
   std::uint32_t pick_task(std::span<const TaskId> runnable) override {
     if (!victim_) victim_ = std::ranges::min(runnable);
@@ -51,7 +51,7 @@ class StarvingScheduler final : public Scheduler {
   Dice dice_;
   bool until_change_;
   std::uint32_t burst_;
-  std::uint32_t head_start_;  // steps that the victim takes before any rival does
+  std::uint32_t head_start_;
   std::uint32_t rival_steps_left_ = 0;
   std::optional<TaskId> victim_;
   std::optional<TaskId> rival_;
@@ -60,8 +60,8 @@ class StarvingScheduler final : public Scheduler {
 
 }  // namespace
 
-std::unique_ptr<Scheduler> starving_scheduler(std::uint64_t seed) {
-  return std::make_unique<StarvingScheduler>(seed);
+std::unique_ptr<Scheduler> starving_scheduler(std::uint64_t seed, std::uint32_t head_start) {
+  return std::make_unique<StarvingScheduler>(seed, head_start);
 }
 
 }  // namespace atomcheck::sim
