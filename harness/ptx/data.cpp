@@ -79,7 +79,9 @@ void DataLayout::place(const Declaration& variable) {
   if ((!shared && !global) || variable.external || variable.range != 0) return;
 
   std::uint64_t& end = shared ? shared_end_ : global_end_;
-  const std::uint64_t address = align_for(variable, round_up(end + gap_between_variables, 16));
+  // As on hardware, the first shared variable is at address 0.
+  const std::uint64_t gap = end == 0 ? 0 : gap_between_variables;
+  const std::uint64_t address = align_for(variable, round_up(end + gap, 16));
   end = address + size_of(variable);
   if (end > (shared ? max_shared_bytes : ir::global_variables_base + max_global_bytes)) {
     throw NotUnderstood(fmt::format("a variable as large as {}", variable.name));

@@ -107,7 +107,7 @@ class LoneThread {
   }
 
   void execute(const ir::ReadSpecial& it) {
-    const std::uint64_t values[] = {37, 64, 4099, 5000, clock_};
+    const std::uint64_t values[] = {37, 64, 4099, 5000, clock_, 0};
     set(it.result, values[static_cast<int>(it.which)]);
   }
 
