@@ -17,7 +17,7 @@
 namespace atomcheck::mutation {
 namespace {
 
-constexpr std::uint64_t seed = 1;
+constexpr std::uint64_t fixed_seed = 1;
 constexpr std::size_t least_mutants = 500;
 
 // One subject in its two probes.
@@ -81,14 +81,14 @@ std::vector<Mutant> mutants_of(const std::vector<Original>& originals) {
 void keep_sample(std::vector<Mutant>& mutants, std::size_t size) {
   size = std::min(size, mutants.size());
   for (std::size_t index = 0; index < size; ++index) {
-    std::swap(mutants[index], mutants[index + mix(seed, index) % (mutants.size() - index)]);
+    std::swap(mutants[index], mutants[index + mix(fixed_seed, index) % (mutants.size() - index)]);
   }
   mutants.resize(size);
 }
 
 // A mutant's death means something only if its original lives.
 void require_correct(const Original& original) {
-  const Fate fate = put_on_trial(original.checked, original.proved, seed);
+  const Fate fate = put_on_trial(original.checked, original.proved, fixed_seed);
   if (fate.proved && !fate.killed) return;
   throw std::runtime_error(fmt::format("the unmutated {} is not shown correct: {}",
                                        original.checked.subject.name, fate.detail));
@@ -100,7 +100,7 @@ Outcome outcome_of(const Mutant& mutant) {
   std::string& proved_ptx = changed.proved.kernels[0].ptx;
   checked_ptx = mutated(checked_ptx, mutant.of_checked);
   proved_ptx = mutated(proved_ptx, mutant.of_proved);
-  const Fate fate = put_on_trial(changed.checked, changed.proved, seed);
+  const Fate fate = put_on_trial(changed.checked, changed.proved, fixed_seed);
 
   Outcome outcome = fate.proved ? proved : survived;
   if (fate.killed) outcome = fate.proved ? contradicted : killed;
