@@ -35,8 +35,9 @@ environment_is_current() { environment_stamp | cmp -s - "$environment/.stamp"; }
 create_environment() {
   say "creating the toolchain in $environment with ${conda##*/} (once; about 3 GB)"
   rm -rf "$environment" "$build/CMakeCache.txt" "$build/CMakeFiles" "$build/build.ninja"
-  quietly "creating the environment" \
-    "$conda" env create --yes --prefix "$environment" --file "$root/environment.yml"
+  # Older condas have no --yes here.
+  quietly "creating the environment" env MAMBA_ALWAYS_YES=true CONDA_ALWAYS_YES=true \
+    "$conda" env create --prefix "$environment" --file "$root/environment.yml"
   environment_stamp >"$environment/.stamp"
 }
 
