@@ -47,7 +47,7 @@ files '*.h' '*.cpp' '*.cuh' '*.cu' | xargs -0 clang-format --dry-run --Werror
 echo "shellcheck"
 files '*.sh' run .ci/run | xargs -0 shellcheck --external-sources
 echo "mypy"
-files '*.py' | xargs -0 mypy --strict --ignore-missing-imports --cache-dir "$build/mypy"
+files '*.py' | xargs -0 -n 1 mypy --strict --ignore-missing-imports --cache-dir "$build/mypy"
 echo "clang-tidy"
 tidy_host_code
 tidy_cuda_code

@@ -100,11 +100,18 @@ judge::Judgement judge_trial(const Semantics& semantics, const Policy& learned, 
     if (trial.may_be_stale) caveats.insert(Kind::stale_read);
     return judge::judge(semantics, {caveats, learned.nan}, input, trial.history);
   };
+  const auto is_explained = [](const judge::Judgement& judgement) {
+    return std::ranges::all_of(judgement.violations, is_caveat, &Violation::kind);
+  };
+  // A zero that the call next door is known to rewrite says nothing of this call's own zeros.
+  if (learned.caveats.contains(Kind::neighbour_canonicalised)) {
+    judge::Judgement judgement = judge_with(learned.caveats);
+    if (is_explained(judgement)) return judgement;
+  }
   // A new caveat is believed only of a call alone, and only if no known one will do.
   judge::Judgement judgement = judge_with(learned.caveats | open_to_any_history);
-  const bool is_explained = std::ranges::all_of(judgement.violations, is_caveat, &Violation::kind);
-  return is_explained || !is_solo(input, semantics.collective) ? judgement
-                                                               : judge_with(all_caveats);
+  if (is_explained(judgement) || !is_solo(input, semantics.collective)) return judgement;
+  return judge_with(all_caveats);
 }
 
 std::optional<Evidence> find_evidence(Runner& runner, const Policy& learned, const Case& input,
