@@ -28,7 +28,7 @@ class Timing:
 
 def thread_level_names(program: Path, only: str) -> list[str]:
     with tempfile.NamedTemporaryFile() as listing:
-        command = [program, "list", MANIFEST, "--only", only, "--json", listing.name]
+        command = [str(program), "list", str(MANIFEST), "--only", only, "--json", listing.name]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         return [each["name"] for each in json.loads(Path(listing.name).read_text())["subjects"]]
 
