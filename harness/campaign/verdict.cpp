@@ -98,7 +98,9 @@ void hold_to_expectation(Result& result, const Subject& subject, KindSet found_e
     finding.accepted |= finding.severity == Severity::fault &&
                         (expects_fault || expected->kinds.contains(finding.kind));
   }
-  if (expects_fault) result.reason.clear();
+  // Only a fault that this very engine showed outranks its doubt.
+  const bool shows_fault = !std::ranges::all_of(result.findings, is_caveat, &Finding::kind);
+  if (expects_fault && shows_fault) result.reason.clear();
   result.verdict = verdict_from_findings(result);
 }
 

@@ -42,6 +42,12 @@ TEST(Verdicts, AnExpectedFaultMustBeFound) {
   EXPECT_EQ(verdict_for({}, hangs, {}, "budget"), Verdict::inconclusive);
 }
 
+TEST(Verdicts, AFaultFoundElsewhereDoesNotSettleAnEngineThatGaveUp) {
+  Result result{.engine = Engine::gpu, .reason = "the GPU worker died"};
+  hold_to_expectation(result, {.expect = Expectation{.kinds = {Kind::hang}}}, {Kind::hang});
+  EXPECT_EQ(result.verdict, Verdict::inconclusive);
+}
+
 TEST(Verdicts, ExpectingACaveatExcusesNoFault) {
   const Subject padded{.expect = Expectation{.kinds = {Kind::needs_padding}}};
   EXPECT_EQ(verdict_for({Kind::needs_padding, Kind::hang}, padded), Verdict::fail);
