@@ -41,7 +41,7 @@ create_environment() {
   environment_stamp >"$environment/.stamp"
 }
 
-# Other projects' headers, which some tests check.
+# Other projects' headers, which some tests include, and so the lint reads.
 fetch_packages() {
   local specs=('libtorch=2.9.1=cpu*' 'cupy-core=14.0.1')
   [[ -n $conda && $(cat "$packages/.stamp" 2>/dev/null) != "${specs[*]}" ]] || return 0
@@ -111,7 +111,7 @@ prepare() (
   elif ! environment_is_current; then
     create_environment
   fi
-  [[ $1 != all ]] || fetch_packages
+  [[ $1 == atomcheck ]] || fetch_packages
   use_toolchain
   [[ -f $build/build.ninja ]] || configure
   compile "$1"
