@@ -26,7 +26,7 @@ Budget budget_for(const Bench& bench, const Options& options) {
 
   const bool on_gpu = bench.runner.engine() == Engine::gpu;
   return {.cases = (options.cases.value_or(usual) + spaces - 1) / spaces,
-          .schedules = collective ? 2U : 120U,
+          .schedules = usual_schedules(target.probe.semantics),
           .history_calls = options.history_calls.value_or(on_gpu ? default_gpu_history : 0),
           .histories = options.histories};
 }
@@ -42,13 +42,14 @@ std::uint64_t reported_kernels(std::span<const Target> targets, const Options& o
   return kernels;
 }
 
-// An error that is the machine's, and not the subject's, meets no expectation.
-bool says_something(const Result& result, const Target& target, const subject::Compiler& compiler) {
-  return result.verdict != Verdict::error ||
-         (!target.probe.error.empty() && compiler.can_target(target.arch));
+void run_recipe(const Bench& bench, const generate::Recipe& recipe) {
+  bench.examiner.learn_off_the_record();
+  const Case input = generate::make(bench.simulation.domain(), recipe);
+  bench.examiner.run({&input, 1}, recipe.seeds.back());
 }
 
 void run_campaign(const Bench& bench, const Options& options, Progress& progress) {
+  if (options.recipe) return run_recipe(bench, *options.recipe);
   const Budget budget = budget_for(bench, options);
   std::uint64_t done = 0;
   const auto share_of = [&](std::uint64_t cases) {
@@ -86,7 +87,8 @@ Report check(std::span<const Subject> subjects, const Options& options) {
   if (options.exhaustive) sweep_targets(targets, outcomes, compiler, options, gpus, report);
   for (std::size_t index = 0; index < targets.size(); ++index) {
     for (Result& result : outcomes[index].results) {
-      if (says_something(result, targets[index], compiler))
+      // One case says nothing of what else the subject has.
+      if (!options.recipe)
         hold_to_expectation(result, targets[index].subject, outcomes[index].simulated);
       report.results.push_back(std::move(result));
     }
@@ -106,8 +108,7 @@ Report compile(std::span<const Subject> subjects, const Options& options,
     Result& result =
         report.results.emplace_back(blank_result(target, Engine::compiler, compiler.describe()));
     if (result.verdict != Verdict::error) result.verdict = Verdict::pass;
-    if (expects_compile_error(target.subject, target.arch) &&
-        says_something(result, target, compiler))
+    if (expects_compile_error(target.subject, target.arch))
       hold_to_expectation(result, target.subject);
   }
   return report;

@@ -24,13 +24,8 @@ void work_on(Runner& runner, Simulation& simulation, Ledger& ledger, const Optio
 
 Result run_on_gpu(const Target& target, const Options& options, GpuPool& gpus,
                   std::deque<Simulation>& simulations, const Ledger& simulated, const Work& work) {
-  Result blank = blank_result(target, Engine::gpu, gpus.info().name);
-  if (!gpus.can_run(target.arch)) {
-    blank.verdict = Verdict::error;
-    blank.reason = gpus.mismatch(target.arch) + "; choose a target with --arch, such as native";
-    return blank;
-  }
-  Ledger ledger(blank);
+  if (!gpus.can_run(target.arch)) return mismatch_result(target, gpus);
+  Ledger ledger(blank_result(target, Engine::gpu, gpus.info().name));
   try {
     gpus.with_device([&](gpu::Device& device) {
       for (Simulation& simulation : simulations) {
@@ -68,24 +63,37 @@ EngineResults run_compiled(const Target& target, const Options& options, GpuPool
     Simulation& simulation = simulations.emplace_back(target, kernel);
     work_on(simulation, simulation, ledger, options, work);
   }
-  std::optional<Result> on_gpu;
-  if (options.engines == Engines::gpu || gpus.can_run(target.arch)) {
-    on_gpu = run_on_gpu(target, options, gpus, simulations, ledger, work);
+  std::vector<Result> on_gpu;
+  if (demands_gpu(options.engines) || gpus.can_run(target.arch)) {
+    on_gpu.push_back(run_on_gpu(target, options, gpus, simulations, ledger, work));
   }
 
   Result on_simulator = std::move(ledger).close();
   all.simulated = kinds_of(on_simulator);
-  if (options.engines == Engines::gpu) {
-    mention_unshown(on_gpu.value(), all.simulated);
-  } else {
-    all.results.push_back(std::move(on_simulator));
-  }
-  if (on_gpu) all.results.push_back(std::move(*on_gpu));
-  for (Result& result : all.results) conclude(result, target.subject, options);
+  all.results = concluded(std::move(on_simulator), std::move(on_gpu), target.subject, options);
   return all;
 }
 
 }  // namespace
+
+Result mismatch_result(const Target& target, const GpuPool& gpus) {
+  Result result = blank_result(target, Engine::gpu, gpus.info().name);
+  result.verdict = Verdict::error;
+  result.reason = gpus.mismatch(target.arch) + "; choose a target with --arch, such as native";
+  return result;
+}
+
+std::vector<Result> concluded(Result on_simulator, std::vector<Result> on_gpus,
+                              const Subject& subject, const Options& options) {
+  std::vector<Result> results = std::move(on_gpus);
+  if (options.engines == Engines::gpu) {
+    for (Result& result : results) mention_unshown(result, kinds_of(on_simulator));
+  } else {
+    results.insert(results.begin(), std::move(on_simulator));
+  }
+  for (Result& result : results) conclude(result, subject, options);
+  return results;
+}
 
 EngineResults run_on_engines(const Target& target, const Options& options, GpuPool& gpus,
                              const Work& work) {

@@ -32,6 +32,13 @@ struct EngineResults {
 EngineResults run_on_engines(const Target& target, const Options& options, GpuPool& gpus,
                              const Work& work);
 
+// The error of a target on a GPU that was demanded and cannot run it.
+Result mismatch_result(const Target& target, const GpuPool& gpus);
+
+// The results of the engines that were asked for, with their verdicts.
+std::vector<Result> concluded(Result on_simulator, std::vector<Result> on_gpus,
+                              const Subject& subject, const Options& options);
+
 // Says which of the targets the GPU cannot run, under the automatic choice of engines.
 void note_targets_left_out(std::span<const Target> targets, const Options& options,
                            const GpuPool& gpus, Report& report);

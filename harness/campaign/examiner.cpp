@@ -7,6 +7,7 @@
 
 #include "campaign/explain.h"
 #include "campaign/shrink.h"
+#include "generate/cases.h"
 
 namespace atomcheck::campaign {
 namespace {
@@ -72,6 +73,14 @@ void Examiner::learn(std::span<const Case> solos) {
     const Case& input = *observations[index].input;
     examine(input, trials[index], first_sight(seen, solos, input));
   }
+}
+
+void Examiner::learn_off_the_record() {
+  Ledger unreported({});
+  Examiner learner(runner_, simulation_, unreported, seed_);
+  learner.keep_cases_as_they_are();
+  learner.learn(generate::special_solos(runner_.domain(), 0));
+  learned_ = learner.learned_;
 }
 
 void Examiner::run(std::span<const Case> cases, std::uint64_t seed) {

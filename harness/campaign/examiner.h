@@ -20,8 +20,11 @@ class Examiner {
 
   const Policy& learned() const { return learned_; }
 
+  // Learns from the special values, and enters nothing in the ledger.
+  void learn_off_the_record();
+
   // Takes over what another examiner learned.
-  void adopt(const Examiner& other) { learned_ = other.learned_; }
+  void adopt(const Policy& learned) { learned_ = learned; }
 
   void run(std::span<const Case> cases, std::uint64_t seed);
   void explore(std::span<const Case> cases, std::uint64_t seed, unsigned runs);

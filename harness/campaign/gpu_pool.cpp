@@ -12,7 +12,7 @@ namespace {
 
 // Each worker holds a context of its own, and while one's kernel runs the others judge.
 constexpr std::size_t memory_per_worker = std::size_t{2} << 30;
-constexpr std::ptrdiff_t most_workers = 16;
+constexpr std::size_t most_workers = 16;
 
 }  // namespace
 
@@ -21,15 +21,18 @@ GpuPool::GpuPool(const Options& options, Report& report) : options_(options) {
   try {
     idle_.push_back(options.open_device(options.device));
     info_ = idle_.back()->info();
-    const auto room = static_cast<std::ptrdiff_t>(info_->memory_bytes / memory_per_worker);
-    permits_.release(std::clamp<std::ptrdiff_t>(room, 1, most_workers));
+    permits_.release(workers());
   } catch (const UserError& error) {
-    if (options.engines == Engines::gpu) {
-      throw UserError(
-          fmt::format("--engine gpu needs a GPU, but {}; --engine sim needs none", error.what()));
+    if (demands_gpu(options.engines)) {
+      throw UserError(fmt::format("--engine {} needs a GPU, but {}; --engine sim needs none",
+                                  options.engines == Engines::gpu ? "gpu" : "both", error.what()));
     }
     report.notes.push_back(fmt::format("the GPU is left out: {}", error.what()));
   }
+}
+
+unsigned GpuPool::workers() const {
+  return std::clamp<std::size_t>(info().memory_bytes / memory_per_worker, 1, most_workers);
 }
 
 bool GpuPool::can_run(const Arch& arch) const {

@@ -21,6 +21,7 @@ class GpuPool {
   bool present() const { return info_.has_value(); }
   const gpu::DeviceInfo& info() const { return info_.value(); }
   bool can_run(const Arch& arch) const;
+  unsigned workers() const;  // that it has room for
 
   // Why a GPU that is present cannot run that target.
   std::string mismatch(const Arch& arch) const;

@@ -47,7 +47,7 @@ std::pair<std::vector<const Case*>, std::vector<const Case*>> split_late(
 GpuRunner::GpuRunner(gpu::Device& device, Simulation& simulation, KindSet simulated)
     : device_(device),
       simulation_(simulation),
-      domain_(simulation.domain()),
+      domain_(generate::on_hardware(simulation.domain())),
       untouched_{simulation.kernel().entry, simulation.kernel().ptx},
       deadline_(first_deadline),
       longest_deadline_(device.info().has_watchdog ? 1s : 4s),
@@ -57,10 +57,6 @@ GpuRunner::GpuRunner(gpu::Device& device, Simulation& simulation, KindSet simula
       may_hang_(simulated.contains(Kind::hang)),
       screens_(may_hang_ || simulated.contains(Kind::misaligned) ||
                simulated.contains(Kind::out_of_bounds) || simulated.contains(Kind::trap)) {
-  domain_.has_witness = false;
-  domain_.crowd = 1024;
-  domain_.max_threads = max_threads / 4;
-
   ptx::Deadlined deadlined = ptx::Module(untouched_.ptx).with_deadline();
   deadlined_ = {untouched_.entry, std::move(deadlined.text)};
   loops_ = std::move(deadlined.loops);

@@ -47,7 +47,8 @@ void Ledger::expect_classes(const generate::Domain& domain) {
 
 bool Ledger::note(Kind kind, Space space) {
   spaces_of_[kind].insert(space);
-  return std::ranges::count(result_.findings, kind, &Finding::kind) > 0;
+  return found_before_.contains(kind) ||
+         std::ranges::count(result_.findings, kind, &Finding::kind) > 0;
 }
 
 void Ledger::add(Finding finding) {
@@ -64,6 +65,29 @@ KindSet Ledger::kinds_in(Space space) const {
 
 bool Ledger::has_fault() const {
   return !std::ranges::all_of(result_.findings, is_caveat, &Finding::kind);
+}
+
+Ledger Ledger::branch() const {
+  Ledger branch({.device = result_.device});
+  branch.spaces_of_ = spaces_of_;
+  for (const Finding& finding : result_.findings) branch.found_before_.insert(finding.kind);
+  return branch;
+}
+
+void Ledger::absorb(Ledger branch) {
+  result_.cases += branch.result_.cases;
+  result_.operations += branch.result_.operations;
+  add_run(result_.coverage, branch.result_.coverage);
+  std::ranges::transform(class_counts_, branch.class_counts_, class_counts_.begin(), std::plus());
+  decided_contended_ += branch.decided_contended_;
+  if (!is_inconclusive()) result_.reason = branch.result_.reason;
+
+  spaces_.merge(branch.spaces_);
+  for (auto& [kind, spaces] : branch.spaces_of_) spaces_of_[kind].merge(spaces);
+  for (Finding& finding : branch.result_.findings) {
+    if (std::ranges::count(result_.findings, finding.kind, &Finding::kind) == 0)
+      add(std::move(finding));
+  }
 }
 
 // A fault often looks like a caveat on some values: a lost zero, a lost subnormal, a lost NaN.

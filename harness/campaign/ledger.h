@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <span>
 
 #include "campaign/runner.h"
 #include "generate/classes.h"
@@ -34,6 +35,12 @@ class Ledger {
   bool has_fault() const;
   bool is_inconclusive() const { return !result_.reason.empty(); }
 
+  std::span<Finding> findings() { return result_.findings; }
+
+  // An empty ledger that knows what this one has found, for a thread to fill and then hand back.
+  Ledger branch() const;
+  void absorb(Ledger branch);
+
   // The result, with no verdict yet: a reason, if it has one, says why it is no pass.
   Result close() &&;
 
@@ -45,6 +52,7 @@ class Ledger {
   std::array<std::uint64_t, generate::Classes::count> class_counts_{};
   std::set<Space> spaces_;
   std::map<Kind, std::set<Space>> spaces_of_;
+  KindSet found_before_;  // by the ledger that this is a branch of
   std::uint64_t decided_contended_ = 0;
 };
 

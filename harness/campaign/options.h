@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "generate/recipe.h"
 #include "gpu/device.h"
 #include "model/subject.h"
 #include "subject/compiler.h"
@@ -16,7 +17,11 @@
 namespace atomcheck::campaign {
 
 // Automatic is the simulator, and also the GPU if there is one that can run the PTX.
-enum class Engines : std::uint8_t { automatic, sim, gpu };
+enum class Engines : std::uint8_t { automatic, sim, gpu, both };
+
+constexpr bool demands_gpu(Engines engines) {
+  return engines == Engines::gpu || engines == Engines::both;
+}
 
 // May be called from any thread, but from one at a time.
 using ProgressCallback =
@@ -28,13 +33,15 @@ struct Options {
   std::optional<std::uint32_t> history_calls;  // in the largest history
   unsigned histories = 2;                      // of that size, for each space
   bool exhaustive = false;
-  unsigned repeat = 20;  // runs of each case in a replay
+  std::optional<generate::Recipe> recipe;  // the one case to run, in place of a campaign
+  unsigned repeat = 20;                    // runs of each case in a replay
 
   std::vector<Arch> archs;  // empty for each subject's own
   Engines engines = Engines::automatic;
   int device = 0;
   std::function<std::unique_ptr<gpu::Device>(int ordinal)> open_device = gpu::open_device;
   subject::Settings compiler;
+  std::vector<std::string> replay_flags;  // for nvcc, after those that a case holds
   unsigned jobs = 1;
 
   bool strict = false;

@@ -4,11 +4,9 @@
 
 #include <algorithm>
 
-#include "campaign/engines.h"
 #include "campaign/progress.h"
 #include "campaign/verdict.h"
 #include "codec/case_file.h"
-#include "generate/cases.h"
 #include "model/names.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -23,13 +21,19 @@ constexpr unsigned schedules_per_repeat = 250;
 struct SavedCase {
   fs::path file;
   Counterexample example;
+  std::vector<Case> kept;  // of a collection, whose example has only a subject and a target
 };
 
-bool is_case_file(const fs::directory_entry& entry) {
-  std::string extension = entry.path().extension();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
-  return !entry.is_directory() && extension == ".json";
+SavedCase read_saved(const fs::path& file, const fs::path& root) {
+  if (!codec::is_collection(file)) {
+    SavedCase saved{file, codec::read_case(file, root)};
+    saved.example.subject.spaces = {saved.example.input.space};
+    return saved;
+  }
+  Collection collection = codec::read_collection(file, root);
+  SavedCase saved{file, {.subject = std::move(collection.subject), .arch = collection.arch}};
+  for (KeptCase& kept : collection.cases) saved.kept.push_back(std::move(kept.input));
+  return saved;
 }
 
 std::vector<fs::path> case_files(std::span<const fs::path> places, Report& report) {
@@ -39,14 +43,10 @@ std::vector<fs::path> case_files(std::span<const fs::path> places, Report& repor
       files.push_back(place);
       continue;
     }
-    std::vector<fs::path> found;
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(place)) {
-      if (is_case_file(entry)) found.push_back(entry.path());
-    }
+    const std::vector<fs::path> found = codec::case_files_under(place);
     // Beside other places, a note would let their pass stand for this one's too.
     std::vector<std::string>& remarks = places.size() == 1 ? report.notes : report.errors;
     if (found.empty()) remarks.push_back(fmt::format("{} holds no case files", place.string()));
-    std::ranges::sort(found);
     files.insert(files.end(), found.begin(), found.end());
   }
   return files;
@@ -57,9 +57,9 @@ std::vector<SavedCase> read_cases(std::span<const fs::path> places, const fs::pa
   std::vector<SavedCase> cases;
   for (const fs::path& file : case_files(places, report)) {
     try {
-      SavedCase saved{file, codec::read_case(file, root)};
+      SavedCase saved = read_saved(file, root);
       Subject& subject = saved.example.subject;
-      subject.spaces = {saved.example.input.space};
+      std::ranges::copy(options.replay_flags, std::back_inserter(subject.flags));
       subject.archs = options.archs.empty() ? std::vector{saved.example.arch} : options.archs;
       // Today's header says whether the call is still void.
       if (!subject.returns_stated) subject.semantics.returns = Returns::old_value;
@@ -71,24 +71,15 @@ std::vector<SavedCase> read_cases(std::span<const fs::path> places, const fs::pa
   return cases;
 }
 
-void run_saved_case(const Bench& bench, const Counterexample& saved, const Options& options) {
-  // A fix may bring other caveats with it, so the policy is learned anew, off the record.
-  Ledger unreported({});
-  Examiner learner(bench.runner, bench.simulation, unreported, options.seed);
-  learner.keep_cases_as_they_are();
-  learner.learn(generate::special_solos(bench.runner.domain(), 0));
-  bench.examiner.adopt(learner);
+void run_saved_case(const Bench& bench, const SavedCase& saved, const Options& options) {
+  // A fix may bring other caveats with it, so the policy is learned anew.
+  bench.examiner.learn_off_the_record();
   bench.examiner.keep_cases_as_they_are();
-
-  const bool simulated = bench.runner.engine() == Engine::sim;
-  for (const bool stale_loads : {false, true}) {
-    if (!simulated || bench.ledger.has_fault()) break;
-    bench.examiner.examine(
-        saved.input, bench.simulation.replay(saved.input, saved.schedule, stale_loads), false);
+  if (saved.kept.empty()) {
+    rerun(bench, saved.example, options);
+  } else {
+    bench.examiner.explore(saved.kept, options.seed, options.repeat);
   }
-  const bool is_small = saved.input.calls.size() <= 64;
-  bench.examiner.explore({&saved.input, 1}, options.seed,
-                         options.repeat * (simulated && is_small ? schedules_per_repeat : 1));
 }
 
 // A race that stays away proves nothing, unless the code has changed and the engine that showed the
@@ -120,9 +111,9 @@ void doubt_quiet_runs(std::vector<Result>& results, const Counterexample& saved,
 std::vector<Result> replay_one(const SavedCase& saved, const Target& target, const Options& options,
                                GpuPool& gpus) {
   std::vector<Result> results = run_on_engines(target, options, gpus, [&](const Bench& bench) {
-                                  run_saved_case(bench, saved.example, options);
+                                  run_saved_case(bench, saved, options);
                                 }).results;
-  doubt_quiet_runs(results, saved.example, target);
+  if (saved.kept.empty()) doubt_quiet_runs(results, saved.example, target);
   for (Result& result : results) {
     result.coverage.classes.clear();
     for (Finding& finding : result.findings) finding.case_file = saved.file;
@@ -131,6 +122,19 @@ std::vector<Result> replay_one(const SavedCase& saved, const Target& target, con
 }
 
 }  // namespace
+
+void rerun(const Bench& bench, const Counterexample& saved, const Options& options) {
+  const bool simulated = bench.runner.engine() == Engine::sim;
+  for (const bool stale_loads : {false, true}) {
+    if (!simulated || bench.ledger.kinds_in(saved.input.space).contains(saved.violation.kind))
+      break;
+    bench.examiner.examine(
+        saved.input, bench.simulation.replay(saved.input, saved.schedule, stale_loads), false);
+  }
+  const bool is_small = saved.input.calls.size() <= 64;
+  bench.examiner.explore({&saved.input, 1}, options.seed,
+                         options.repeat * (simulated && is_small ? schedules_per_repeat : 1));
+}
 
 Report replay(std::span<const fs::path> places, const fs::path& root, const Options& options) {
   Report report{.seed = options.seed};

@@ -4,10 +4,14 @@
 #include <filesystem>
 #include <span>
 
+#include "campaign/engines.h"
 #include "campaign/options.h"
 #include "model/report.h"
 
 namespace atomcheck::campaign {
+
+// Tries the saved schedule, and then others.
+void rerun(const Bench& bench, const Counterexample& saved, const Options& options);
 
 // Each place is a case file, or a folder that is searched for them. With a root, headers are looked
 // up under it. A file that cannot be read is one of the report's errors, and the rest still run.

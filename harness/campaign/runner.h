@@ -23,6 +23,8 @@ struct Trial {
   bool allowed_stale_loads = false;
   bool deadlocked = false;
   std::uint64_t retries = 0;
+  std::uint32_t retry_depth = 0;
+  std::vector<std::uint8_t> outcomes;  // as in sim::Run, if they are being recorded
 };
 
 // No larger case is worth moving from the GPU to the simulator.

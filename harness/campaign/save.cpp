@@ -14,19 +14,6 @@ namespace {
 
 constexpr std::size_t longest_stem = 48;
 
-std::string stem_of(std::string_view name) {
-  std::string stem;
-  for (const char letter : name.substr(0, longest_stem)) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) != 0) {
-      stem += letter;
-    } else if (!stem.empty() && stem.back() != '_') {
-      stem += '_';
-    }
-  }
-  if (stem.ends_with('_')) stem.pop_back();
-  return stem.empty() ? "subject" : stem;
-}
-
 // Finding the same case again rewrites its file, and finding another never does.
 std::uint64_t identity_of(const Result& result, const Counterexample& example) {
   const Subject& subject = example.subject;
@@ -42,25 +29,39 @@ std::uint64_t identity_of(const Result& result, const Counterexample& example) {
   return hash;
 }
 
-void save(Finding& finding, const Result& result, const Options& options) {
-  const bool wanted =
-      options.save_caveats || (finding.severity == Severity::fault && !finding.accepted);
-  if (!wanted || !finding.example) return;
+void save_case(Finding& finding, const Result& result, const std::filesystem::path& folder) {
   const std::filesystem::path file =
-      options.save_directory / fmt::format("{}-{}-{}-{:06x}.json", stem_of(result.subject),
-                                           name_of(result.arch), name_of(finding.kind),
-                                           identity_of(result, *finding.example) >> 40);
+      folder / fmt::format("{}-{}-{}-{:06x}.json", stem_of(result.subject), name_of(result.arch),
+                           name_of(finding.kind),
+                           identity_of(result, finding.example.value()) >> 40);
   codec::write_case(file, *finding.example);
   finding.case_file = file;
 }
 
 }  // namespace
 
+std::string stem_of(std::string_view name) {
+  std::string stem;
+  for (const char letter : name.substr(0, longest_stem)) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) != 0) {
+      stem += letter;
+    } else if (!stem.empty() && stem.back() != '_') {
+      stem += '_';
+    }
+  }
+  if (stem.ends_with('_')) stem.pop_back();
+  return stem.empty() ? "subject" : stem;
+}
+
 void save_cases(Report& report, const Options& options) {
   if (options.save_directory.empty()) return;
   try {
     for (Result& result : report.results) {
-      for (Finding& finding : result.findings) save(finding, result, options);
+      for (Finding& finding : result.findings) {
+        const bool wanted = options.save_caveats || finding.fails();
+        if (wanted && finding.example && finding.case_file.empty())
+          save_case(finding, result, options.save_directory);
+      }
     }
   } catch (const UserError& error) {
     report.errors.push_back(fmt::format("{} (--save names the folder for cases)", error.what()));

@@ -6,7 +6,11 @@
 
 namespace atomcheck::campaign {
 
-// Sets each saved finding's case_file. A file that cannot be written is one of the report's errors.
+// A subject's name as the start of a file's.
+std::string stem_of(std::string_view name);
+
+// Saves the findings that have no case_file, and sets it. A file that cannot be written is one of
+// the report's errors.
 void save_cases(Report& report, const Options& options);
 
 }  // namespace atomcheck::campaign

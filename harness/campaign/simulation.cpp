@@ -84,8 +84,9 @@ const ir::Origin& Simulation::origin_of(ir::Label instruction) const {
 
 Trial Simulation::run_once(const Packed& packed, sim::Scheduler& scheduler, bool stale_loads) {
   const std::uint64_t budget = instruction_budget(*packed.input);
-  sim::Run run = simulator_.run(packed.image, scheduler,
-                                {.stale_loads = stale_loads, .instruction_budget = budget});
+  sim::Run run = simulator_.run(
+      packed.image, scheduler,
+      {.stale_loads = stale_loads, .outcomes = records_outcomes_, .instruction_budget = budget});
   effort_ += run.instructions + effort_per_run + packed.image.arena.size() / bytes_per_effort;
   can_go_larger_ = run.instructions < 30'000'000 + 2'000 * packed.input->calls.size();
 
@@ -95,7 +96,9 @@ Trial Simulation::run_once(const Packed& packed, sim::Scheduler& scheduler, bool
       .schedule = std::move(run.choices),
       .allowed_stale_loads = stale_loads,
       .deadlocked = run.deadlocked,
-      .retries = run.retries};
+      .retries = run.retries,
+      .retry_depth = run.retry_depth,
+      .outcomes = std::move(run.outcomes)};
   if (run.stopped_at) {
     const std::string source = subject::source_of(target_.probe, origin_of(*run.stopped_at));
     if (!source.empty()) trial.history.detail += fmt::format(" (at {})", source);

@@ -28,6 +28,8 @@ class Simulation final : public Runner {
   // if about `runs` runs were too few, or the observer had seen enough.
   bool walk_distinct_schedules(const Case& input, unsigned runs, const Observer& observe);
 
+  void record_outcomes() { records_outcomes_ = true; }
+
   // Has the generators aim at these values too.
   void favour_values(std::span<const Bits> values);
 
@@ -66,6 +68,7 @@ class Simulation final : public Runner {
   generate::Domain domain_;
   std::uint64_t effort_ = 0;
   bool can_go_larger_ = true;
+  bool records_outcomes_ = false;
 };
 
 }  // namespace atomcheck::campaign

@@ -30,7 +30,7 @@ class Stages {
   void run_specials() { examiner_.learn(generate::special_solos(domain_, mix(seed_, specials))); }
 
   void run_races(unsigned schedules) {
-    if (is_stuck()) return;
+    if (is_stuck(runner_, ledger_)) return;
     const std::uint64_t seed = mix(seed_, races);
     examiner_.explore(generate::special_races(domain_, seed), seed, schedules);
   }
@@ -42,7 +42,7 @@ class Stages {
     for (std::uint64_t first = 0; first < count; first += per_batch) {
       const std::uint64_t last = std::min(first + per_batch, count);
       std::vector<Case> batch;
-      for (std::uint64_t index = first; index < last && !is_stuck(); ++index) {
+      for (std::uint64_t index = first; index < last && !is_stuck(runner_, ledger_); ++index) {
         batch.push_back(generate::draw(domain_, classes[index % classes.size()],
                                        mix(mix(seed_, stage), index)));
       }
@@ -69,9 +69,6 @@ class Stages {
   }
 
  private:
-  // Runs have spent their whole budget, and the next ones would too.
-  bool is_stuck() const { return ledger_.is_inconclusive() && !runner_.can_go_larger(); }
-
   Runner& runner_;
   Examiner& examiner_;
   Ledger& ledger_;
@@ -80,6 +77,10 @@ class Stages {
 };
 
 }  // namespace
+
+bool is_stuck(const Runner& runner, const Ledger& ledger) {
+  return ledger.is_inconclusive() && !runner.can_go_larger();
+}
 
 void run_stages(Runner& runner, Examiner& examiner, Ledger& ledger, const Budget& budget,
                 std::uint64_t seed, const std::function<void(std::uint64_t)>& on_cases) {

@@ -16,6 +16,13 @@ struct Budget {
   unsigned histories = 0;
 };
 
+constexpr unsigned usual_schedules(const Semantics& semantics) {
+  return semantics.collective == Collective::none ? 120 : 2;
+}
+
+// Runs have spent their whole budget, and the next ones would too.
+bool is_stuck(const Runner& runner, const Ledger& ledger);
+
 // Calls `on_cases` with each number of random cases done, Budget::cases in all.
 void run_stages(Runner& runner, Examiner& examiner, Ledger& ledger, const Budget& budget,
                 std::uint64_t seed, const std::function<void(std::uint64_t)>& on_cases);

@@ -11,10 +11,7 @@ namespace atomcheck::campaign {
 namespace {
 
 Verdict verdict_from_findings(const Result& result) {
-  const bool fails = std::ranges::any_of(result.findings, [](const Finding& finding) {
-    return finding.severity == Severity::fault && !finding.accepted;
-  });
-  if (fails) return Verdict::fail;
+  if (std::ranges::any_of(result.findings, &Finding::fails)) return Verdict::fail;
   return result.reason.empty() ? Verdict::pass : Verdict::inconclusive;
 }
 
@@ -25,12 +22,12 @@ const Expectation* expectation_for(const Subject& subject, const Arch& arch) {
 }
 
 void hold_to_compile_error(Result& result) {
-  if (result.verdict == Verdict::error) {
-    result.verdict = Verdict::pass;
-    result.reason = "as expected, it " + result.reason;
-  } else {
+  if (result.verdict != Verdict::error) {
     result.verdict = Verdict::fail;
     result.reason = "it was expected not to compile, but it does";
+  } else if (subject::rejects_the_code(result.reason)) {
+    result.verdict = Verdict::pass;
+    result.reason = "as expected, it " + result.reason;
   }
 }
 

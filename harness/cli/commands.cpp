@@ -2,22 +2,24 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
-#include <cstdlib>
 #include <iostream>
+#include <set>
 
 #include "campaign/check.h"
+#include "campaign/merge.h"
 #include "campaign/prove.h"
+#include "campaign/quote.h"
 #include "campaign/replay.h"
+#include "campaign/target.h"
 #include "cli/doctor.h"
+#include "cli/fuzzing.h"
 #include "cli/history.h"
+#include "cli/output.h"
 #include "cli/progress_display.h"
 #include "cli/selection.h"
 #include "codec/report_file.h"
 #include "model/names.h"
-#include "report/terminal.h"
-#include "support/error.h"
 #include "support/files.h"
 
 namespace atomcheck::cli {
@@ -33,47 +35,40 @@ int exit_code_of(Verdict verdict) {
   return 3;
 }
 
-void print(std::string_view text) {
-  if (!(std::cout << text << std::flush)) {
-    throw UserError("cannot write to standard output; is the disk full?");
-  }
-}
-
-void print_error(std::string_view message) {
-  std::cerr << "atomcheck: error: " << message << '\n';
-}
-
-// The launcher script says how it was called, so that printed commands work as they stand.
-report::Style style_for(const Invocation& invocation) {
-  const char* const launcher = std::getenv("ATOMCHECK_LAUNCHER");
-  report::Style style{
-      .colour = is_capable_terminal(STDOUT_FILENO) && std::getenv("NO_COLOR") == nullptr,
-      .replay_command = {launcher != nullptr ? launcher : "atomcheck", "replay"}};
-  for (const auto& [option, path] : {std::pair("--nvcc", invocation.nvcc),
-                                     {"--ccbin", invocation.ccbin},
-                                     {"--prebuilt", invocation.prebuilt},
-                                     {"--root", invocation.root}}) {
-    if (!path.empty()) style.replay_command.insert(style.replay_command.end(), {option, path});
-  }
-  return style;
-}
-
 std::string nothing_selected(const Invocation& invocation) {
   return fmt::format("no subject matches --only {}; the list command shows their names",
                      fmt::join(invocation.only, ", "));
 }
 
+// Gives each subject the targets that it would be checked on, and leaves out one with none.
+void resolve_targets(std::vector<Subject>& subjects, const campaign::Options& options) {
+  const subject::Compiler compiler = campaign::make_compiler(options);
+  std::set<std::string> notes;
+  for (Subject& subject : subjects) {
+    Report report;
+    const auto requests = campaign::requests_for({&subject, 1}, options, compiler, report);
+    subject.archs.clear();
+    for (const subject::Request& request : requests) subject.archs.push_back(request.arch);
+    notes.insert(report.notes.begin(), report.notes.end());
+  }
+  std::erase_if(subjects, [](const Subject& subject) { return subject.archs.empty(); });
+  for (const std::string& note : notes) std::cerr << "atomcheck: " << note << '\n';
+}
+
 Verdict list(const Invocation& invocation) {
-  const std::vector<Subject> subjects = subjects_of(invocation);
+  std::vector<Subject> subjects = subjects_of(invocation);
+  if (subjects.empty()) std::cerr << "atomcheck: " << nothing_selected(invocation) << '\n';
+  if (invocation.targets) resolve_targets(subjects, options_of(invocation));
   std::size_t width = 0;
   for (const Subject& subject : subjects) width = std::max(width, subject.name.size());
   for (const Subject& subject : subjects) {
-    print(fmt::format("{:{}}  {:6} {:4}  {}\n", subject.name, width,
+    std::string targets;
+    for (const Arch& arch : subject.archs) targets += name_of(arch) + ' ';
+    print(fmt::format("{:{}}  {:6} {:4}  {}{}\n", subject.name, width,
                       name_of(subject.semantics.format), name_of(subject.semantics.op),
-                      subject.call));
+                      invocation.targets ? targets + ' ' : "", subject.call));
   }
   if (!invocation.json.empty()) write_file(invocation.json, codec::subjects_json(subjects));
-  if (subjects.empty()) std::cerr << "atomcheck: " << nothing_selected(invocation) << '\n';
   return subjects.empty() ? Verdict::inconclusive : Verdict::pass;
 }
 
@@ -83,6 +78,8 @@ Report report_of(const Invocation& invocation) {
   options.on_progress = [&](auto... state) { progress.show(state...); };
 
   if (invocation.command == Command::doctor) return doctor(options);
+  if (invocation.command == Command::merge)
+    return campaign::merge(invocation.files, options.save_directory);
   if (invocation.command == Command::history) return judge_history(invocation, options);
   if (invocation.command == Command::replay) {
     return campaign::replay(invocation.files, invocation.root, options);
@@ -93,25 +90,10 @@ Report report_of(const Invocation& invocation) {
     options.compiler.prebuilt.clear();
     return campaign::compile(subjects, options, invocation.prebuilt);
   }
+  if (invocation.command == Command::fuzz)
+    return run_fuzzer(subjects, options, invocation, progress);
   if (invocation.command == Command::prove) return campaign::prove_all(subjects, options);
   return campaign::check(subjects, options);
-}
-
-// Each output gets its turn, whatever became of the others.
-Verdict publish(Report report, const Invocation& invocation) {
-  const auto attempt = [&](const auto& write) {
-    try {
-      write();
-    } catch (const UserError& error) {
-      report.errors.emplace_back(error.what());
-    }
-  };
-  if (!invocation.json.empty())
-    attempt([&] { write_file(invocation.json, codec::report_json(report)); });
-  const bool has_news = !report.results.empty() || !report.notes.empty();
-  if (has_news) attempt([&] { print(report::terminal_text(report, style_for(invocation))); });
-  for (const std::string& error : report.errors) print_error(error);
-  return verdict_of(report);
 }
 
 Verdict execute(const Invocation& invocation) {
@@ -119,6 +101,7 @@ Verdict execute(const Invocation& invocation) {
   Report report;
   try {
     report = report_of(invocation);
+    if (invocation.command != Command::merge) campaign::quote_sources(report);
   } catch (const std::exception& error) {
     report.errors.emplace_back(error.what());
   }

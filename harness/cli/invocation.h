@@ -12,7 +12,17 @@
 
 namespace atomcheck::cli {
 
-enum class Command : std::uint8_t { check, prove, replay, history, list, compile, doctor };
+enum class Command : std::uint8_t {
+  check,
+  prove,
+  fuzz,
+  replay,
+  history,
+  merge,
+  list,
+  compile,
+  doctor
+};
 
 struct Invocation {
   Command command = Command::check;
@@ -20,6 +30,9 @@ struct Invocation {
   codec::SubjectSpec spec;     // without its header, which is among the files
   std::string subject_option;  // the first one given that describes a subject, if any
   std::vector<std::string> only;
+  std::vector<std::string> exactly;  // the names of subjects
+  bool torch = false;
+  bool targets = false;
   std::string initial;  // the values of a history's cell
   std::string final;
 
@@ -31,13 +44,19 @@ struct Invocation {
   std::optional<unsigned> jobs;
   std::vector<std::string> archs;
   std::string engine = "auto";
-  int device = 0;
+  std::optional<int> device;
+  std::string time;
+  std::string shard = "1/1";
+  std::optional<std::string> recipe;
+  std::filesystem::path corpus = "atomcheck-corpus";
   std::filesystem::path nvcc;
   std::filesystem::path ccbin;
   std::filesystem::path prebuilt;
   std::filesystem::path root;
   std::filesystem::path save;
   std::filesystem::path json;
+  std::filesystem::path junit;
+  std::filesystem::path html;
   bool exhaustive = false;
   bool strict = false;
   std::vector<std::string> allow;

@@ -42,6 +42,7 @@ void add_subject(CLI::App& command, Invocation& invocation) {
   command.add_option("FILE", invocation.files, "A header, or manifests (.toml)")->required();
   add_list(command, "--only", invocation.only,
            "Only subjects whose names hold this text or match this glob");
+  add_list(command, "--subject", invocation.exactly, "Only the subject with exactly this name");
   for (CLI::Option* option : {
            command.add_option("--function", spec.function,
                               "Short for --call 'NAME({ptr}, {value})'"),
@@ -78,9 +79,17 @@ void add_toolchain(CLI::App& command, Invocation& invocation) {
   command.add_option("--ccbin", invocation.ccbin, "Its host compiler");
   command.add_option("--prebuilt", invocation.prebuilt,
                      "A folder of compiled subjects: compile fills it, other commands read it");
-  add_number(command, "--device", invocation.device, 0, 1023, "The GPU's number");
+  command.add_flag("--torch", invocation.torch,
+                   "Add the installed PyTorch's include paths and extension defines");
+  add_number(command, "--device", invocation.device, 0, 1023,
+             "The GPU's number (default: 0; for fuzz, every one)");
   add_number(command, "--jobs", invocation.jobs, 1, 4096, "Threads to use (default: all cores)");
+}
+
+void add_outputs(CLI::App& command, Invocation& invocation) {
   command.add_option("--json", invocation.json, "Also write the report to this file");
+  command.add_option("--junit", invocation.junit, "Also write it as JUnit XML");
+  command.add_option("--html", invocation.html, "Also write it as one HTML page");
 }
 
 void add_severities(CLI::App& command, Invocation& invocation) {
@@ -95,7 +104,7 @@ void add_judging(CLI::App& command, Invocation& invocation) {
 }
 
 void add_running(CLI::App& command, Invocation& invocation) {
-  command.add_option("--engine", invocation.engine, "auto (the default), sim or gpu");
+  command.add_option("--engine", invocation.engine, "auto (the default), sim, gpu or both");
   add_judging(command, invocation);
 }
 
@@ -110,10 +119,36 @@ void add_history(CLI::App& app, Invocation& invocation) {
   command.add_option("--returns", spec.returns, "old, new or none");
   command.add_option("--nan", spec.nan, "ignore or propagate, for min and max");
   add_number(command, "--ulp", spec.ulp, 0, 1'000'000, "How far off a float result may be");
-  command.add_option("--json", invocation.json, "Also write the report to this file");
+  add_outputs(command, invocation);
   add_severities(command, invocation);
   command.footer(R"(A line: {"thread": 0, "op": "add", "operand": "0x1", "returned": "0x0", )"
                  R"("start": 3, "end": 9})");
+}
+
+void add_merge(CLI::App& app, Invocation& invocation) {
+  CLI::App& command = *app.add_subcommand("merge", "Join the reports of several runs");
+  command.callback([&invocation] { invocation.command = Command::merge; });
+  command.add_option("REPORT", invocation.files, "Files that --json wrote")->required();
+  command.add_option("--save", invocation.save,
+                     "The folder for cases from other machines (default: atomcheck-cases)");
+  command.add_flag("--torch", invocation.torch, "Put --torch in the replay commands");
+  add_outputs(command, invocation);
+}
+
+void add_fuzzing(CLI::App& command, Invocation& invocation) {
+  add_subject(command, invocation);
+  add_running(command, invocation);
+  command.add_option("--time", invocation.time, "For all subjects together: 90s, 20m, 8h, 1h30m")
+      ->required();
+  command.add_option("--shard", invocation.shard, "I/N: this run is the Ith of a fleet's N");
+  command.add_option("--corpus", invocation.corpus,
+                     "The folder for failures and kept cases (default: atomcheck-corpus)");
+}
+
+void add_listing(CLI::App& command, Invocation& invocation) {
+  add_subject(command, invocation);
+  command.add_flag("--targets", invocation.targets, "Also show the targets that check would use");
+  command.add_option("--json", invocation.json, "Also write the subjects to this file");
 }
 
 void add_commands(CLI::App& app, Invocation& invocation) {
@@ -122,6 +157,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
     CLI::App& command = *app.add_subcommand(name, help);
     command.callback([&invocation, which] { invocation.command = which; });
     add_toolchain(command, invocation);
+    if (which != Command::list) add_outputs(command, invocation);
     return command;
   };
 
@@ -135,12 +171,17 @@ void add_commands(CLI::App& app, Invocation& invocation) {
              "How many of that size (default: 2)");
   check.add_flag("--exhaustive", invocation.exhaustive,
                  "Also try every pair of 8-bit values, or on a GPU of 16-bit values");
+  check.add_option("--recipe", invocation.recipe,
+                   "Only make and run the case that fuzz gave this recipe for");
   check.add_option("--save", invocation.save, "The folder for cases (default: atomcheck-cases)");
 
   CLI::App& prove = add(Command::prove, "prove", "Prove it right for all values and threads");
   add_subject(prove, invocation);
   add_judging(prove, invocation);
   prove.add_option("--save", invocation.save, "The folder for cases (default: atomcheck-cases)");
+
+  add_fuzzing(add(Command::fuzz, "fuzz", "Search for a given time, guided by coverage"),
+              invocation);
 
   CLI::App& replay = add(Command::replay, "replay", "Run saved cases against today's headers");
   replay.add_option("CASE", invocation.files, "Case files, or folders of them")->required();
@@ -149,7 +190,8 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   add_running(replay, invocation);
 
   add_history(app, invocation);
-  add_subject(add(Command::list, "list", "Show the subjects of a manifest"), invocation);
+  add_merge(app, invocation);
+  add_listing(add(Command::list, "list", "Show the subjects of a manifest"), invocation);
   add_subject(
       add(Command::compile, "compile", "Compile subjects, and show their atomic instructions"),
       invocation);

@@ -19,11 +19,12 @@ ProgressDisplay::ProgressDisplay() : on_terminal_(is_capable_terminal(STDERR_FIL
 
 void ProgressDisplay::show(std::string_view phase, std::uint64_t done, std::uint64_t total) {
   const auto now = std::chrono::steady_clock::now();
-  if (phase == phase_ && now - last_shown_ < (on_terminal_ ? 80ms : 10s)) return;
-  phase_ = phase;
-  last_shown_ = now;
-
   const std::uint64_t percent = total == 0 ? 100 : std::min<std::uint64_t>(100 * done / total, 100);
+  const bool is_too_soon = now - last_shown_ < (on_terminal_ ? 80ms : 10s);
+  if (phase == phase_ && (is_too_soon || percent == percent_)) return;
+  phase_ = phase;
+  percent_ = percent;
+  last_shown_ = now;
   if (on_terminal_) {
     std::cerr << fmt::format("\r{:<10}[{:<40}] {:>3}%", phase, std::string(percent * 40 / 100, '='),
                              percent);

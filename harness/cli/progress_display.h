@@ -21,6 +21,7 @@ class ProgressDisplay {
  private:
   bool on_terminal_;
   std::string phase_;
+  std::uint64_t percent_ = 0;
   std::chrono::steady_clock::time_point last_shown_;
 };
 

@@ -8,6 +8,7 @@
 #include <random>
 #include <sstream>
 
+#include "cli/torch.h"
 #include "codec/manifest_file.h"
 #include "codec/nvcc_flags.h"
 #include "model/names.h"
@@ -46,17 +47,20 @@ Arch native_arch(int device) {
 std::vector<Arch> archs_of(const Invocation& invocation) {
   std::vector<Arch> archs;
   for (const std::string& word : split_at_commas(invocation.archs)) {
-    const Arch arch = word == "native" ? native_arch(invocation.device) : parse_arch(word);
+    const Arch arch =
+        word == "native" ? native_arch(invocation.device.value_or(0)) : parse_arch(word);
     if (std::ranges::count(archs, arch) == 0) archs.push_back(arch);
   }
   return archs;
 }
 
-std::vector<Subject> subjects_in(const fs::path& file, const Invocation& invocation) {
+std::vector<Subject> subjects_in(const fs::path& file, const Invocation& invocation,
+                                 const std::vector<std::string>& user_flags) {
   const bool is_manifest = fnmatch("*.toml", file.c_str(), FNM_CASEFOLD) == 0;
   if (!is_manifest && !invocation.subject_option.empty()) {
     codec::SubjectSpec spec = invocation.spec;
     spec.header = file;
+    spec.flags = user_flags;
     return codec::resolve(spec, fs::current_path());
   }
   if (!invocation.subject_option.empty()) {
@@ -66,7 +70,7 @@ std::vector<Subject> subjects_in(const fs::path& file, const Invocation& invocat
   std::vector<Subject> subjects =
       is_manifest ? codec::read_manifest(file) : codec::read_annotated_header(file);
   const std::vector<std::string> flags = codec::map_paths(
-      invocation.spec.flags, [](const std::string& path) { return fs::absolute(path).string(); });
+      user_flags, [](const std::string& path) { return fs::absolute(path).string(); });
   for (Subject& subject : subjects)
     subject.flags.insert(subject.flags.end(), flags.begin(), flags.end());
   return subjects;
@@ -91,19 +95,33 @@ void keep_only(std::vector<Subject>& subjects, const std::vector<std::string>& p
   }
 }
 
+void keep_exactly(std::vector<Subject>& subjects, const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (std::ranges::count(subjects, name, &Subject::name) > 0) continue;
+    throw UserError(
+        fmt::format("no subject is named {}; the list command shows their names", name));
+  }
+  std::erase_if(subjects, [&](const Subject& subject) {
+    return std::ranges::count(names, subject.name) == 0;
+  });
+}
+
 }  // namespace
 
 std::vector<Subject> subjects_of(const Invocation& invocation) {
+  std::vector<std::string> flags = invocation.spec.flags;
+  if (invocation.torch) std::ranges::move(torch_flags(), std::back_inserter(flags));
   std::vector<Subject> subjects;
   for (const fs::path& file : invocation.files) {
-    std::ranges::move(subjects_in(file, invocation), std::back_inserter(subjects));
+    std::ranges::move(subjects_in(file, invocation, flags), std::back_inserter(subjects));
   }
+  if (!invocation.exactly.empty()) keep_exactly(subjects, invocation.exactly);
   if (!invocation.only.empty()) keep_only(subjects, invocation.only);
   return subjects;
 }
 
 campaign::Options options_of(const Invocation& invocation) {
-  constexpr std::array<std::string_view, 3> engines{"auto", "sim", "gpu"};
+  constexpr std::array<std::string_view, 4> engines{"auto", "sim", "gpu", "both"};
   campaign::Options options{
       .seed = invocation.seed.value_or(std::random_device()()),
       .cases = invocation.cases,
@@ -112,7 +130,7 @@ campaign::Options options_of(const Invocation& invocation) {
       .archs = archs_of(invocation),
       .engines =
           static_cast<campaign::Engines>(index_of_word(invocation.engine, engines, "engine")),
-      .device = invocation.device,
+      .device = invocation.device.value_or(0),
       .compiler = {invocation.nvcc, invocation.ccbin, invocation.prebuilt},
       .jobs = invocation.jobs.value_or(available_cores()),
       .strict = invocation.strict,
@@ -122,6 +140,9 @@ campaign::Options options_of(const Invocation& invocation) {
       .save_caveats = !invocation.save.empty()};
   options.histories = invocation.histories.value_or(options.histories);
   options.repeat = invocation.repeat.value_or(options.repeat);
+  if (invocation.recipe) options.recipe = generate::parse_recipe(*invocation.recipe);
+  if (invocation.torch && invocation.command == Command::replay)
+    options.replay_flags = torch_flags();
   return options;
 }
 

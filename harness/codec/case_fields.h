@@ -122,6 +122,7 @@ void fields(auto& io, Counterexample& example) {
   io.optional("schedule", example.schedule);
   io.optional("observed", example.observed);
   io.optional("trace", example.trace, Table());
+  io.optional("recipe", example.recipe);
 }
 
 // Throws UserError unless the parts fit each other, so that whoever uses them may index freely.

@@ -1,5 +1,7 @@
 #include "codec/case_file.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 
 #include "codec/call_text.h"
@@ -8,21 +10,45 @@
 #include "support/files.h"
 
 namespace atomcheck::codec {
+
+void fields(auto& io, KeptCase& kept) {
+  io.optional("recipe", kept.recipe);
+  io.required("input", kept.input);
+}
+
+void fields(auto& io, Collection& collection) {
+  io.required("subject", collection.subject);
+  io.required("arch", collection.arch);
+  io.required("cases", collection.cases);
+}
+
 namespace {
 
 void require_in_case(bool holds, std::string_view problem) {
   if (!holds) throw UserError(std::string(problem));
 }
 
-void validate_for_replay(const Counterexample& example) {
-  const Subject& subject = example.subject;
-  require_in_case(!subject.header.empty() && !subject.type.empty() && example.arch != Arch(),
+void validate_for_replay(const Subject& subject, const Arch& arch) {
+  require_in_case(!subject.header.empty() && !subject.type.empty() && arch != Arch(),
                   "it lacks a header, a type or a target");
   require_in_case(has_meaning(subject.semantics.format, subject.semantics.op),
                   "its op has no meaning for its format");
-  require_in_case(std::ranges::count(subject.spaces, example.input.space) == 1,
-                  "its space is not one of its subject's");
   validate_call(subject.call, subject.semantics.op);
+}
+
+void validate_space(const Case& input, const Subject& subject) {
+  require_in_case(std::ranges::count(subject.spaces, input.space) == 1,
+                  "its space is not one of its subject's");
+}
+
+template <typename Stored>
+void write_with_subject(const std::filesystem::path& file, Stored stored) {
+  store_paths(stored.subject, file);
+  FieldWriter writer;
+  writer.required("format", document_version);
+  fields(writer, stored);
+  for (const char* key : {"archs", "expect", "expect_on"}) writer.object["subject"].erase(key);
+  write_file(file, print_document(writer.object));
 }
 
 }  // namespace
@@ -42,13 +68,7 @@ void validate_example(const Counterexample& example) {
 }
 
 void write_case(const std::filesystem::path& file, const Counterexample& example) {
-  Counterexample stored = example;
-  store_paths(stored.subject, file);
-  FieldWriter writer;
-  writer.required("format", document_version);
-  fields(writer, stored);
-  for (const char* key : {"archs", "expect", "expect_on"}) writer.object["subject"].erase(key);
-  write_file(file, print_document(writer.object));
+  write_with_subject(file, example);
 }
 
 Counterexample read_case(const std::filesystem::path& file, const std::filesystem::path& root) {
@@ -56,10 +76,45 @@ Counterexample read_case(const std::filesystem::path& file, const std::filesyste
   read_document(file, "case file", "input", [&](const Json& document) {
     Plain<Counterexample>::read(document, example);
     validate_example(example);
-    validate_for_replay(example);
+    validate_for_replay(example.subject, example.arch);
+    validate_space(example.input, example.subject);
     restore_paths(example.subject, file, root);
   });
   return example;
+}
+
+void write_collection(const std::filesystem::path& file, const Collection& collection) {
+  write_with_subject(file, collection);
+}
+
+Collection read_collection(const std::filesystem::path& file, const std::filesystem::path& root) {
+  Collection collection;
+  read_document(file, "collection of cases", "cases", [&](const Json& document) {
+    Plain<Collection>::read(document, collection);
+    validate_for_replay(collection.subject, collection.arch);
+    require_in_case(!collection.cases.empty() && collection.subject.spaces.size() == 1,
+                    "it needs some cases, all in one space");
+    for (const KeptCase& kept : collection.cases) {
+      validate(kept.input, collection.subject.semantics);
+      validate_space(kept.input, collection.subject);
+    }
+    restore_paths(collection.subject, file, root);
+  });
+  return collection;
+}
+
+bool is_collection(const std::filesystem::path& file) {
+  return fnmatch(fmt::format("*{}", collection_suffix).c_str(), file.c_str(), FNM_CASEFOLD) == 0;
+}
+
+std::vector<std::filesystem::path> case_files_under(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    const bool is_json = fnmatch("*.json", entry.path().c_str(), FNM_CASEFOLD) == 0;
+    if (is_json && !entry.is_directory()) files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  return files;
 }
 
 }  // namespace atomcheck::codec

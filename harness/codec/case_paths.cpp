@@ -12,12 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void change_paths(Subject& subject, const std::function<std::string(const std::string&)>& change) {
-  subject.header = change(subject.header);
-  for (std::string& include : subject.includes) include = change(include);
-  subject.flags = map_paths(subject.flags, change);
-}
-
 fs::path without_links(const fs::path& path) {
   std::error_code failure;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path), failure);
@@ -81,6 +75,12 @@ void restore_under_root(Subject& subject, const fs::path& folder, const fs::path
 }
 
 }  // namespace
+
+void change_paths(Subject& subject, const std::function<std::string(const std::string&)>& change) {
+  subject.header = change(subject.header);
+  for (std::string& include : subject.includes) include = change(include);
+  subject.flags = map_paths(subject.flags, change);
+}
 
 void store_paths(Subject& subject, const fs::path& file) {
   const fs::path folder = without_links(file).parent_path();

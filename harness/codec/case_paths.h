@@ -2,10 +2,14 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "model/subject.h"
 
 namespace atomcheck::codec {
+
+// Of the header, the includes and the flags.
+void change_paths(Subject& subject, const std::function<std::string(const std::string&)>& change);
 
 // Stored paths start with "." or "..", which tells them from names on the include path.
 void store_paths(Subject& subject, const std::filesystem::path& file);

@@ -3,14 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <vector>
 
+#include "model/case.h"
 #include "support/error.h"
 #include "support/files.h"
 
 namespace atomcheck::codec {
 namespace {
 
-constexpr int max_json_depth = 32;
+constexpr std::size_t max_json_depth = 32;
 
 std::string on_one_line(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -34,26 +36,33 @@ void print_value(std::string& text, const Json& value, std::size_t indent) {
   text += value.is_array() ? ']' : '}';
 }
 
-// Copying a value recurses, so deep nesting would overflow the stack. The parser's own callback
-// could tell too, but takes quadratic time.
-void require_shallow(std::string_view text) {
-  int depth = 0;
+// Copying a value recurses, so deep nesting would overflow the stack, and a table past the limit on
+// calls would take gigabytes to parse. The parser's own callback could tell too, but takes
+// quadratic time.
+void require_within_limits(std::string_view text) {
+  std::vector<std::size_t> rows{0};  // of each list or object that is open
   bool quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '\\') {
       ++at;
     } else if (text[at] == '"') {
       quoted = !quoted;
-    } else if (!quoted && (text[at] == ']' || text[at] == '}')) {
-      --depth;
-    } else if (!quoted && (text[at] == '[' || text[at] == '{') && ++depth > max_json_depth) {
-      throw UserError(fmt::format("it nests deeper than {} levels", max_json_depth));
+    } else if (!quoted && (text[at] == ']' || text[at] == '}') && rows.size() > 1) {
+      rows.pop_back();
+    } else if (!quoted && (text[at] == '[' || text[at] == '{')) {
+      if (rows.size() > max_json_depth) {
+        throw UserError(fmt::format("it nests deeper than {} levels", max_json_depth));
+      }
+      if (rows.back()++ > max_slots) {
+        throw UserError(fmt::format("it has a table of more than {} rows", max_slots));
+      }
+      rows.push_back(0);
     }
   }
 }
 
 Json parse_document(const std::string& text) {
-  require_shallow(text);
+  require_within_limits(text);
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {

@@ -4,6 +4,13 @@
 
 namespace atomcheck::codec {
 
+void fields(auto& io, QuotedLine& line) {
+  io.required("file", line.file);
+  io.required("line", line.line);
+  io.required("text", line.text);
+  io.optional("took_part", line.took_part);
+}
+
 void fields(auto& io, Finding& finding) {
   io.required("kind", finding.kind);
   io.required("severity", finding.severity);
@@ -12,6 +19,7 @@ void fields(auto& io, Finding& finding) {
   io.optional("likely_cause", finding.likely_cause);
   io.optional("accepted", finding.accepted);
   io.optional("example", finding.example);
+  io.optional("source", finding.source, Table());
 }
 
 void fields(auto& io, TestedInstruction& tested) {
@@ -27,6 +35,11 @@ void fields(auto& io, Coverage& coverage) {
   io.optional("schedules", coverage.schedules);
   io.optional("retries", coverage.retries);
   io.optional("largest_history", coverage.largest_history);
+  io.optional("edges", coverage.edges);
+  io.optional("edges_reached", coverage.edges_reached);
+  io.optional("retry_depth", coverage.retry_depth);
+  io.optional("combinations", coverage.combinations);
+  io.optional("kept", coverage.kept);
 }
 
 void fields(auto& io, ObligationResult& result) {
@@ -52,10 +65,20 @@ void fields(auto& io, Result& result) {
   io.optional("assumptions", result.assumptions);
 }
 
+void fields(auto& io, Shard& shard) {
+  io.required("index", shard.index);
+  io.required("count", shard.count);
+  io.optional("archs", shard.archs);
+}
+
 void fields(auto& io, Report& report) {
   io.optional("seed", report.seed, Nullable<std::uint64_t, Digits>());
   io.optional("notes", report.notes);
   io.optional("errors", report.errors);
+  io.optional("gaps", report.gaps);
+  io.optional("shards", report.shards);
+  io.optional("missing_shards", report.missing_shards);
+  io.optional("directory", report.directory);
   io.required("results", report.results);
 }
 
@@ -74,6 +97,13 @@ Report read_report(const std::filesystem::path& file) {
   Report report;
   read_document(file, "report", "results", [&](const Json& document) {
     Plain<Report>::read(document, report);
+    for (const Shard& shard : report.shards) {
+      expect_json(shard.index >= 1 && shard.index <= shard.count && shard.count <= max_shards,
+                  fmt::format("of shards I/N with 1 <= I <= N <= {}", max_shards));
+    }
+    if (parse<Verdict>(string_in(document.value("verdict", Json("pass")))) > verdict_of(report)) {
+      throw UserError("its verdict is worse than its results explain");
+    }
     for (const Result& result : report.results) {
       for (const Finding& finding : result.findings) {
         if (finding.example) validate_example(*finding.example);

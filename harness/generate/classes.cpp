@@ -105,6 +105,20 @@ std::string_view Classes::name(std::size_t index) {
   return names.at(index);
 }
 
+std::vector<std::uint32_t> Classes::combinations() const {
+  std::vector<std::uint32_t> numbers;
+  for (std::size_t contention = first_contention; contention < count; ++contention) {
+    for (std::size_t byte = 0; byte < 4 && has(contention); ++byte) {
+      const std::size_t row = (contention - first_contention) * 4 + byte;
+      for (std::size_t value = first_value; value < first_contention && has(byte); ++value) {
+        if (has(value))
+          numbers.push_back(row * (first_contention - first_value) + value - first_value);
+      }
+    }
+  }
+  return numbers;
+}
+
 Classes classify(const Semantics& semantics, const Case& input) {
   Classes classes;
   classes.set(AddressClass::odd_length, input.count % 2 == 1);

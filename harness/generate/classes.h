@@ -62,6 +62,7 @@ enum class Contention : std::uint8_t {
 class Classes {
  public:
   static constexpr std::size_t count = 38;
+  static constexpr std::size_t combination_count = 14 * 4 * 13;
 
   // "address/byte-2", "value/tie", "contention/skewed".
   static std::string_view name(std::size_t index);
@@ -73,6 +74,10 @@ class Classes {
   bool has(std::size_t index) const { return members_[index]; }
   bool has(Contention which) const { return members_[first_contention + index_of(which)]; }
 
+  // Each triple of a value class, a byte of the word and a contention class, as a number below
+  // combination_count.
+  std::vector<std::uint32_t> combinations() const;
+
  private:
   template <typename Enum>
   static constexpr std::size_t index_of(Enum which) {
@@ -83,6 +88,8 @@ class Classes {
   static constexpr std::size_t first_contention =
       first_value + static_cast<std::size_t>(ValueClass::cas_hit) + 1;
   static_assert(count == first_contention + static_cast<std::size_t>(Contention::starved) + 1);
+  static_assert(combination_count ==
+                (first_contention - first_value) * 4 * (count - first_contention));
 
   void set_index(std::size_t index, bool holds) {
     if (holds) members_.set(index);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "model/case.h"
 #include "model/semantics.h"
 
 namespace atomcheck::generate {
@@ -18,6 +19,14 @@ struct Domain {
   std::uint32_t max_threads = 512;
   std::vector<Bits> constants;  // that the compiled code compares with
 };
+
+// A GPU reports no order, and has room for many more threads.
+inline Domain on_hardware(Domain domain) {
+  domain.has_witness = false;
+  domain.crowd = 1024;
+  domain.max_threads = max_threads / 4;
+  return domain;
+}
 
 constexpr bool allows_many_blocks(const Domain& domain) {
   return domain.space == Space::global && domain.semantics.scope == Scope::device;

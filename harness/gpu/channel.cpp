@@ -10,7 +10,7 @@ namespace {
 
 std::size_t progress_of(ssize_t transferred) {
   if (transferred > 0) return static_cast<std::size_t>(transferred);
-  throw ChannelError(transferred < 0 && errno == EAGAIN ? "did not answer in time" : "died");
+  throw ChannelError(transferred < 0 && errno == EAGAIN);
 }
 
 }  // namespace

@@ -13,7 +13,13 @@ namespace atomcheck::gpu {
 
 class ChannelError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit ChannelError(bool timed_out)
+      : std::runtime_error(timed_out ? "did not answer in time" : "died"), timed_out_(timed_out) {}
+
+  bool timed_out() const { return timed_out_; }
+
+ private:
+  bool timed_out_;
 };
 
 class Channel {
@@ -67,7 +73,7 @@ class Channel {
 // The worker's first words. `problem` is empty if it has a GPU.
 void greeting(auto&& transfer, auto& problem, auto& info) {
   transfer(problem, info.name, info.capability, info.driver_version, info.memory_bytes,
-           info.has_watchdog);
+           info.has_watchdog, info.visible_devices);
 }
 
 // The arena itself lies in the shared memory, before and after.

@@ -59,6 +59,7 @@ class WorkerDevice final : public Device {
       if (limits.keeps_arena) launch.outcome.arena.assign(arena.begin(), arena.end());
     } catch (const ChannelError& error) {
       launch = {{Ending::inconclusive, fmt::format("the GPU worker {}", error.what())}};
+      launch.worker_died = !error.timed_out();
     } catch (const UserError& error) {
       launch = {{Ending::inconclusive, fmt::format("the GPU was lost: {}", error.what())}};
     }

@@ -19,6 +19,7 @@ struct DeviceInfo {
   int driver_version = 0;   // 12090 for CUDA 12.9
   std::size_t memory_bytes = 0;
   bool has_watchdog = false;
+  int visible_devices = 1;  // this one among them
 };
 
 struct Kernel {
@@ -38,6 +39,7 @@ struct Launch {
   // the outcome then means nothing.
   std::vector<std::uint32_t> expired;
   Duration elapsed{};
+  bool worker_died = false;  // by itself, and not at the timeout
 };
 
 class Device {

@@ -44,8 +44,36 @@ struct Counterexample {
   Violation violation;
   History observed;
   std::vector<TraceLine> trace;
+  std::string recipe;  // of the case that fuzzing found it with, before shrinking
 
   bool operator==(const Counterexample&) const = default;
+};
+
+// A case that fuzzing kept, because it reached something new.
+struct KeptCase {
+  std::string recipe;
+  Case input;
+
+  bool operator==(const KeptCase&) const = default;
+};
+
+// The kept cases of one subject, on one target, in the one space that the subject lists.
+struct Collection {
+  Subject subject;
+  Arch arch;
+  std::vector<KeptCase> cases;
+
+  bool operator==(const Collection&) const = default;
+};
+
+// A line of the user's source.
+struct QuotedLine {
+  std::string file;
+  std::uint32_t line = 0;
+  std::string text;
+  bool took_part = false;  // otherwise it only stands next to one that did
+
+  bool operator==(const QuotedLine&) const = default;
 };
 
 struct Finding {
@@ -56,6 +84,9 @@ struct Finding {
   bool accepted = false;  // allowed or expected, so it does not fail the result
   std::filesystem::path case_file;
   std::optional<Counterexample> example;
+  std::vector<QuotedLine> source;
+
+  bool fails() const { return severity == Severity::fault && !accepted; }
 
   bool operator==(const Finding&) const = default;
 };
@@ -77,8 +108,18 @@ struct Coverage {
   std::uint64_t retries = 0;    // failed compare-and-swaps
   std::uint64_t largest_history = 0;
 
+  // Fuzzing's only, on the simulator.
+  std::uint64_t edges = 0;  // the ways out of the call's conditional branches
+  std::uint64_t edges_reached = 0;
+  std::uint64_t retry_depth = 0;   // the most failed compare-and-swaps in one call
+  std::uint64_t combinations = 0;  // of a value class, an offset and a contention class
+  std::uint64_t kept = 0;          // cases in the corpus
+
   bool operator==(const Coverage&) const = default;
 };
+
+// Adds another run of the same code: counts add up, and of what was reached the higher stands.
+void add_run(Coverage& total, const Coverage& run);
 
 // One subject, on one target, on one engine.
 struct Result {
@@ -100,16 +141,34 @@ struct Result {
   bool operator==(const Result&) const = default;
 };
 
+// One of the parts that a fleet splits its fuzzing into.
+struct Shard {
+  unsigned index = 1;  // from 1
+  unsigned count = 1;
+  std::vector<Arch> archs;  // that it ran
+
+  auto operator<=>(const Shard&) const = default;
+};
+
+inline constexpr unsigned max_shards = 1024;
+
 struct Report {
   std::optional<std::uint64_t> seed;
   std::vector<std::string> notes;   // engines and targets left out, and the like
   std::vector<std::string> errors;  // bad input that belongs to no result
   std::vector<Result> results;
+  std::vector<std::string> gaps;  // work that was asked for and not done
+  std::vector<Shard> shards;
+  std::vector<Shard> missing_shards;
+  std::filesystem::path directory;  // where the command ran
 
   bool operator==(const Report&) const = default;
 };
 
-// The highest-ranking verdict in the report. Having run nothing is no pass.
+// A sentence for each gap and missing shard.
+std::vector<std::string> gaps_of(const Report& report);
+
+// The highest-ranking verdict in the report. Having run nothing, or only a part, is no pass.
 Verdict verdict_of(const Report& report);
 
 }  // namespace atomcheck

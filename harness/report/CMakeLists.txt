@@ -1,1 +1,1 @@
-atomcheck_module(USES model)
+atomcheck_module(USES model LINKS Boost::headers)

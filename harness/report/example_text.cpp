@@ -34,22 +34,6 @@ std::string cell_line(const Counterexample& example, std::size_t offset) {
   return after == before ? line : fmt::format("{}, and ends as {}", line, describe(format, after));
 }
 
-std::string call_line(const Counterexample& example, std::size_t index) {
-  const Semantics& semantics = example.subject.semantics;
-  const Call& call = example.input.calls[index];
-  const bool bystander = call.role == Role::bystander;
-  std::string line = fmt::format("thread {}: {} @{}, ", call.thread,
-                                 bystander ? "other code stores" : name_of(semantics.op),
-                                 offset_of(example.input, semantics.format, call.index));
-  if (semantics.op == Op::cas && !bystander)
-    line += describe(semantics.format, call.expected) + " to ";
-  line += describe(semantics.format, call.operand);
-  if (index < example.observed.records.size() && !bystander && semantics.returns != Returns::none) {
-    line += " returns " + describe(semantics.format, example.observed.records[index].returned);
-  }
-  return line;
-}
-
 // Of many calls: those that the judge picked out, then the first with each other operand.
 std::set<std::size_t> calls_to_show(const Counterexample& example) {
   const std::vector<Call>& calls = example.input.calls;
@@ -75,6 +59,22 @@ std::vector<TraceLine> abridged(const std::vector<TraceLine>& trace) {
 }
 
 }  // namespace
+
+std::string call_line(const Counterexample& example, std::size_t index) {
+  const Semantics& semantics = example.subject.semantics;
+  const Call& call = example.input.calls[index];
+  const bool bystander = call.role == Role::bystander;
+  std::string line = fmt::format("thread {}: {} @{}, ", call.thread,
+                                 bystander ? "other code stores" : name_of(semantics.op),
+                                 offset_of(example.input, semantics.format, call.index));
+  if (semantics.op == Op::cas && !bystander)
+    line += describe(semantics.format, call.expected) + " to ";
+  line += describe(semantics.format, call.operand);
+  if (index < example.observed.records.size() && !bystander && semantics.returns != Returns::none) {
+    line += " returns " + describe(semantics.format, example.observed.records[index].returned);
+  }
+  return line;
+}
 
 std::vector<std::string> input_lines(const Counterexample& example) {
   const Case& input = example.input;

@@ -8,6 +8,9 @@
 
 namespace atomcheck::report {
 
+// "thread 0: add @0, 1 (0x3c00) returns 0 (0x0000)".
+std::string call_line(const Counterexample& example, std::size_t index);
+
 // The memory and the calls, in decimal and hex.
 std::vector<std::string> input_lines(const Counterexample& example);
 

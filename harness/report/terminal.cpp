@@ -9,6 +9,7 @@
 
 #include "model/names.h"
 #include "report/example_text.h"
+#include "report/summary.h"
 #include "report/text.h"
 
 namespace atomcheck::report {
@@ -26,7 +27,13 @@ class Printer {
     for (const Result& result : report.results) print_result(result);
     print_coverage(report);
     for (const std::string& note : report.notes) paragraph("note: " + note, 0);
-    print_summary(report);
+    for (const std::string& gap : gaps_of(report)) paragraph("not done: " + gap, 0);
+    line(fmt::format("{}: {}", badge(verdict_of(report)), tally_of(report)));
+    return std::move(text_);
+  }
+
+  std::string print(const Result& result) && {
+    print_result(result);
     return std::move(text_);
   }
 
@@ -68,9 +75,8 @@ class Printer {
                                  ? ""
                                  : fmt::format(": {}, {}", counted(result.cases, "case"),
                                                counted(result.operations, "call"));
-    const std::string target = result.arch == Arch() ? "" : name_of(result.arch) + " on ";
-    line(fmt::format("{}  {}  {}{}{}", badge(result.verdict), result.subject, target, result.device,
-                     work));
+    line(
+        fmt::format("{}  {}  {}{}", badge(result.verdict), result.subject, place_of(result), work));
     if (result.reason.find('\n') != std::string::npos) {
       // The compiler's own lines point at columns, so they stay as they are.
       for (const std::string& text : wrapped(result.reason, std::string::npos)) line("  " + text);
@@ -110,8 +116,7 @@ class Printer {
   }
 
   void print_finding(const Result& result, const Finding& finding) {
-    const bool counts = finding.severity == Severity::fault && !finding.accepted;
-    if (!counts) {
+    if (!finding.fails()) {
       const bool expected = finding.severity == Severity::fault;
       paragraph(fmt::format("{} {}: {}",
                             expected           ? "expected"
@@ -126,11 +131,7 @@ class Printer {
               2);
     if (finding.example && is_news(result, finding))
       print_example(result, finding, *finding.example);
-    if (!finding.case_file.empty()) {
-      std::vector<std::string> command = style_.replay_command;
-      command.push_back(finding.case_file);
-      field("replay", {shell_command(command)});
-    }
+    if (!finding.case_file.empty()) field("replay", {replay_command_for(finding, style_)});
     blank_line();
   }
 
@@ -151,20 +152,11 @@ class Printer {
       field("found", {fmt::format("on the {}; shrunk and shown on the simulator", result.device)});
     }
     field("cause", wrapped(finding.likely_cause, field_width));
+    if (!example.recipe.empty()) field("recipe", {example.recipe});
   }
 
   void print_coverage(const Report& report) {
-    Coverage total;
-    for (const Result& result : report.results) {
-      const Coverage& coverage = result.coverage;
-      for (const auto& [name, cases] : coverage.classes) total.classes[name] += cases;
-      total.contended += coverage.contended;
-      total.sensitive += coverage.sensitive;
-      total.undecided += coverage.undecided;
-      total.schedules += coverage.schedules;
-      total.retries += coverage.retries;
-      total.largest_history = std::max(total.largest_history, coverage.largest_history);
-    }
+    const Coverage total = total_coverage(report);
     blank_line();
     // Only a campaign has classes that it aims for.
     if (total.classes.empty()) return;
@@ -176,24 +168,8 @@ class Printer {
     for (const auto& [group, counts] : groups) {
       paragraph(fmt::format("cases by {}: {}", group, fmt::join(counts, " ")), 0);
     }
-    paragraph(fmt::format("{} with contention, {} of them such that any lost call would show, {} "
-                          "undecided; {} of tiny races; {} simulated retries; largest history {}",
-                          counted(total.contended, "case"), with_commas(total.sensitive),
-                          with_commas(total.undecided), counted(total.schedules, "schedule"),
-                          with_commas(total.retries), counted(total.largest_history, "call")),
-              0);
+    for (const std::string& sentence : coverage_sentences(total)) paragraph(sentence, 0);
     blank_line();
-  }
-
-  void print_summary(const Report& report) {
-    std::vector<std::string> parts;
-    for (const Verdict verdict : every<Verdict>()) {
-      const auto count = std::ranges::count(report.results, verdict, &Result::verdict);
-      if (count > 0) parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
-    }
-    if (parts.empty()) parts.emplace_back("nothing was run");
-    line(fmt::format("{}: {}{}", badge(verdict_of(report)), fmt::join(parts, ", "),
-                     report.seed ? fmt::format(" (--seed {})", *report.seed) : ""));
   }
 
   const Style& style_;
@@ -205,6 +181,10 @@ class Printer {
 
 std::string terminal_text(const Report& report, const Style& style) {
   return Printer(style).print(report);
+}
+
+std::string result_text(const Result& result, const Style& style) {
+  return Printer(style).print(result);
 }
 
 }  // namespace atomcheck::report

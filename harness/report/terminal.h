@@ -2,17 +2,14 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "model/report.h"
+#include "report/style.h"
 
 namespace atomcheck::report {
 
-struct Style {
-  bool colour = false;
-  std::vector<std::string> replay_command{"atomcheck", "replay"};  // the case file goes after it
-};
-
 std::string terminal_text(const Report& report, const Style& style);
+
+// One result's part of that.
+std::string result_text(const Result& result, const Style& style);
 
 }  // namespace atomcheck::report

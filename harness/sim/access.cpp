@@ -229,6 +229,7 @@ void Machine::atomic_lane(Task& task, unsigned lane, const Op& op, bool split) {
     written = ir::evaluate(action, place.pointer.space, old, own[op.b], expected) & op.mask;
   } else if (in_call(task, lane)) {
     ++run_->retries;
+    run_->retry_depth = std::max(run_->retry_depth, ++threads_[task.first_thread + lane].retries);
   }
   const bool changed = written && write(task, lane, place, op, *written);
   if (split && written) {

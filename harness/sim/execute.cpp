@@ -30,7 +30,7 @@ void Machine::advance(Task& task, bool may_act) {
   Path& path = task.path;
   while (true) {
     const unsigned lanes = count_lanes(path.lanes);
-    const Stretch stretch = interpret(code_, path, registers(task, 0), task.fuel);
+    const Stretch stretch = interpret(code_, path, registers(task, 0), task.fuel, run_->outcomes);
     run_->instructions += std::uint64_t{stretch.instructions} * lanes;
     run_->approximated |= stretch.approximated;
     task.looped |= stretch.looped;
@@ -162,7 +162,10 @@ void Machine::end_calls(Task& task) {
   const LaneMask callers = lanes_in_call(task);
   if (callers != 0) journal_.begin_action();
   effect_.ends_call |= callers != 0;
-  for (const unsigned lane : EachLane{callers}) journal_.end_call(task.first_thread + lane);
+  for (const unsigned lane : EachLane{callers}) {
+    journal_.end_call(task.first_thread + lane);
+    threads_[task.first_thread + lane].retries = 0;
+  }
   warps_[task.warp].in_call &= ~callers;
   threads_in_calls_ -= count_lanes(callers);
   ++activity_.progress;

@@ -45,14 +45,6 @@ bool has_no_effect(const ir::Program& program, ir::Label label) {
   return is_one_of<ir::Compute, ir::ReadSpecial, ir::ReadParameter, ir::Yield>(program, label);
 }
 
-Labels successors_of(const ir::Program& program, ir::Label label) {
-  if (is_one_of<ir::Exit, ir::Trap, ir::Unsupported>(program, label)) return {};
-  const auto* branch = std::get_if<ir::Branch>(&program.code[label].action);
-  if (branch == nullptr) return {label + 1};
-  if (branch->predicate == ir::no_register) return {branch->target};
-  return {label + 1, branch->target};
-}
-
 // The instructions on the way from `start` to `end`, or nothing if `accept` refuses one of them.
 template <typename Accept>
 std::optional<Labels> region_between(const ir::Program& program, ir::Label start, ir::Label end,
@@ -198,6 +190,14 @@ std::vector<bool> fusable_products(const ir::Program& program) {
 }
 
 }  // namespace
+
+std::vector<ir::Label> successors_of(const ir::Program& program, ir::Label label) {
+  if (is_one_of<ir::Exit, ir::Trap, ir::Unsupported>(program, label)) return {};
+  const auto* branch = std::get_if<ir::Branch>(&program.code[label].action);
+  if (branch == nullptr) return {label + 1};
+  if (branch->predicate == ir::no_register) return {branch->target};
+  return {label + 1, branch->target};
+}
 
 std::vector<ir::Register> read_before_written(const ir::Program& program) {
   Slicer slicer(program);

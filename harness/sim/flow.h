@@ -7,6 +7,8 @@
 
 namespace atomcheck::sim {
 
+std::vector<ir::Label> successors_of(const ir::Program& program, ir::Label label);
+
 // The registers that some path reads before it writes them.
 std::vector<ir::Register> read_before_written(const ir::Program& program);
 

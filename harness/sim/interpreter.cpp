@@ -21,6 +21,8 @@ struct OneLane {
   }
 
   LaneMask taking(const Op& branch) const { return takes(branch, registers) ? mask : 0; }
+
+  std::uint8_t truth_of(Slot slot) const { return 1U << (registers[slot] & 1); }
 };
 
 template <typename Register>
@@ -41,6 +43,12 @@ struct ManyLanes {
       taken |= LaneMask{takes(branch, first + lane * stride)} << lane;
     }
     return taken;
+  }
+
+  std::uint8_t truth_of(Slot slot) const {
+    std::uint8_t seen = 0;
+    for (const unsigned lane : EachLane{mask}) seen |= 1U << (first[lane * stride + slot] & 1);
+    return seen;
   }
 };
 
@@ -63,7 +71,8 @@ Word shift_right(const Op& op, Word value, Word count) {
 }
 
 template <typename Lanes>
-Stretch interpret_lanes(const Code& code, Path& path, const Lanes lanes, std::int64_t fuel) {
+Stretch interpret_lanes(const Code& code, Path& path, const Lanes lanes, std::int64_t fuel,
+                        std::span<std::uint8_t> outcomes) {
   const Op* const ops = code.ops.data();
   const ir::Label rejoin = path.rejoin;
   ir::Label pc = path.pc;
@@ -80,6 +89,7 @@ Stretch interpret_lanes(const Code& code, Path& path, const Lanes lanes, std::in
     };
     const auto compared = [&](auto function) {
       lanes.apply(op, [&](Word a, Word b, Word) { return function(rank(op, a), rank(op, b)); });
+      if (!outcomes.empty()) outcomes[pc] |= lanes.truth_of(op.result);
     };
     switch (op.opcode) {
       case Opcode::move: masked([](Word a, Word) { return a; }); break;
@@ -98,6 +108,7 @@ Stretch interpret_lanes(const Code& code, Path& path, const Lanes lanes, std::in
       case Opcode::less: compared([](Word a, Word b) { return a < b; }); break;
       case Opcode::less_equal: compared([](Word a, Word b) { return a <= b; }); break;
       case Opcode::select:
+        if (!outcomes.empty()) outcomes[pc] |= lanes.truth_of(op.c);
         lanes.apply(op, [&](Word a, Word b, Word c) { return ((c & 1) != 0 ? a : b) & op.mask; });
         break;
       case Opcode::evaluate: {
@@ -108,6 +119,7 @@ Stretch interpret_lanes(const Code& code, Path& path, const Lanes lanes, std::in
       }
       case Opcode::branch: {
         const LaneMask taken = lanes.taking(op);
+        if (!outcomes.empty()) outcomes[pc] |= (taken != lanes.mask ? 1 : 0) | (taken != 0 ? 2 : 0);
         if (taken == 0) break;
         if (taken != lanes.mask) return stop();
         const bool backward = op.immediate <= pc;
@@ -126,12 +138,14 @@ Stretch interpret_lanes(const Code& code, Path& path, const Lanes lanes, std::in
 
 }  // namespace
 
-Stretch interpret(const Code& code, Path& path, std::uint64_t* registers, std::int64_t fuel) {
+Stretch interpret(const Code& code, Path& path, std::uint64_t* registers, std::int64_t fuel,
+                  std::span<std::uint8_t> outcomes) {
   if (!is_one_lane(path.lanes)) {
-    return interpret_lanes(code, path, ManyLanes<Word>{registers, code.slots, path.lanes}, fuel);
+    return interpret_lanes(code, path, ManyLanes<Word>{registers, code.slots, path.lanes}, fuel,
+                           outcomes);
   }
   Word* const own = registers + std::size_t{first_lane(path.lanes)} * code.slots;
-  return interpret_lanes(code, path, OneLane{own, path.lanes}, fuel);
+  return interpret_lanes(code, path, OneLane{own, path.lanes}, fuel, outcomes);
 }
 
 LaneMask lanes_taking_branch(const Code& code, const Path& path, const std::uint64_t* registers) {

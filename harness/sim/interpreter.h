@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "sim/code.h"
 #include "sim/lanes.h"
@@ -24,7 +25,9 @@ struct Stretch {
 
 // Moves `path` on until it meets an effect, a branch that parts its lanes or the place where it
 // rejoins, or until it has looped for `fuel` instructions. `registers` are those of lane 0.
-Stretch interpret(const Code& code, Path& path, std::uint64_t* registers, std::int64_t fuel);
+// `outcomes` is Run::outcomes, or empty.
+Stretch interpret(const Code& code, Path& path, std::uint64_t* registers, std::int64_t fuel,
+                  std::span<std::uint8_t> outcomes);
 
 // The lanes of `path` that take the branch at which it stands.
 LaneMask lanes_taking_branch(const Code& code, const Path& path, const std::uint64_t* registers);

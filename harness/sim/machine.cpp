@@ -37,6 +37,7 @@ void Machine::launch(const launch::Image& image, Scheduler& scheduler, const Opt
 
   options_ = options;
   run_ = &run;
+  if (options.outcomes) run.outcomes.resize(code_.ops.size());
   threads_per_block_ = image.threads_per_block;
   warps_per_block_ = (threads_per_block_ + warp_size - 1) / warp_size;
   live_threads_ = static_cast<std::uint32_t>(threads);

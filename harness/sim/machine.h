@@ -65,6 +65,7 @@ struct Thread {
   std::uint64_t latched = 0;  // what the first half of a split atomic read
   Pointer latched_from;
   Fingerprint local_memory;
+  std::uint32_t retries = 0;  // in its current call
 };
 
 struct Warp {

@@ -16,6 +16,7 @@ namespace atomcheck::sim {
 struct Options {
   bool stale_loads = true;
   bool trace = false;
+  bool outcomes = false;
   std::uint64_t instruction_budget = 50'000'000;
 };
 
@@ -46,8 +47,11 @@ struct Run {
   std::vector<std::uint32_t> choices;   // for replay_scheduler
   std::vector<Event> trace;             // of a hang, up to one turn of the cycle
   std::uint64_t instructions = 0;
-  std::uint32_t steps = 0;    // points at which another task could have run
-  std::uint64_t retries = 0;  // failed compare-and-swaps
+  std::uint32_t steps = 0;        // points at which another task could have run
+  std::uint64_t retries = 0;      // failed compare-and-swaps
+  std::uint32_t retry_depth = 0;  // the most of them in one call
+  // For each instruction, the ways that it decided: bit 0 for false or not taken, bit 1 for true.
+  std::vector<std::uint8_t> outcomes;
   std::uint64_t stale_loads = 0;
   bool approximated = false;               // it ran an instruction whose result PTX leaves open
   std::optional<std::size_t> cycle_start;  // in the trace of a hang, where the turn begins

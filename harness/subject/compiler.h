@@ -52,6 +52,9 @@ struct Probe {
 // "file:line" of the innermost frame that is the user's.
 std::string source_of(const Probe& probe, const ir::Origin& origin);
 
+// Whether a Probe::error is about the code itself, and not about a flag, a file or the toolchain.
+bool rejects_the_code(std::string_view error);
+
 class Compiler {
  public:
   // Throws UserError if there is neither a working nvcc nor a prebuilt folder.

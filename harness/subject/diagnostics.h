@@ -21,6 +21,9 @@ struct Diagnostic {
   std::string text;                  // all of it, notes and instantiations included
 };
 
+inline constexpr std::string_view missing_return_advice =
+    "; return the old value on every path, or make it void";
+
 std::vector<Diagnostic> parse_diagnostics(std::string_view log);
 
 // The first errors with the user's file:line, then the cause and the way out where they are known.

@@ -32,7 +32,7 @@ void judge_returns(Probe& probe, std::span<const MissingReturn> missing,
     if (!function.is_used(programs, subject.call)) continue;
     const std::string problem = in_users_words(function.describe(), subject);
     if (!function.looks_unreachable && !discards_result(subject)) {
-      probe = {.error = problem + "; return the old value on every path, or make it void"};
+      probe = {.error = problem + std::string(missing_return_advice)};
       return;
     }
     if (std::ranges::count(probe.warnings, problem) == 0) probe.warnings.push_back(problem);

@@ -32,6 +32,7 @@ TEST_F(Worker, DescribesTheDeviceAndReturnsTheArena) {
   expect_to_go_on();
   EXPECT_EQ(device->info().name, "Fake GPU");
   EXPECT_EQ(device->info().capability, 61);
+  EXPECT_EQ(device->info().visible_devices, 2);
 }
 
 TEST_F(Worker, NamesADeviceThatIsNotThere) {
@@ -49,6 +50,7 @@ TEST_F(Worker, ItsDeathIsAnOutcome) {
   const Launch launch = run("crashes");
   EXPECT_EQ(launch.outcome.ending, Ending::inconclusive);
   EXPECT_THAT(launch.outcome.detail, HasSubstr("died"));
+  EXPECT_TRUE(launch.worker_died);
   expect_to_go_on();
 }
 
@@ -56,6 +58,7 @@ TEST_F(Worker, IsKilledAtTheTimeout) {
   const Launch launch = run("dawdles", {.timeout = 200ms});
   EXPECT_EQ(launch.outcome.ending, Ending::inconclusive);
   EXPECT_THAT(launch.outcome.detail, HasSubstr("did not answer in time"));
+  EXPECT_FALSE(launch.worker_died);
   expect_to_go_on();
 }
 

@@ -79,6 +79,7 @@ Context::Context(int ordinal) {
   std::array<char, 256> name{};
   ATOMCHECK_CALL(cuDeviceGetName, name.data(), name.size(), device);
   info_.name = name.data();
+  info_.visible_devices = count;
   info_.capability = 10 * attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                      attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   info_.has_watchdog = attribute_of(device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;

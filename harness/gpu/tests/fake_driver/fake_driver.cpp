@@ -43,7 +43,7 @@ CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) {
   return answer(bytes, size_t{1} << 33);
 }
 CUresult cuDeviceGetCount(int* count) {
-  return answer(count, 1);
+  return answer(count, 2);
 }
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
   return answer(device, ordinal);

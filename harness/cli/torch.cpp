@@ -1,0 +1,65 @@
+#include "cli/torch.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "codec/text.h"
+#include "support/error.h"
+#include "support/process.h"
+
+namespace atomcheck::cli {
+namespace {
+
+// Importing torch takes seconds, and a CUDA build's libraries.
+constexpr std::string_view find_torch = R"(
+import importlib.util, sys, sysconfig
+sys.path = [folder for folder in sys.path if folder]
+spec = importlib.util.find_spec("torch")
+if spec is None or not spec.submodule_search_locations:
+    sys.exit(f"{sys.executable} has none")
+print(spec.submodule_search_locations[0], sysconfig.get_path("include"), sep="\n")
+)";
+
+[[noreturn]] void fail_without_torch(std::string_view why) {
+  throw UserError(
+      fmt::format("--torch needs PyTorch, but {}; activate its environment, or give its folder "
+                  "after -- with -I",
+                  why));
+}
+
+}  // namespace
+
+std::vector<std::string> torch_flags() {
+  Finished python;
+  try {
+    python = run_process({"python3", "-c", std::string(find_torch)});
+  } catch (const UserError& error) {
+    fail_without_torch(fmt::format("atomcheck {}", error.what()));
+  }
+  const std::vector<std::string_view> lines = codec::lines_of(codec::trim(python.output));
+  if (python.exit_code != 0 || lines.size() < 2) fail_without_torch(codec::trim(python.output));
+  const std::filesystem::path include = std::filesystem::absolute(lines.end()[-2]) / "include";
+  if (!std::filesystem::is_directory(include))
+    fail_without_torch("there is no " + include.string());
+
+  std::vector<std::string> flags{"-I",
+                                 include,
+                                 "-I",
+                                 include / "torch/csrc/api/include",
+                                 "-I",
+                                 std::string(lines.back()),
+                                 "--expt-relaxed-constexpr"};
+  for (const char* name : {"__CUDA_NO_HALF_OPERATORS__", "__CUDA_NO_HALF_CONVERSIONS__",
+                           "__CUDA_NO_HALF2_OPERATORS__", "__CUDA_NO_BFLOAT16_CONVERSIONS__",
+                           "TORCH_API_INCLUDE_EXTENSION_H", "TORCH_EXTENSION_NAME=extension"}) {
+    flags.insert(flags.end(), {"-D", name});
+  }
+  // A CPU build has the CUDA headers, but for this generated one.
+  if (!std::filesystem::exists(include / "c10/cuda/impl/cuda_cmake_macros.h")) {
+    flags.insert(flags.end(), {"-D", "C10_CUDA_NO_CMAKE_CONFIGURE_FILE"});
+  }
+  return flags;
+}
+
+}  // namespace atomcheck::cli

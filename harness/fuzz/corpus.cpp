@@ -1,0 +1,145 @@
+#include "fuzz/corpus.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <tuple>
+
+#include "campaign/save.h"
+#include "codec/case_file.h"
+#include "fuzz/dealer.h"
+#include "model/names.h"
+#include "support/descriptor.h"
+#include "support/error.h"
+#include "support/hash.h"
+
+namespace atomcheck::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view failures_folder = "failures";
+constexpr std::string_view kept_folder = "kept";
+
+// Held until the descriptor closes, which the kernel sees to if the process is killed.
+Descriptor lock_corpus(const fs::path& folder) {
+  std::error_code cause;
+  fs::create_directories(folder, cause);
+  Descriptor lock(open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (cause || lock.get() < 0 || TEMP_FAILURE_RETRY(flock(lock.get(), LOCK_EX)) != 0) {
+    throw UserError(fmt::format("cannot use {} as the corpus: {}; name another with --corpus",
+                                folder.string(), cause ? cause.message() : std::strerror(errno)));
+  }
+  return lock;
+}
+
+// Every writer holds the lock, so the drafts that its holder sees are those of a killed process.
+void remove_drafts(const fs::path& folder) {
+  std::error_code absent;
+  for (const fs::path& file : fs::directory_iterator(folder, absent)) {
+    if (file.extension() == ".part") fs::remove(file, absent);
+  }
+}
+
+// All that decides which cases a subject must handle, and nothing that changes with a move.
+std::uint64_t claims_of(const Subject& subject) {
+  const Semantics& semantics = subject.semantics;
+  return hash_bytes(fmt::format("{}\n{}\n{}\n{} {} {} {}", subject.header.filename().string(),
+                                subject.call, subject.type, name_of(semantics.format),
+                                name_of(semantics.op), name_of(semantics.collective),
+                                semantics.finite_values));
+}
+
+std::string file_stem(const Subject& subject, const Arch& arch, std::string_view aspect) {
+  return fmt::format("{}-{}-{}-{:08x}", campaign::stem_of(subject.name), name_of(arch), aspect,
+                     mix(claims_of(subject), hash_bytes(subject.name)) >> 32);
+}
+
+// One that the simulator showed can be replayed anywhere.
+bool holds_as_good_a_case(const fs::path& file, const Counterexample& example) {
+  const auto rank = [](const Counterexample& one) {
+    return std::pair(one.engine != Engine::sim, one.input.calls.size());
+  };
+  if (!fs::exists(file)) return false;
+  const Counterexample old = codec::read_case(file);
+  const bool is_current = old.ptx_hash == example.ptx_hash && fs::exists(old.subject.header) &&
+                          old.subject.deny == example.subject.deny &&
+                          old.subject.allow == example.subject.allow;
+  return is_current && rank(old) <= rank(example);
+}
+
+}  // namespace
+
+Corpus::Corpus(fs::path folder) : folder_(std::move(folder)) {
+  const Descriptor lock = lock_corpus(folder_);
+  remove_drafts(folder_ / failures_folder);
+  remove_drafts(folder_ / kept_folder);
+  for (const fs::path& file : codec::case_files_under(folder_)) {
+    if (codec::is_collection(file)) continue;
+    try {
+      SavedFailure failure{file, codec::read_case(file)};
+      failures_.emplace(claims_of(failure.example.subject), std::move(failure));
+    } catch (const UserError& error) {
+      errors_.insert(error.what());
+    }
+  }
+}
+
+std::vector<const SavedFailure*> Corpus::failures_of(const Subject& subject) const {
+  std::vector<const SavedFailure*> failures;
+  const auto [first, last] = failures_.equal_range(claims_of(subject));
+  for (auto entry = first; entry != last; ++entry) failures.push_back(&entry->second);
+  return failures;
+}
+
+fs::path Corpus::keep_failure(const Counterexample& example) const {
+  fs::path file =
+      folder_ / failures_folder /
+      (file_stem(example.subject, example.arch, name_of(example.violation.kind)) + ".json");
+  const Descriptor lock = lock_corpus(folder_);
+  if (!holds_as_good_a_case(file, example)) codec::write_case(file, example);
+  return file;
+}
+
+fs::path Corpus::collection_file(const campaign::Target& target, Space space) const {
+  return folder_ / kept_folder /
+         file_stem(target.subject, target.arch, name_of(space)).append(codec::collection_suffix);
+}
+
+std::optional<std::vector<KeptCase>> Corpus::read_kept(const fs::path& file) {
+  try {
+    return fs::exists(file) ? codec::read_collection(file).cases : std::vector<KeptCase>();
+  } catch (const UserError& error) {
+    const std::scoped_lock lock(mutex_);
+    errors_.insert(error.what());
+    return std::nullopt;
+  }
+}
+
+std::vector<KeptCase> Corpus::kept(const campaign::Target& target, Space space) {
+  return read_kept(collection_file(target, space)).value_or(std::vector<KeptCase>());
+}
+
+void Corpus::keep(const campaign::Target& target, Space space, std::vector<KeptCase> cases,
+                  const std::set<std::uint64_t>& known) {
+  const fs::path file = collection_file(target, space);
+  const Descriptor lock = lock_corpus(folder_);
+  std::optional<std::vector<KeptCase>> old = read_kept(file);
+  if (!old) return;
+  for (KeptCase& kept : *old) {
+    if (!known.contains(hash_of(kept.input))) cases.push_back(std::move(kept));
+  }
+  Collection collection{target.subject, target.arch, std::move(cases)};
+  collection.subject.spaces = {space};
+  codec::write_collection(file, collection);
+}
+
+void Corpus::report_errors(Report& report) const {
+  const std::scoped_lock lock(mutex_);
+  report.errors.insert(report.errors.end(), errors_.begin(), errors_.end());
+}
+
+}  // namespace atomcheck::fuzz

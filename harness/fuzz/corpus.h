@@ -1,0 +1,54 @@
+// The folder in which fuzzing keeps failures and the cases that reached something new. Threads and
+// processes may share one: files are replaced whole, under a lock on the folder.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "campaign/target.h"
+#include "model/report.h"
+
+namespace atomcheck::fuzz {
+
+struct SavedFailure {
+  std::filesystem::path file;
+  Counterexample example;
+};
+
+// A file that cannot be read is left as it is, and is one of the errors. A file that cannot be
+// written is a UserError.
+class Corpus {
+ public:
+  // Reads the case files at any depth, whoever saved them.
+  explicit Corpus(std::filesystem::path folder);
+
+  // Those of the same call and claims, from any target.
+  std::vector<const SavedFailure*> failures_of(const Subject& subject) const;
+
+  // Saves it in the one file for this subject, target and kind, unless that holds as good a case.
+  std::filesystem::path keep_failure(const Counterexample& example) const;
+
+  std::vector<KeptCase> kept(const campaign::Target& target, Space space);
+
+  // Adds `cases` to the file, and takes out the others whose hashes are `known`. Whatever else is
+  // there came from another process, and stays.
+  void keep(const campaign::Target& target, Space space, std::vector<KeptCase> cases,
+            const std::set<std::uint64_t>& known);
+
+  void report_errors(Report& report) const;
+
+ private:
+  std::filesystem::path collection_file(const campaign::Target& target, Space space) const;
+  std::optional<std::vector<KeptCase>> read_kept(const std::filesystem::path& file);
+
+  std::filesystem::path folder_;
+  std::multimap<std::uint64_t, SavedFailure> failures_;
+  mutable std::mutex mutex_;
+  std::set<std::string> errors_;
+};
+
+}  // namespace atomcheck::fuzz
