@@ -22,3 +22,4 @@ dependencies:
   - clang-22=22.1
   - shellcheck=0.11
   - mypy=1
+  - actionlint=1.7

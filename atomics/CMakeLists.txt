@@ -4,7 +4,9 @@ project(atomcheck_atomics LANGUAGES NONE)
 
 add_library(atomcheck_atomics INTERFACE)
 add_library(atomcheck::atomics ALIAS atomcheck_atomics)
-target_include_directories(atomcheck_atomics INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/include")
+set_target_properties(atomcheck_atomics PROPERTIES EXPORT_NAME atomics)
+target_include_directories(atomcheck_atomics INTERFACE
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 # Asking for a CUDA feature is an error in a project that has not enabled the language.
 target_compile_features(atomcheck_atomics INTERFACE
   $<$<BOOL:${CMAKE_CUDA_COMPILER_LOADED}>:cuda_std_17>)

@@ -1,4 +1,4 @@
-// Any file is either refused as a UserError, or is a case.
+// Any file is either refused as a UserError, or is a case or a collection of them.
 
 #include "codec/case_file.h"
 #include "input.h"
@@ -11,6 +11,10 @@ void read(std::string_view text) {
   try {
     codec::read_case(file);
     codec::read_case(file, std::filesystem::current_path());
+  } catch (const UserError&) {  // NOLINT(bugprone-empty-catch): it may be a collection
+  }
+  try {
+    codec::read_collection(file);
   } catch (const UserError&) {
     return;
   }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: CXX=clang++ fuzzers/run.sh SECONDS READER...      readers: ptx case manifest history
+# Usage: CXX=clang++ fuzzers/run.sh SECONDS READER...      readers: ptx case manifest history report
 # Fuzzes each reader under ASan and UBSan. Corpora and failing inputs stay in build-fuzz/.
 set -euo pipefail
 
@@ -9,6 +9,8 @@ cd "$(dirname "$0")/.."
 build='build-fuzz'
 environment=${ATOMCHECK_ENVIRONMENT:-$PWD/.env}
 export PATH=$PATH:$environment/bin
+# Each input is written to a file, and a disk would take most of the time.
+export TMPDIR=/dev/shm
 
 configure() {
   local flags=(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
@@ -28,6 +30,12 @@ seed() {
       "${nvcc[@]}" -ptx -arch=sm_90 -G fuzzers/seed.cu -o "$corpus/debug.ptx"
       ;;
     case) cp fuzz_corpora/*/*.json "$corpus" ;;
+    report)
+      local file
+      for file in fuzz_corpora/*/*.json; do
+        ${ATOMCHECK:-./run} replay "$file" --json "$corpus/${file##*/}" >/dev/null || true
+      done
+      ;;
     manifest) cp atomics/atomics.toml properties/specimens/*.cuh "$corpus" ;;
     history) grep '^{"thread"' docs/histories.md >"$corpus/example.jsonl" ;;
   esac

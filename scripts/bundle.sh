@@ -38,8 +38,8 @@ compile_into_kit() {
 
 copy_subjects() {
   cp -r --parents atomics/include atomics/atomics.toml properties/specimens \
-    properties/lemma_forms.cuh fuzz_corpora LICENSE "$kit"
-  compile_into_kit atomics/atomics.toml properties/specimens/*.cuh
+    properties/lemma_forms.cuh fuzz_corpora fleet LICENSE "$kit"
+  compile_into_kit atomics/atomics.toml properties/specimens/*.cuh fleet/planted_race.cuh
 }
 
 # Other projects' headers stay behind; the suites need only the probes that are made from them.
@@ -71,6 +71,11 @@ write_test_file() {
       echo "set_tests_properties([[$suite$name]] PROPERTIES LABELS stress ENVIRONMENT ATOMCHECK_KIT=."
       echo "  TIMEOUT 3600 SKIP_REGULAR_EXPRESSION [=[\\[  SKIPPED \\]]=] $lock)"
     done >"$kit/CTestTestfile.cmake"
+  cat >>"$kit/CTestTestfile.cmake" <<'END'
+add_test(NightlyRehearsalOnGpu fleet/rehearse.sh bin/atomcheck rehearsal
+  --prebuilt prebuilt --engine both --time 4m)
+set_tests_properties(NightlyRehearsalOnGpu PROPERTIES LABELS nightly RUN_SERIAL TRUE TIMEOUT 3600)
+END
 }
 
 copy_programs

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Usage: lint.sh BUILD_DIR
-# Formatting, clang-tidy, shellcheck and mypy, on every tracked file of each kind.
+# Formatting, clang-tidy, shellcheck, actionlint and mypy, on every tracked file of each kind.
 set -euo pipefail
 
 build=$1
 cd "$(dirname "$0")/.."
 
-for tool in clang-format clang-tidy shellcheck mypy; do
+for tool in clang-format clang-tidy shellcheck actionlint mypy; do
   type -P "$tool" >/dev/null ||
     { echo "atomcheck: error: no $tool; install micromamba, and ./run provides it" >&2 && exit 2; }
 done
@@ -46,6 +46,8 @@ echo "clang-format"
 files '*.h' '*.cpp' '*.cuh' '*.cu' | xargs -0 clang-format --dry-run --Werror
 echo "shellcheck"
 files '*.sh' run .ci/run | xargs -0 shellcheck --external-sources
+echo "actionlint"
+actionlint fleet/nightly.yml
 echo "mypy"
 files '*.py' | xargs -0 -n 1 mypy --strict --ignore-missing-imports --cache-dir "$build/mypy"
 echo "clang-tidy"

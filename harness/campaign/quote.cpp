@@ -31,8 +31,7 @@ void add_place(LinesByFile& places, std::string_view source) {
 std::string source_text(const std::filesystem::path& file, const std::filesystem::path& header) {
   const bool is_header = header.is_absolute() && file.filename() == header.filename();
   try {
-    const std::string text = read_file(is_header ? header : file, largest_quoted_file);
-    return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
+    return read_file(is_header ? header : file, largest_quoted_file);
   } catch (const UserError&) {
     return "";
   }
@@ -47,7 +46,7 @@ void quote_for(Finding& finding, const Result& result) {
   for (const auto& [file, wanted] : places) {
     const std::string text = source_text(file, finding.example->subject.header);
     std::uint32_t number = 0;
-    for (const std::string_view line : codec::lines_of(text)) {
+    for (const std::string_view line : codec::lines_of(codec::without_bom(text))) {
       ++number;
       const auto near = wanted.lower_bound(number - std::min(number, context_lines));
       const bool is_near = near != wanted.end() && *near <= number + context_lines;

@@ -4,9 +4,11 @@ target_compile_definitions(atomcheck_cli PRIVATE ATOMCHECK_VERSION="${PROJECT_VE
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(atomcheck main/main.cpp)
+add_executable(atomcheck::atomcheck ALIAS atomcheck)
 target_link_libraries(atomcheck PRIVATE atomcheck_cli)
 
 if(ATOMCHECK_TESTS)
-  target_compile_definitions(cli_tests PRIVATE ATOMCHECK_PROGRAM="$<TARGET_FILE:atomcheck>")
-  add_dependencies(cli_tests atomcheck)
+  target_compile_definitions(cli_tests PRIVATE ATOMCHECK_PROGRAM="$<TARGET_FILE:atomcheck>"
+    FAKE_DRIVER_DIR="$<TARGET_FILE_DIR:fake_driver>")
+  add_dependencies(cli_tests atomcheck fake_driver)
 endif()

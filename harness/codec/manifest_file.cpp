@@ -181,6 +181,7 @@ class ManifestReader {
   ManifestReader(std::string_view text, std::filesystem::path file) : file_(std::move(file)) {
     screen_toml(text, file_);
     try {
+      static_cast<void>(toml::parse(with_ascii_only(text)));
       root_ = toml::parse(text);
     } catch (const toml::parse_error& error) {
       throw UserError(

@@ -16,6 +16,10 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+inline std::string_view without_bom(std::string_view text) {
+  return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
+}
+
 // Without their line ends, CRLF included.
 std::vector<std::string_view> lines_of(std::string_view text);
 

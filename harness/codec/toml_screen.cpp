@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "codec/text.h"
 #include "support/error.h"
 
 namespace atomcheck::codec {
@@ -14,7 +15,7 @@ constexpr unsigned max_dots_in_line = 32;
 class TomlScreen {
  public:
   TomlScreen(std::string_view text, const std::filesystem::path& file)
-      : text_(text), file_(file), at_(text.starts_with("\xef\xbb\xbf") ? 3 : 0) {}
+      : text_(without_bom(text)), file_(file) {}
 
   void run() {
     unsigned dots = 0;
@@ -61,13 +62,19 @@ class TomlScreen {
 
   std::string_view text_;
   const std::filesystem::path& file_;
-  std::size_t at_;
+  std::size_t at_ = 0;
 };
 
 }  // namespace
 
 void screen_toml(std::string_view text, const std::filesystem::path& file) {
   TomlScreen(text, file).run();
+}
+
+std::string with_ascii_only(std::string_view text) {
+  std::string ascii(without_bom(text));
+  std::ranges::replace_if(ascii, [](unsigned char byte) { return byte >= 0x80; }, '?');
+  return ascii;
 }
 
 }  // namespace atomcheck::codec

@@ -3,11 +3,16 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 namespace atomcheck::codec {
 
 // Throws a UserError that names the file and the line.
 void screen_toml(std::string_view text, const std::filesystem::path& file);
+
+// With "?" for each other byte. If this parses, the letters are in strings and comments, where they
+// are safe; in a broken value, toml++ looks ahead for a blank even past a quote.
+std::string with_ascii_only(std::string_view text);
 
 }  // namespace atomcheck::codec

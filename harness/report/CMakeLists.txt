@@ -1,1 +1,1 @@
-atomcheck_module(USES model LINKS Boost::headers)
+atomcheck_module(USES model LINKS Boost::headers TEST_LINKS nlohmann_json::nlohmann_json)

@@ -23,6 +23,8 @@ class Child {
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 
+  pid_t pid() const { return pid_; }
+
   // The exit code, or 128 plus the number of the signal that ended it.
   int wait();
 

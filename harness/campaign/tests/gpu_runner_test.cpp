@@ -2,17 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include <map>
-
 #include "campaign/check.h"
 #include "campaign/replay.h"
 #include "campaign/sweep.h"
-#include "campaign/target.h"
+#include "campaign/tests/simulated_gpu.h"
 #include "campaign/verdict.h"
-#include "codec/manifest_file.h"
-#include "ptx/module.h"
-#include "sim/simulator.h"
-#include "support/error.h"
 #include "support/files.h"
 
 namespace atomcheck::campaign {
@@ -20,70 +14,9 @@ namespace {
 
 using testing::HasSubstr;
 
-// What the stand-in does to each launch that ran to its end, and what it has seen.
-struct Hardware {
-  std::map<Space, std::shared_ptr<const ir::Program>> programs;
-  std::function<void(const launch::Image&, gpu::Launch&)> tamper = [](auto&, auto&) {};
-  unsigned capability = 90;
-  unsigned launches = 0;
-  unsigned untouched_launches = 0;
-  unsigned endless_launches = 0;
-};
-
-// A sweep has no cases, so the simulator is told that all of its arena is in bounds.
-launch::Image with_bounds(launch::Image image) {
-  const auto bytes = static_cast<std::uint32_t>(image.arena.size());
-  if (image.allocations.empty()) image.allocations = {{0, image.blocks, 0, bytes, bytes - 32}};
-  return image;
-}
-
-class SimulatedDevice final : public gpu::Device {
- public:
-  explicit SimulatedDevice(Hardware& hardware)
-      : hardware_(hardware), info_{"Simulated GPU", hardware.capability} {}
-
-  const gpu::DeviceInfo& info() const override { return info_; }
-
-  gpu::Launch run(const gpu::Kernel&, const launch::Image& image,
-                  const gpu::Limits& limits) override {
-    const bool has_deadline = limits.deadline.count() != 0;
-    hardware_.untouched_launches += has_deadline ? 0 : 1;
-    sim::Run run = sim::Simulator(hardware_.programs.at(image.space))
-                       .run(with_bounds(image), *sim::random_scheduler(++hardware_.launches),
-                            {.stale_loads = false});
-    gpu::Launch launched{{run.outcome.ending, "the GPU faulted", std::move(run.outcome.arena)}};
-    if (run.outcome.ending == Ending::hang) {
-      hardware_.endless_launches += has_deadline ? 0 : 1;
-      return {.expired = {1}};
-    }
-    if (run.outcome.ending == Ending::completed) hardware_.tamper(image, launched);
-    return launched;
-  }
-
- private:
-  Hardware& hardware_;
-  gpu::DeviceInfo info_;
-};
-
-class OnSimulatedGpu : public testing::Test {
+class OnSimulatedGpu : public WithSimulatedGpu {
  protected:
-  OnSimulatedGpu() {
-    options.open_device = [this](int) { return std::make_unique<SimulatedDevice>(hardware); };
-  }
-
-  // Loads the first subject of a specimen, in global memory.
-  void load(const std::string& name, subject::Purpose purpose = subject::Purpose::campaign) {
-    subject = codec::read_annotated_header(ATOMCHECK_SOURCE_DIR "/properties/specimens/" + name +
-                                           ".cuh")[0];
-    subject.expect.reset();
-    subject.expect_on.clear();
-    subject.spaces = {Space::global};
-    const subject::Request request{subject, Arch{61}};
-    probe = make_compiler(options).compile({&request, 1}, purpose)[0];
-    const subject::Kernel& kernel = probe.kernels.at(0);
-    hardware.programs[Space::global] =
-        std::make_shared<ir::Program>(ptx::Module(kernel.ptx).lower(kernel.entry));
-  }
+  OnSimulatedGpu() { options.save_directory = cases.path(); }
 
   Report check_it() { return check({&subject, 1}, options); }
 
@@ -105,15 +38,6 @@ class OnSimulatedGpu : public testing::Test {
   }
 
   TemporaryDirectory cases;
-  Hardware hardware;
-  Subject subject;
-  subject::Probe probe;
-  Options options{.seed = 1,
-                  .cases = 40,
-                  .history_calls = 0,
-                  .archs = {Arch{61}},
-                  .engines = Engines::gpu,
-                  .save_directory = cases.path()};
 };
 
 TEST_F(OnSimulatedGpu, ACorrectAtomicPassesWithAndWithoutTheDeadline) {

@@ -1,55 +1,9 @@
 // The program as users run it: exit codes, messages and files.
 
-#include <gmock/gmock.h>
-
-#include <nlohmann/json.hpp>
-
-#include "support/files.h"
-#include "support/process.h"
+#include "cli/tests/program.h"
 
 namespace atomcheck::cli {
 namespace {
-
-namespace fs = std::filesystem;
-using testing::HasSubstr;
-using Words = std::vector<std::string>;
-
-constexpr std::string_view racy_add =
-    "__device__ int add(int* cell, int value) { int old = *cell; *cell = old + value; return old; "
-    "}\n";
-constexpr std::string_view right_add =
-    "__device__ int add(int* cell, int value) { return atomicAdd(cell, value); }\n";
-
-class Program : public testing::Test {
- protected:
-  // Runs in a folder with an awkward name, where no GPU is visible.
-  Finished run(const Words& arguments) const {
-    fs::create_directories(folder);
-    Words command{"env", "-C", folder, "CUDA_VISIBLE_DEVICES=", ATOMCHECK_PROGRAM};
-    command.insert(command.end(), arguments.begin(), arguments.end());
-    return run_process(command);
-  }
-
-  Finished check(std::string_view header, const Words& more = {}) const {
-    write_file(folder / "add.cuh", header);
-    Words arguments{"check",  "add.cuh", "--function", "add",    "--type",  "int", "--op",   "add",
-                    "--arch", "sm_86",   "--space",    "global", "--cases", "200", "--seed", "5"};
-    arguments.insert(arguments.end(), more.begin(), more.end());
-    return run(arguments);
-  }
-
-  nlohmann::json json(const std::string& name) const {
-    return nlohmann::json::parse(read_file(folder / name));
-  }
-
-  TemporaryDirectory temporary;
-  fs::path folder = temporary.path() / "caf\xc3\xa9 $HOME's";
-};
-
-MATCHER_P2(Ends, code, text, "") {
-  *result_listener << "exit code " << arg.exit_code << " and output\n" << arg.output;
-  return arg.exit_code == code && arg.output.find(text) != std::string::npos;
-}
 
 TEST_F(Program, ARaceIsSavedReplaysRedAndTurnsGreenOnceFixed) {
   const Finished first = check(racy_add, {"--json", "first.json"});
@@ -173,6 +127,41 @@ __device__ unsigned char add(unsigned char* cell, unsigned char value) {
   EXPECT_THAT(check_as("uint8_t", "--exhaustive"), Ends(1, "83 (0x53) add 157 (0x9d)"));
   EXPECT_THAT(check_as("short", "--exhaustive"), Ends(2, "needs a GPU"));
   EXPECT_THAT(check_as("int", "--exhaustive"), Ends(2, "8- and 16-bit"));
+}
+
+TEST_F(Program, OnlyTheCodeItselfMeetsAnExpectedCompileError) {
+  write_file(
+      folder / "add.cuh",
+      "//: function = \"add\"\n//: type = \"int\"\n//: op = \"add\"\n//: expect = \"error\"\n"
+      "__device__ int add(int*, int) { return nonsense; }\n");
+  for (const std::string command : {"check", "prove", "compile"}) {
+    EXPECT_THAT(run({command, "add.cuh", "--arch", "sm_86"}), Ends(0, "as expected"));
+    EXPECT_THAT(run({command, "add.cuh", "--arch", "sm_86", "--", "--mistyped"}),
+                Ends(2, "mistyped"));
+    EXPECT_THAT(run({command, "add.cuh", "--arch", "sm_30"}), Ends(2, "cannot target"));
+  }
+}
+
+TEST_F(Program, TorchSuppliesTheIncludePathAndTheDefinesOfThePythonOnThePath) {
+  write_file(folder / "site/torch/__init__.py", "raise SystemExit('it must not be imported')\n");
+  write_file(folder / "site/torch/include/from_torch.h", std::string(racy_add));
+  constexpr std::string_view header =
+      "#ifdef __CUDA_NO_HALF_OPERATORS__\n#include <from_torch.h>\n#endif\n";
+  prefix = {"PYTHONPATH=site"};
+  EXPECT_THAT(check(header, {"--torch"}), Ends(1, "atomcheck replay --torch atomcheck-cases/"));
+
+  fs::rename(folder / "site", folder / "elsewhere");
+  prefix = {"PYTHONPATH=elsewhere"};
+  EXPECT_THAT(run({"replay", "atomcheck-cases"}), Ends(2, "from_torch.h"));
+  EXPECT_THAT(run({"replay", "atomcheck-cases", "--torch"}), Ends(1, "lost-update"));
+
+  fs::remove_all(folder / "elsewhere/torch/include");
+  EXPECT_THAT(check(header, {"--torch"}), Ends(2, "--torch needs PyTorch"));
+}
+
+TEST_F(Program, ASubjectIsChosenByItsWholeName) {
+  EXPECT_THAT(check(right_add, {"--subject", "add<int>"}), Ends(0, "PASS"));
+  EXPECT_THAT(check(right_add, {"--subject", "add"}), Ends(2, "no subject is named add"));
 }
 
 TEST_F(Program, DoctorTriesTheToolchain) {

@@ -119,6 +119,9 @@ TEST_F(Files, ABadCaseNamesTheFileAndTheCause) {
   expect_refused("[1]", "another kind of file");
   expect_refused(report_json({}), "another kind of file");
   expect_refused(std::string(100'000, '['), "nests deeper");
+  std::string rows(2 * (std::size_t{max_slots} + 2), '[');
+  for (std::size_t at = 1; at < rows.size(); at += 2) rows[at] = ']';
+  expect_refused("[" + rows, "more than 33554432 rows");
   expect_refused(edited("\"format\": 1", "\"format\": 2"), "newer");
   expect_refused(edited("\"count\": 1,", ""), "\"count\" is missing");
   expect_refused(edited("\"count\": 1", "\"count\": 4294967297"), "range");

@@ -124,6 +124,7 @@ TEST_F(Subjects, BadInputNamesItsCause) {
       {"name = \"\"\"\\\u00e9", "m.toml:7: a letter outside ASCII follows a backslash"},
       {"name = '''\u00e9'''' # \u00e9\nop = \"\\\"\u00e9\"", "unknown op"},
       {fmt::format("{}=1", fmt::join(std::string(200'000, 'a'), ".")), "too many dots"},
+      {"ulp = 0x[\"\u01f7\"", "not TOML"},
       {"[other]", "unknown key 'other'"},
       {"ulp = -1", "whole number"},
       {"type = 'Mine'", "m.toml:6: unknown type 'Mine'"},

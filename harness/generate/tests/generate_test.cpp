@@ -7,8 +7,11 @@
 
 #include "generate/candidates.h"
 #include "generate/cases.h"
+#include "generate/mutate.h"
 #include "generate/operands.h"
+#include "generate/recipe.h"
 #include "model/names.h"
+#include "support/error.h"
 #include "support/hash.h"
 
 namespace atomcheck::generate {
@@ -103,6 +106,45 @@ TEST(Generators, LargeCasesHaveTheCallsThatWereAskedFor) {
     const Case input = draw_large(domain, 50'000, 3);
     EXPECT_NO_THROW(validate(input, domain.semantics));
     EXPECT_GE(input.calls.size(), 50'000);
+  }
+}
+
+TEST(Recipes, MutantsDifferAndStayWithinWhatTheSubjectClaims) {
+  for (const Collective collective : every<Collective>()) {
+    for (const Semantics semantics :
+         {Semantics{Format::i8, Op::div},
+          {Format::boolean, Op::cas},
+          {.format = Format::f16, .op = Op::mul, .scope = Scope::block, .finite_values = true}}) {
+      Domain domain{.semantics = semantics, .has_witness = true, .constants = {0x7c00, 0x80}};
+      domain.semantics.collective = collective;
+      int changed = 0;
+      for (std::uint64_t seed = 0; seed < 200; ++seed) {
+        Recipe recipe{seed % 4 == 0 ? Source::race : Source::solo, {seed, mix(seed, 1)}};
+        const Case parent = make(domain, recipe);
+        recipe.seeds.push_back(mix(seed, 2));
+        const Case mutant = make(domain, parse_recipe(text_of(recipe)));
+        ASSERT_NO_THROW(validate(mutant, domain.semantics));
+        ASSERT_TRUE(is_admissible(domain.semantics, mutant));
+        ASSERT_TRUE(allows_many_blocks(domain) || mutant.blocks == 1);
+        changed += mutant != parent ? 1 : 0;
+      }
+      EXPECT_GT(changed, 170);
+    }
+  }
+}
+
+TEST(Recipes, ACaseFromElsewhereMustSuitTheSubject) {
+  const Domain domain{.semantics = {.format = Format::i8, .op = Op::div, .scope = Scope::block}};
+  EXPECT_TRUE(suits(domain, {.initial = {4}, .calls = {{.operand = 2}}}));
+  EXPECT_FALSE(suits(domain, {.initial = {4}, .calls = {{.operand = 0}}}));
+  EXPECT_FALSE(suits(domain, {.initial = {4}, .blocks = 2, .calls = {{.operand = 2}}}));
+  EXPECT_FALSE(suits(domain, {.initial = {4}, .calls = {{.index = 1, .operand = 2}}}));
+}
+
+TEST(Recipes, OneThatIsMistypedIsRefused) {
+  for (const char* text :
+       {"", "solo", "solo-", "solo-1-", "solo-1x", "duet-1", "solo-10000000000000000"}) {
+    EXPECT_THROW(parse_recipe(text), UserError) << text;
   }
 }
 

@@ -1,0 +1,13 @@
+# The example project, against a moved package and against a git URL.
+
+function(add_project_test name label)
+  add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/example_project.sh"
+    "${PROJECT_BINARY_DIR}" ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS ${label})
+endfunction()
+
+add_project_test(ExampleProject.FromAMovedPackage unit package)
+add_project_test(ExampleProject.FromGitWithAGivenProgram unit git
+  "-DATOMCHECK_PROGRAM=$<TARGET_FILE:atomcheck>")
+# This one sets up a second toolchain, and builds the harness again.
+add_project_test(StressExampleProject.FromGitAlone stress git)

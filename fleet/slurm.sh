@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Usage: slurm.sh SHARDS [SBATCH OPTIONS] -- FUZZ ARGUMENTS
+# Submits a job array of `fuzz --shard`, and a `merge` for when it has ended, however it ends. Run
+# it in a folder that the nodes share. ATOMCHECK names the program; the default is the one on PATH.
+set -euo pipefail
+
+atomcheck=${ATOMCHECK:-atomcheck}
+
+submit() {
+  local shards=$1 options=() array folder
+  shift
+  while (($# > 0)) && [[ $1 != -- ]]; do
+    options+=("$1")
+    shift
+  done
+  if [[ ! $shards =~ ^[1-9][0-9]*$ ]] || (($# < 2)); then
+    echo "usage: slurm.sh SHARDS [SBATCH OPTIONS] -- FUZZ ARGUMENTS" >&2
+    exit 2
+  fi
+  # A launcher builds now, so that the nodes need not.
+  "$atomcheck" --version >/dev/null
+  folder=$(mktemp -d "nightly-$(date +%F)-XXXX")
+  chmod go+rx "$folder"
+  array=$(sbatch --parsable --job-name atomcheck-fuzz --array "1-$shards" \
+    --output "$folder/shard-%a.log" "${options[@]}" "$0" fuzz "$folder" "$shards" "${@:2}")
+  sbatch --job-name atomcheck-merge --dependency "afterany:${array%;*}" \
+    --output "$folder/merge.log" "$0" merge "$folder"
+  echo "The page will be $folder/nightly.html"
+}
+
+case ${1-} in
+  fuzz) exec "$atomcheck" fuzz --shard "$SLURM_ARRAY_TASK_ID/$3" --json "$2/shard-$SLURM_ARRAY_TASK_ID.json" "${@:4}" ;;
+  merge) exec "$atomcheck" merge "$2"/shard-*.json --html "$2/nightly.html" --junit "$2/nightly.xml" ;;
+  *) submit "${1-}" "${@:2}" ;;
+esac

@@ -1,0 +1,268 @@
+// Runs end after a number of turns, or at a failure, and never by the clock.
+
+#include "fuzz/fuzz.h"
+
+#include <gmock/gmock.h>
+
+#include <atomic>
+
+#include "campaign/check.h"
+#include "campaign/simulation.h"
+#include "campaign/tests/simulated_gpu.h"
+#include "campaign/verdict.h"
+#include "codec/case_file.h"
+#include "fuzz/dealer.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace atomcheck::fuzz {
+namespace {
+
+using campaign::Engines;
+using testing::Contains;
+using testing::HasSubstr;
+
+// Wrong only if all four bytes of the operand are as named, which takes four nested branches.
+constexpr std::string_view guarded_add = R"(
+__device__ __noinline__ bool is(unsigned value, unsigned byte) { return (value & 255) == byte; }
+__device__ unsigned add(unsigned* cell, unsigned value) {
+  if (is(value, 0x5a) && is(value >> 8, 0x13) && is(value >> 16, 0xc7) && is(value >> 24, 0x29)) ++value;
+  return atomicAdd(cell, value);
+})";
+
+// Wrong for one operand, which nothing leads to.
+constexpr std::string_view needle_add = R"(
+__device__ unsigned add(unsigned* cell, unsigned value) {
+  unsigned hash = value * 2654435761U;
+  hash = (hash ^ hash >> 15) * 2246822519U;
+  constexpr unsigned first = 0x12345678U * 2654435761U;
+  return atomicAdd(cell, value + (hash == (first ^ first >> 15) * 2246822519U));
+})";
+
+class Fuzzing : public campaign::WithSimulatedGpu {
+ protected:
+  Fuzzing() {
+    options.on_progress = [this](std::string_view phase, auto, auto) {
+      turns += phase == "fuzzing" ? 1 : 0;
+    };
+  }
+
+  void write_subject(std::string_view header) {
+    write_file(folder.path() / "add.cuh", header);
+    subject = {.name = "add",
+               .header = folder.path() / "add.cuh",
+               .call = "add({ptr}, {value})",
+               .type = "unsigned",
+               .spaces = {Space::global}};
+    options.engines = Engines::sim;
+  }
+
+  Report fuzz_until(const std::function<bool()>& is_enough) {
+    turns = 0;
+    plan.is_interrupted = is_enough;
+    return run({&subject, 1}, options, plan);
+  }
+
+  Result first_turn() {
+    return fuzz_until([&] { return turns >= 1; }).results.at(0);
+  }
+
+  // A stand-in with no memory has room for one worker, and the first turn is never cut short.
+  Report fuzz_until_each_gpu_has_launched() {
+    return fuzz_until([&] {
+      const std::scoped_lock lock(hardware.mutex);
+      return hardware.launches_on.size() == hardware.names.size();
+    });
+  }
+
+  TemporaryDirectory folder;
+  Plan plan{.time = std::chrono::hours(1), .corpus = folder.path() / "corpus"};
+  std::atomic<unsigned> turns = 0;
+};
+
+TEST_F(Fuzzing, CoverageLeadsToAFaultThatACheckMissesAndItsRecipeMakesItAgain) {
+  write_subject(guarded_add);
+  options.cases.reset();
+  ASSERT_EQ(verdict_of(campaign::check({&subject, 1}, options)), Verdict::pass);
+
+  std::atomic<bool> found = false;
+  plan.on_failure = [&](const Result&, const Finding& finding) {
+    found = exists(finding.case_file);
+  };
+  const Result result = fuzz_until([&] { return found || turns > 400; }).results.at(0);
+  ASSERT_TRUE(found);
+  const Counterexample& example = result.findings.at(0).example.value();
+  EXPECT_EQ(example.input.calls.at(0).operand, 0x29c7135a);
+  EXPECT_EQ(result.coverage.edges_reached, result.coverage.edges);
+
+  options.recipe = generate::parse_recipe(example.recipe);
+  const Result again = campaign::check({&subject, 1}, options).results.at(0);
+  EXPECT_EQ(again.cases, 1);
+  EXPECT_EQ(again.verdict, Verdict::fail);
+}
+
+TEST_F(Fuzzing, ASavedFailureRunsFirstAndIsKeptOnce) {
+  write_subject(needle_add);
+  ASSERT_EQ(first_turn().verdict, Verdict::pass);
+
+  const Case input{.initial = {0, 0, 0, 0}, .calls = {{.operand = 0x12345678}}};
+  codec::write_case(plan.corpus / "by hand/needle.json",
+                    {.subject = subject, .arch = Arch{86}, .input = input});
+  for (options.seed = 1; options.seed <= 2; ++options.seed) {
+    EXPECT_EQ(first_turn().verdict, Verdict::fail);
+  }
+  EXPECT_EQ(codec::case_files_under(plan.corpus / "failures").size(), 1);
+}
+
+TEST_F(Fuzzing, TheNextRunGoesOnFromTheKeptCases) {
+  write_subject(needle_add);
+  const Result first = fuzz_until([&] { return turns >= 4; }).results.at(0);
+  const std::filesystem::path file = codec::case_files_under(plan.corpus).at(0);
+  Collection collection = codec::read_collection(file);
+  EXPECT_EQ(collection.cases.size(), first.coverage.kept);
+  EXPECT_GE(first_turn().coverage.combinations, first.coverage.combinations);
+
+  collection.cases.push_back({"", {.initial = {0, 0, 0, 0}, .calls = {{.operand = 0x12345678}}}});
+  codec::write_collection(file, collection);
+  EXPECT_EQ(first_turn().verdict, Verdict::fail);
+}
+
+TEST_F(Fuzzing, WhatAnotherProcessKeptMeanwhileStays) {
+  write_subject(needle_add);
+  const KeptCase theirs{"", {.initial = {1, 2, 3, 4}, .calls = {{.operand = 7}}}};
+  std::filesystem::path file;
+  fuzz_until([&] {
+    if (turns == 1 && file.empty()) {
+      file = codec::case_files_under(plan.corpus).at(0);
+      codec::write_collection(file, {subject, Arch{61}, {theirs}});
+    }
+    return turns >= 4;
+  });
+  EXPECT_THAT(codec::read_collection(file).cases, Contains(theirs));
+  EXPECT_GT(codec::read_collection(file).cases.size(), 1);
+}
+
+TEST_F(Fuzzing, ATornFileIsAnErrorAndIsLeftAsItIs) {
+  write_subject(needle_add);
+  first_turn();
+  const std::filesystem::path file = codec::case_files_under(plan.corpus).at(0);
+  write_file(file, "{");
+  const Report report = fuzz_until([&] { return turns >= 1; });
+  EXPECT_THAT(report.errors, testing::ElementsAre(HasSubstr(file.filename())));
+  EXPECT_GT(report.results.at(0).cases, 0);
+  EXPECT_EQ(read_file(file), "{");
+}
+
+TEST_F(Fuzzing, AKernelThatGotNoTurnIsNoPass) {
+  write_subject(needle_add);
+  subject.spaces = {Space::global, Space::shared};
+  const Result result = first_turn();
+  EXPECT_EQ(result.verdict, Verdict::inconclusive);
+  EXPECT_THAT(result.reason, HasSubstr("raise --time"));
+}
+
+TEST_F(Fuzzing, ShardsNeverDealTheSameCaseAndEachRecipeMakesItsOwn) {
+  load("sub_cas");
+  const campaign::Target target{subject, Arch{61}, probe};
+  campaign::Simulation simulation(target, probe.kernels[0]);
+  simulation.record_outcomes();
+  Pool pool(std::make_shared<Features>(simulation.program(), probe.semantics));
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    const generate::Recipe recipe{generate::Source::solo, {seed}};
+    const Made made{generate::make(simulation.domain(), recipe), recipe};
+    simulation.run({&made.input, 1}, 0, [&](const Case&, const campaign::Trial& trial) {
+      pool.offer(made, trial);
+      return true;
+    });
+  }
+
+  // So few parents have the same mutants again and again.
+  std::map<std::uint64_t, unsigned> dealt_by;
+  std::size_t repeats = 0;
+  for (unsigned index = 1; index <= 3; ++index) {
+    const Shard shard{index, 3};
+    Dealer dealer(simulation.domain(), shard, index, Engine::sim, pool);
+    for (int draw = 0; draw < 4000; ++draw) {
+      const std::optional<Made> made = dealer.deal();
+      if (!made) continue;
+      ASSERT_EQ(generate::make(simulation.domain(), made->recipe.value()), made->input);
+      const auto [first, is_new] = dealt_by.emplace(hash_of(made->input), index);
+      ASSERT_EQ(first->second, index);
+      repeats += is_new ? 0 : 1;
+    }
+  }
+  EXPECT_GT(repeats, 100);
+  EXPECT_GT(dealt_by.size(), 2000);
+}
+
+class FuzzingOnGpus : public Fuzzing {
+ protected:
+  // A native add, which is quick on the stand-in.
+  FuzzingOnGpus() { load("sub_as_native_add"); }
+
+  Result on_the_gpu() { return fuzz_until_each_gpu_has_launched().results.at(0); }
+};
+
+TEST_F(FuzzingOnGpus, EveryVisibleGpuIsUsedAndEachModelHasAResult) {
+  hardware.names = {"Small", "Large", "Small"};
+  options.engines = Engines::automatic;
+  std::vector<std::string> devices;
+  for (const Result& result : fuzz_until_each_gpu_has_launched().results) {
+    EXPECT_EQ(result.verdict, Verdict::pass) << result.reason;
+    devices.push_back(result.device);
+  }
+  EXPECT_THAT(devices, testing::ElementsAre("simulator", "Small", "Large"));
+}
+
+TEST_F(FuzzingOnGpus, AWorkerThatDiesOnceCostsNothingAndIsMentioned) {
+  hardware.tamper = [&](auto&, gpu::Launch& launched) {
+    if (hardware.launches == 3)
+      launched = {.outcome = {Ending::inconclusive, "died"}, .worker_died = true};
+  };
+  const Result result = on_the_gpu();
+  EXPECT_EQ(result.verdict, Verdict::pass) << result.reason;
+  EXPECT_THAT(result.warnings, Contains(HasSubstr("worker died: 1")));
+}
+
+// The stand-in picks the first case with 96 threads to a block, and knows it again by its memory.
+TEST_F(FuzzingOnGpus, ACaseThatKillsTheWorkerOrPoisonsItsContextCostsThatCaseAlone) {
+  const std::uint64_t all_cases = on_the_gpu().cases;
+  for (const Ending ending : {Ending::inconclusive, Ending::trap}) {
+    std::vector<std::uint8_t> deadly;
+    hardware.launches_on.clear();
+    hardware.tamper = [&](const launch::Image& image, gpu::Launch& launched) {
+      for (const launch::Allocation& allocation : image.allocations) {
+        const auto window = image.arena.begin() + allocation.window;
+        const std::vector<std::uint8_t> bytes(window, window + allocation.window_bytes);
+        if (deadly.empty() && image.threads_per_block == 96) deadly = bytes;
+        if (bytes != deadly) continue;
+        launched = {.outcome = {ending, "it is gone"}, .worker_died = ending != Ending::trap};
+      }
+    };
+    std::filesystem::remove_all(plan.corpus);
+    const Result result = on_the_gpu();
+    EXPECT_EQ(result.verdict, ending == Ending::trap ? Verdict::fail : Verdict::inconclusive);
+    // Besides, no large history follows a fault.
+    EXPECT_GE(result.cases, all_cases - 2);
+  }
+}
+
+TEST_F(FuzzingOnGpus, AFailureThatStaysAwayOnUnchangedCodeIsNoPass) {
+  hardware.tamper = [](const launch::Image& image, gpu::Launch& launched) {
+    launched.outcome.arena[image.allocations[0].window] ^= 1;
+  };
+  ASSERT_EQ(on_the_gpu().verdict, Verdict::fail);
+  options.engines = Engines::sim;
+  const Result result = first_turn();
+  EXPECT_EQ(result.verdict, Verdict::inconclusive);
+  EXPECT_THAT(result.reason, HasSubstr("did not recur"));
+}
+
+TEST_F(FuzzingOnGpus, AGpuThatWasAskedForAndCannotRunTheCodeIsAnError) {
+  hardware.capability = 52;
+  options.engines = Engines::both;
+  EXPECT_EQ(verdict_of(fuzz_until([&] { return turns >= 1; })), Verdict::error);
+}
+
+}  // namespace
+}  // namespace atomcheck::fuzz
