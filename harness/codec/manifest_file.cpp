@@ -276,11 +276,9 @@ class ManifestReader {
 
 // Keeps the header's line numbers.
 std::string annotation_of(std::string_view header) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   constexpr std::string_view marker = "//:";
-  if (header.starts_with(byte_order_mark)) header.remove_prefix(byte_order_mark.size());
   std::string text;
-  for (const std::string_view line : lines_of(header)) {
+  for (const std::string_view line : lines_of(without_bom(header))) {
     if (!line.starts_with("//") && !trim(line).empty()) break;
     if (line.starts_with(marker)) text += line.substr(marker.size());
     text += '\n';

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include <atomic>
+#include <set>
 
 #include "campaign/check.h"
 #include "campaign/simulation.h"
@@ -224,26 +225,33 @@ TEST_F(FuzzingOnGpus, AWorkerThatDiesOnceCostsNothingAndIsMentioned) {
   EXPECT_THAT(result.warnings, Contains(HasSubstr("worker died: 1")));
 }
 
-// The stand-in picks the first case with 96 threads to a block, and knows it again by its memory.
+// The stand-in picks a case with 96 threads to a block, and knows it again by its memory.
 TEST_F(FuzzingOnGpus, ACaseThatKillsTheWorkerOrPoisonsItsContextCostsThatCaseAlone) {
-  const std::uint64_t all_cases = on_the_gpu().cases;
   for (const Ending ending : {Ending::inconclusive, Ending::trap}) {
-    std::vector<std::uint8_t> deadly;
+    using Memory = std::vector<std::uint8_t>;
+    Memory deadly;
+    std::set<Memory> lost;  // launched, and not since in a launch that ended
     hardware.launches_on.clear();
     hardware.tamper = [&](const launch::Image& image, gpu::Launch& launched) {
+      std::set<Memory> cases;
       for (const launch::Allocation& allocation : image.allocations) {
         const auto window = image.arena.begin() + allocation.window;
-        const std::vector<std::uint8_t> bytes(window, window + allocation.window_bytes);
-        if (deadly.empty() && image.threads_per_block == 96) deadly = bytes;
-        if (bytes != deadly) continue;
+        cases.emplace(window, window + allocation.window_bytes);
+      }
+      if (deadly.empty() && image.threads_per_block == 96 && cases.size() > 2)
+        deadly = *cases.begin();
+      if (cases.contains(deadly)) {
         launched = {.outcome = {ending, "it is gone"}, .worker_died = ending != Ending::trap};
+        lost.merge(cases);
+      } else {
+        for (const Memory& memory : cases) lost.erase(memory);
       }
     };
     std::filesystem::remove_all(plan.corpus);
     const Result result = on_the_gpu();
     EXPECT_EQ(result.verdict, ending == Ending::trap ? Verdict::fail : Verdict::inconclusive);
-    // Besides, no large history follows a fault.
-    EXPECT_GE(result.cases, all_cases - 2);
+    EXPECT_EQ(lost, std::set{deadly});
+    EXPECT_GT(result.cases, 4096);
   }
 }
 

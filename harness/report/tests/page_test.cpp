@@ -92,7 +92,7 @@ TEST_F(Browser, AFailureShowsItsBytesItsCallsItsSourceAndItsReplay) {
                        .device = "Card",
                        .verdict = Verdict::pass};
   const json seen =
-                 ask("page.html", html_page({.results = {passing, spilling_add("add")}}, {}), R"js({
+      ask("page.html", html_page({.results = {passing, spilling_add("add")}}, {}), R"js({
     columns: texts("#matrix thead th"), rows: texts("#matrix tbody th"),
     cells: all("#matrix td").map(cell => cell.className),
     link: page.querySelector(all("#matrix a")[0].hash).querySelector(".replay").textContent,
@@ -102,10 +102,8 @@ TEST_F(Browser, AFailureShowsItsBytesItsCallsItsSourceAndItsReplay) {
             second.left < third.left && third.right < second.right)(boxes(".bar")),
     colours: new Set(all(".bar").map(bar => getComputedStyle(bar).backgroundColor)).size,
     source: texts("mark"), edges: texts("#coverage td").includes("5 of 6"),
-    loads: all("[src], link, script, [href]:not([href^='#'])")
-                     .length,
-             overflows : page.documentElement.scrollWidth > page.documentElement.clientWidth
-})");
+    loads: all("[src], link, script, [href]:not([href^='#'])").length,
+    overflows: page.documentElement.scrollWidth > page.documentElement.clientWidth})js");
   EXPECT_EQ(seen, json::parse(R"({
     "columns": ["Subject", "sm_61 on simulator", "sm_86 on Card"], "rows": ["add", "fine"],
     "cells": ["fail", "quiet", "quiet", "pass"], "link": "atomcheck replay 'my cases/a.json'",

@@ -39,7 +39,7 @@ TEST(Interpreter, AgreesWithEvaluateOnEveryIntegerPrimitive) {
       const std::uint64_t b = registers[op.b] = trial % 8 == 0 ? a ^ (1ULL << 40) : draw();
       const std::uint64_t c = registers[op.c] = draw();
       Path path{.pc = label, .lanes = 1, .rejoin = label + 1};
-      interpret(code, path, registers.data(), 1);
+      interpret(code, path, registers.data(), 1, {});
       ASSERT_EQ(registers[op.result], ir::evaluate(code.action<ir::Compute>(label), a, b, c))
           << "instruction " << label << " on " << a << ", " << b;
     }
