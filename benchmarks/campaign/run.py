@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Times whole atomcheck commands, each beside its baseline.
+"""Measures whole atomcheck commands, each beside its baseline.
 
 latency     a default check against compiling its probe, with nothing cached
 throughput  calls generated, run and judged each second, on one core and on all
+memory      the resident memory of a 20-minute fuzz of every specimen, minute by minute
 """
 
 import argparse
@@ -19,6 +20,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 LATENCY_SPECIMENS = ["half_add_as_integer", "half_max_word_cas", "add_guessing_zero"]
 REPEATS = 3
+FUZZ_MINUTES = 20
 
 
 @dataclass(frozen=True)
@@ -78,13 +80,27 @@ def throughput(program: Path, extra: list[str]) -> None:
         )
 
 
+def memory(program: Path, extra: list[str]) -> None:
+    print("| Minute | Resident memory |\n|---|---|")
+    specimens = sorted((ROOT / "properties/specimens").glob("*.cuh"))
+    with tempfile.TemporaryDirectory() as corpus:
+        fuzz = ["fuzz", *map(str, specimens), "--time", f"{FUZZ_MINUTES}m5s", "--corpus", corpus]
+        child = subprocess.Popen([program, *fuzz, *extra], stdout=subprocess.DEVNULL)
+        for minute in range(1, FUZZ_MINUTES + 1):
+            time.sleep(60)
+            pages = int(Path(f"/proc/{child.pid}/statm").read_text().split()[1])
+            print(f"| {minute} | {pages * os.sysconf('SC_PAGESIZE') / 2**20:.0f} MB |", flush=True)
+        if child.wait() != 0:
+            sys.exit("the specimens did not get their verdicts")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to atomcheck.")
-    parser.add_argument("benchmark", choices=["latency", "throughput"])
+    benchmarks = {"latency": latency, "throughput": throughput, "memory": memory}
+    parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("--program", type=Path, default=ROOT / "build/bin/atomcheck")
     options, extra = parser.parse_known_args()
-    benchmark = latency if options.benchmark == "latency" else throughput
-    benchmark(options.program, extra)
+    benchmarks[options.benchmark](options.program, extra)
 
 
 if __name__ == "__main__":
