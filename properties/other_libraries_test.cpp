@@ -38,8 +38,14 @@ void expect_manifest_verdicts(const std::vector<Subject>& subjects, Engines engi
   for (const Result& result : report.results) {
     SCOPED_TRACE(text_of({.results = {result}}));
     EXPECT_EQ(result.verdict, Verdict::pass);
-    const KindSet expected = expectation_of(subject_of(result, subjects), result.arch).kinds;
-    EXPECT_THAT(names_in(campaign::kinds_of(result)), testing::IsSubsetOf(names_in(expected)));
+    KindSet expected = expectation_of(subject_of(result, subjects), result.arch).kinds;
+    KindSet found = campaign::kinds_of(result);
+    if (engines == Engines::gpu) {
+      // Hardware does not fault on a word that crosses an allocation's edge.
+      expected.erase(Kind::needs_padding);
+      found.erase(Kind::needs_padding);
+    }
+    EXPECT_EQ(names_in(found), names_in(expected));
   }
 }
 
