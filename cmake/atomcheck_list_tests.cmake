@@ -3,8 +3,7 @@
 function(_atomcheck_set_up_test name)
   set_tests_properties("${name}" PROPERTIES LABELS "${atomcheck_arg_LABELS}"
     TIMEOUT "${atomcheck_arg_TIMEOUT}" RESOURCE_LOCK "${atomcheck_lock}"
-    WORKING_DIRECTORY "${atomcheck_CMAKE_CURRENT_BINARY_DIR}"
-    ENVIRONMENT "ATOMCHECK_LAUNCHER=${atomcheck_program}")
+    WORKING_DIRECTORY "${atomcheck_CMAKE_CURRENT_BINARY_DIR}")
 endfunction()
 
 function(_atomcheck_list_tests)

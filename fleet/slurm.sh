@@ -28,8 +28,15 @@ submit() {
   echo "The page will be $folder/nightly.html"
 }
 
+fuzz() {
+  local options=(--shard "$SLURM_ARRAY_TASK_ID/$2" --json "$1/shard-$SLURM_ARRAY_TASK_ID.json")
+  # A task that was given a GPU must not pass without it.
+  [[ -z ${SLURM_JOB_GPUS-} || " ${*:3}" == *' --engine'* ]] || options+=(--engine both)
+  exec "$atomcheck" fuzz "${options[@]}" "${@:3}"
+}
+
 case ${1-} in
-  fuzz) exec "$atomcheck" fuzz --shard "$SLURM_ARRAY_TASK_ID/$3" --json "$2/shard-$SLURM_ARRAY_TASK_ID.json" "${@:4}" ;;
+  fuzz) fuzz "${@:2}" ;;
   merge) exec "$atomcheck" merge "$2"/shard-*.json --html "$2/nightly.html" --junit "$2/nightly.xml" ;;
   *) submit "${1-}" "${@:2}" ;;
 esac

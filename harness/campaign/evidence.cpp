@@ -103,13 +103,18 @@ judge::Judgement judge_trial(const Semantics& semantics, const Policy& learned, 
   const auto is_explained = [](const judge::Judgement& judgement) {
     return std::ranges::all_of(judgement.violations, is_caveat, &Violation::kind);
   };
-  // A zero that the call next door is known to rewrite says nothing of this call's own zeros.
-  if (learned.caveats.contains(Kind::neighbour_canonicalised)) {
-    judge::Judgement judgement = judge_with(learned.caveats);
-    if (is_explained(judgement)) return judgement;
-  }
-  // A new caveat is believed only of a call alone, and only if no known one will do.
+  const auto is_new = [&](const Violation& violation) {
+    return is_caveat(violation.kind) && !learned.caveats.contains(violation.kind);
+  };
   judge::Judgement judgement = judge_with(learned.caveats | open_to_any_history);
+  // A zero that flushing or the call next door explains says nothing of this call's own zeros.
+  if (is_explained(judgement) && std::ranges::any_of(judgement.violations, is_new)) {
+    KindSet known = learned.caveats;
+    known.erase(Kind::reassociates);  // its leeway would cover any zero's sign
+    judge::Judgement by_known = judge_with(known);
+    if (is_explained(by_known)) return by_known;
+  }
+  // Any other new caveat is believed only of a call alone, and only if no known one will do.
   if (is_explained(judgement) || !is_solo(input, semantics.collective)) return judgement;
   return judge_with(all_caveats);
 }

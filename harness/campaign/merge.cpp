@@ -64,8 +64,8 @@ void add_result(Result& total, Result part) {
   }
 }
 
-// A fleet may number its shards across its targets, or give each target a whole set. Either way,
-// each number of a set comes equally often.
+// A fleet may number its shards across its targets and manifests, or give each a whole set. Either
+// way, each number of a set comes equally often.
 std::vector<Shard> shards_missing_from(const std::vector<Shard>& shards) {
   std::map<unsigned, std::vector<unsigned>> times_by_count;
   for (const Shard& shard : shards) {

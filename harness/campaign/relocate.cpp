@@ -17,8 +17,11 @@ void move_subject(Subject& subject, const fs::path& old_directory) {
   Subject moved = subject;
   codec::change_paths(moved, [&](const fs::path& path) -> std::string {
     const fs::path inside = path.lexically_relative(old_directory);
-    if (!path.is_absolute() || inside.empty() || *inside.begin() == "..") return path;
-    return inside == "." ? fs::current_path() : fs::current_path() / inside;
+    if (!path.is_absolute() || inside.empty()) return path;
+    const fs::path here =
+        inside == "." ? fs::current_path() : (fs::current_path() / inside).lexically_normal();
+    const bool is_the_machines = *inside.begin() == ".." && is_present(path) && !is_present(here);
+    return is_the_machines ? path : here;
   });
   if (is_present(moved.header) || !is_present(subject.header)) subject = std::move(moved);
 }

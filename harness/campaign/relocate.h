@@ -5,7 +5,7 @@
 
 namespace atomcheck::campaign {
 
-// Paths under the folder that the report's command ran in move to the current folder, unless the
+// Paths move along from the folder that the report's command ran in to the current one, unless the
 // header is only where it was. A case file that cannot be replayed from here is forgotten.
 void relocate(Report& report);
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
 #include <functional>
 #include <iostream>
@@ -75,7 +76,7 @@ report::Style style_for(const Invocation& invocation) {
   const char* const launcher = std::getenv("ATOMCHECK_LAUNCHER");
   report::Style style{
       .colour = is_capable_terminal(STDOUT_FILENO) && std::getenv("NO_COLOR") == nullptr,
-      .replay_command = {launcher != nullptr ? launcher : "atomcheck", "replay"}};
+      .replay_command = {launcher != nullptr ? launcher : program_invocation_name, "replay"}};
   for (const auto& [option, path] : {std::pair("--nvcc", invocation.nvcc),
                                      {"--ccbin", invocation.ccbin},
                                      {"--prebuilt", invocation.prebuilt},

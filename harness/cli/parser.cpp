@@ -131,7 +131,12 @@ void add_merge(CLI::App& app, Invocation& invocation) {
   command.add_option("REPORT", invocation.files, "Files that --json wrote")->required();
   command.add_option("--save", invocation.save,
                      "The folder for cases from other machines (default: atomcheck-cases)");
-  command.add_flag("--torch", invocation.torch, "Put --torch in the replay commands");
+  const std::string passed_on = "Only passed on, to the replay commands";
+  command.add_flag("--torch", invocation.torch, passed_on);
+  command.add_option("--nvcc", invocation.nvcc, passed_on);
+  command.add_option("--ccbin", invocation.ccbin, passed_on);
+  command.add_option("--prebuilt", invocation.prebuilt, passed_on);
+  command.add_option("--root", invocation.root, passed_on);
   add_outputs(command, invocation);
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <random>
+#include <set>
 #include <sstream>
 
 #include "cli/torch.h"
@@ -109,11 +110,16 @@ void keep_exactly(std::vector<Subject>& subjects, const std::vector<std::string>
 }  // namespace
 
 std::vector<Subject> subjects_of(const Invocation& invocation) {
-  std::vector<std::string> flags = invocation.spec.flags;
-  if (invocation.torch) std::ranges::move(torch_flags(), std::back_inserter(flags));
+  std::vector<std::string> flags = invocation.torch ? torch_flags() : std::vector<std::string>();
+  std::ranges::copy(invocation.spec.flags, std::back_inserter(flags));
   std::vector<Subject> subjects;
+  std::set<std::string> names;
   for (const fs::path& file : invocation.files) {
-    std::ranges::move(subjects_in(file, invocation, flags), std::back_inserter(subjects));
+    for (Subject& subject : subjects_in(file, invocation, flags)) {
+      // Reports and the corpus go by name, and each file has only made its own unique.
+      while (!names.insert(subject.name).second) subject.name += " in " + file.string();
+      subjects.push_back(std::move(subject));
+    }
   }
   if (!invocation.exactly.empty()) keep_exactly(subjects, invocation.exactly);
   if (!invocation.only.empty()) keep_only(subjects, invocation.only);

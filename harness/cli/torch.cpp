@@ -12,14 +12,17 @@ namespace atomcheck::cli {
 namespace {
 
 // Importing torch takes seconds, and a CUDA build's libraries.
-constexpr std::string_view find_torch = R"(
-import importlib.util, sys, sysconfig
+constexpr std::string_view find_torch = R"python(
+import importlib.util, pathlib, re, sys, sysconfig
 sys.path = [folder for folder in sys.path if folder]
 spec = importlib.util.find_spec("torch")
 if spec is None or not spec.submodule_search_locations:
     sys.exit(f"{sys.executable} has none")
-print(spec.submodule_search_locations[0], sysconfig.get_path("include"), sep="\n")
-)";
+torch = pathlib.Path(spec.submodule_search_locations[0])
+builder = b"".join(file.read_bytes() for file in torch.glob("utils/cpp_extension.py"))
+standard = max(map(int, re.findall(rb"-std=c\+\+(\d\d)", builder)), default=17)
+print(f"-std=c++{standard}", torch, sysconfig.get_path("include"), sep="\n")
+)python";
 
 [[noreturn]] void fail_without_torch(std::string_view why) {
   throw UserError(
@@ -38,18 +41,16 @@ std::vector<std::string> torch_flags() {
     fail_without_torch(fmt::format("atomcheck {}", error.what()));
   }
   const std::vector<std::string_view> lines = codec::lines_of(codec::trim(python.output));
-  if (python.exit_code != 0 || lines.size() < 2) fail_without_torch(codec::trim(python.output));
+  if (python.exit_code != 0 || lines.size() < 3) fail_without_torch(codec::trim(python.output));
   const std::filesystem::path include = std::filesystem::absolute(lines.end()[-2]) / "include";
   if (!std::filesystem::is_directory(include))
     fail_without_torch("there is no " + include.string());
 
-  std::vector<std::string> flags{"-I",
-                                 include,
-                                 "-I",
-                                 include / "torch/csrc/api/include",
-                                 "-I",
-                                 std::string(lines.back()),
-                                 "--expt-relaxed-constexpr"};
+  std::vector<std::string> flags{std::string(lines.end()[-3]), "--expt-relaxed-constexpr"};
+  for (const std::filesystem::path& folder :
+       {include, include / "torch/csrc/api/include", std::filesystem::path(lines.back())}) {
+    flags.insert(flags.end(), {"-I", folder});
+  }
   for (const char* name : {"__CUDA_NO_HALF_OPERATORS__", "__CUDA_NO_HALF_CONVERSIONS__",
                            "__CUDA_NO_HALF2_OPERATORS__", "__CUDA_NO_BFLOAT16_CONVERSIONS__",
                            "TORCH_API_INCLUDE_EXTENSION_H", "TORCH_EXTENSION_NAME=extension"}) {

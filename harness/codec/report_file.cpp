@@ -69,6 +69,7 @@ void fields(auto& io, Shard& shard) {
   io.required("index", shard.index);
   io.required("count", shard.count);
   io.optional("archs", shard.archs);
+  io.optional("subjects", shard.subjects);
 }
 
 void fields(auto& io, Report& report) {

@@ -59,16 +59,22 @@ std::string file_stem(const Subject& subject, const Arch& arch, std::string_view
 }
 
 // One that the simulator showed can be replayed anywhere.
-bool holds_as_good_a_case(const fs::path& file, const Counterexample& example) {
+bool is_as_good(const Counterexample& old, const Counterexample& example) {
   const auto rank = [](const Counterexample& one) {
     return std::pair(one.engine != Engine::sim, one.input.calls.size());
   };
-  if (!fs::exists(file)) return false;
-  const Counterexample old = codec::read_case(file);
   const bool is_current = old.ptx_hash == example.ptx_hash && fs::exists(old.subject.header) &&
                           old.subject.deny == example.subject.deny &&
                           old.subject.allow == example.subject.allow;
   return is_current && rank(old) <= rank(example);
+}
+
+std::optional<Counterexample> case_if_readable(const fs::path& file) {
+  try {
+    return codec::read_case(file);
+  } catch (const UserError&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -96,12 +102,16 @@ std::vector<const SavedFailure*> Corpus::failures_of(const Subject& subject) con
 }
 
 fs::path Corpus::keep_failure(const Counterexample& example) const {
-  fs::path file =
-      folder_ / failures_folder /
-      (file_stem(example.subject, example.arch, name_of(example.violation.kind)) + ".json");
   const Descriptor lock = lock_corpus(folder_);
-  if (!holds_as_good_a_case(file, example)) codec::write_case(file, example);
-  return file;
+  // A file that cannot be read keeps its place, and the case goes beside it.
+  for (std::string stem = file_stem(example.subject, example.arch, name_of(example.violation.kind));
+       ; stem += "-new") {
+    fs::path file = folder_ / failures_folder / (stem + ".json");
+    const std::optional<Counterexample> old = case_if_readable(file);
+    if (!old && fs::exists(file)) continue;
+    if (!old || !is_as_good(*old, example)) codec::write_case(file, example);
+    return file;
+  }
 }
 
 fs::path Corpus::collection_file(const campaign::Target& target, Space space) const {

@@ -8,6 +8,7 @@
 
 #include "fuzz/track.h"
 #include "support/error.h"
+#include "support/hash.h"
 #include "support/parallel.h"
 
 namespace atomcheck::fuzz {
@@ -106,7 +107,16 @@ class Fuzzer {
     const std::vector<Fleet::Card*> threads = card_of_each_thread();
     parallel_for(threads.size(), threads.size(), [&](std::size_t thread) {
       try {
-        while (!must_stop()) take_turn(threads[thread]);
+        Fleet::Card* card = threads[thread];
+        while (!must_stop()) {
+          if (card == nullptr) {
+            const auto [track, kernel] = rotas_[0].next();
+            track->take_simulator_turn(kernel);
+          } else if (!take_gpu_turn(*card)) {
+            card = nullptr;
+          }
+          show_progress();
+        }
       } catch (...) {
         has_failed_ = true;
         throw;
@@ -114,15 +124,27 @@ class Fuzzer {
     });
   }
 
-  void take_turn(Fleet::Card* card) {
-    const auto [track, kernel] = rotas_[card == nullptr ? 0 : 1 + card->model].next();
-    if (card == nullptr) {
-      track->take_simulator_turn(kernel);
-    } else {
-      card->pool.with_device([&, track = track, kernel = kernel](gpu::Device& device) {
-        track->take_gpu_turn(kernel, card->model, device);
+  // False if the card takes no further worker. The one that it started with is then in use, and
+  // goes on.
+  bool take_gpu_turn(Fleet::Card& card) {
+    bool has_worker = false;
+    try {
+      card.pool.with_device([&](gpu::Device& device) {
+        has_worker = true;
+        const auto [track, kernel] = rotas_[1 + card.model].next();
+        track->take_gpu_turn(kernel, card.model, device);
       });
+    } catch (const UserError& error) {
+      if (has_worker) throw;
+      const std::scoped_lock lock(setting_.announcing);
+      const std::string note =
+          fmt::format("GPU {} runs with fewer workers: {}", card.options.device, error.what());
+      if (std::ranges::count(report_.notes, note) == 0) report_.notes.push_back(note);
     }
+    return has_worker;
+  }
+
+  void show_progress() {
     const std::scoped_lock lock(setting_.announcing);
     if (options_.on_progress) {
       options_.on_progress("fuzzing", (Clock::now() - start_) / std::chrono::milliseconds(1),
@@ -168,7 +190,10 @@ class Fuzzer {
 }  // namespace
 
 Report run(std::span<const Subject> subjects, const campaign::Options& options, const Plan& plan) {
-  Report report{.seed = options.seed, .shards = {plan.shard}};
+  std::string names;
+  for (const Subject& subject : subjects) names += subject.name + '\n';
+  Report report{.seed = options.seed,
+                .shards = {{plan.shard.index, plan.shard.count, {}, hash_text(names)}}};
   Fuzzer(options, plan, report).run(subjects);
   return report;
 }

@@ -54,24 +54,26 @@ class GpuTurn {
       if (std::optional<Made> made = dealer_.deal()) cases.push_back(std::move(*made));
     }
     run_all(std::move(cases));
-    run_histories();
+    if (is_quick_) run_histories();
   }
 
  private:
   // A runner that has stopped runs nothing more, so each piece of work gets a new one. Returns
   // whether it got through.
   bool with_runner(const std::function<void(const Bench&)>& work) {
+    // A stop may have been a kernel that does not end, so after one none runs without a deadline.
+    if (turn_.has_stopped) simulated_.insert(Kind::hang);
     campaign::GpuRunner runner(device_, simulation_, simulated_);
     campaign::Examiner examiner(runner, simulation_, turn_.ledger, turn_.options.seed);
     examiner.adopt(turn_.policy);
     work({runner, simulation_, examiner, turn_.ledger, true});
+    is_quick_ = runner.can_go_larger();
     if (!runner.stopped()) {
       turn_.policy = examiner.learned();
       return true;
     }
     turn_.ledger.count_trial({.history = {Ending::inconclusive, runner.stop_reason()}});
-    // It may have been a kernel that does not end, so from here on none runs without a deadline.
-    simulated_.insert(Kind::hang);
+    turn_.has_stopped = true;
     ++stops_;
     return false;
   }
@@ -128,6 +130,7 @@ class GpuTurn {
   KindSet simulated_;
   Dealer dealer_;
   unsigned stops_ = 0;
+  bool is_quick_ = false;  // by the last runner's last launch
 };
 
 }  // namespace

@@ -80,7 +80,8 @@ Turn Track::begin_turn(Account& account, std::size_t kernel,
             .number = course.turns++,
             .ledger = account.ledger.branch(),
             .policy = course.policy,
-            .pool = stock->pool()};
+            .pool = stock->pool(),
+            .has_stopped = course.has_stopped};
   if (!turn.is_opening()) return turn;
 
   for (const SavedFailure* saved : setting_.corpus.failures_of(target_.subject)) {
@@ -103,6 +104,7 @@ void Track::end_turn(Account& account, std::size_t kernel, Turn turn) {
     Course& course = account.courses[kernel];
     course.policy = {course.policy.caveats | turn.policy.caveats, turn.policy.nan};
     course.is_open = true;
+    course.has_stopped |= turn.has_stopped;
     account.dead_workers += turn.dead_workers;
     const bool has_news = !turn.ledger.findings().empty();
     account.ledger.absorb(std::move(turn.ledger));
@@ -181,14 +183,15 @@ void Track::doubt_quiet_failures(std::vector<Result>& results) const {
         example.arch == target_.arch && example.ptx_hash == target_.probe.ptx_hash;
     const bool counts =
         campaign::severity_of(kind, target_.subject, setting_.options) == Severity::fault;
-    if (recurred || !is_same_code || !counts || example.engine != Engine::gpu) continue;
+    const bool is_settled_by_simulator =
+        example.engine == Engine::sim && setting_.options.engines != campaign::Engines::gpu;
+    if (recurred || !is_same_code || !counts || is_settled_by_simulator) continue;
     for (Result& result : results) {
       if (result.verdict != Verdict::pass) continue;
       result.verdict = Verdict::inconclusive;
       result.reason = fmt::format(
-          "the {} in {} did not recur, but the code is unchanged; replay it on "
-          "its GPU ({}), or delete it",
-          name_of(kind), saved->file.string(), example.device);
+          "the {} in {} did not recur, but the code is unchanged; replay it, or delete it",
+          name_of(kind), saved->file.string());
     }
   }
 }

@@ -43,6 +43,7 @@ class Track {
     std::mutex opening;  // held during the first turn, which the others build on
     std::uint64_t turns = 0;
     bool is_open = false;
+    bool has_stopped = false;
     Policy policy;
   };
 

@@ -22,6 +22,7 @@ struct Turn {
   campaign::Ledger ledger;
   Policy policy;
   Pool pool;
+  bool has_stopped = false;  // a GPU has given up on some case of this kernel
   unsigned dead_workers = 0;
 
   // From the corpus, for the opening.

@@ -146,6 +146,7 @@ struct Shard {
   unsigned index = 1;  // from 1
   unsigned count = 1;
   std::vector<Arch> archs;  // that it ran
+  std::string subjects;     // a hash of their names
 
   auto operator<=>(const Shard&) const = default;
 };

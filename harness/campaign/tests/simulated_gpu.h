@@ -18,6 +18,7 @@ struct Hardware {
   std::map<Space, std::shared_ptr<const ir::Program>> programs;
   std::function<void(const launch::Image&, gpu::Launch&)> tamper = [](auto&, auto&) {};
   unsigned capability = 90;
+  std::size_t memory_bytes = 0;
   std::vector<std::string> names{"Simulated GPU"};  // of the visible devices
   std::map<int, unsigned> launches_on;
   std::mutex mutex;
@@ -40,6 +41,7 @@ class SimulatedDevice final : public gpu::Device {
         ordinal_(ordinal),
         info_{.name = hardware.names.at(ordinal),
               .capability = hardware.capability,
+              .memory_bytes = hardware.memory_bytes,
               .visible_devices = static_cast<int>(hardware.names.size())} {}
 
   const gpu::DeviceInfo& info() const override { return info_; }

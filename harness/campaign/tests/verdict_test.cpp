@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "campaign/evidence.h"
 #include "campaign/ledger.h"
 
 namespace atomcheck::campaign {
@@ -52,6 +53,22 @@ TEST(Verdicts, ExpectingACaveatExcusesNoFault) {
   const Subject padded{.expect = Expectation{.kinds = {Kind::needs_padding}}};
   EXPECT_EQ(verdict_for({Kind::needs_padding, Kind::hang}, padded), Verdict::fail);
   EXPECT_EQ(verdict_for({}, {.expect = Expectation{.compile_error = true}}), Verdict::fail);
+}
+
+TEST(Verdicts, AZeroThatKnownFlushingExplainsIsNoNewCaveat) {
+  const Case input{.initial = {0, 0, 0x80, 0},
+                   .threads_per_block = 3,
+                   .calls = {{.thread = 0, .operand = 2},
+                             {.thread = 1, .operand = 0x80800001},
+                             {.thread = 2, .operand = 0x80000001}}};
+  const Trial trial{{.records = std::vector<CallRecord>(3), .final = {0, 0, 0, 0x80}}};
+  const auto kind_with = [&](KindSet learned) {
+    return judge_trial({Format::f32, Op::add, Returns::none}, {learned}, input, trial)
+        .violations.at(0)
+        .kind;
+  };
+  EXPECT_EQ(kind_with({Kind::flushes_subnormals}), Kind::flushes_subnormals);
+  EXPECT_EQ(kind_with({}), Kind::zero_sign);
 }
 
 TEST(Verdicts, HavingRunOrDecidedNothingIsNoPass) {

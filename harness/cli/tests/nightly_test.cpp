@@ -78,6 +78,9 @@ TEST_F(Nightly, ShardsMergeToAPassOnlyIfAllAreThere) {
   other_target["shards"][0]["archs"] = {"sm_61"};
   write_file(folder / "sm_61.json", other_target.dump());
   EXPECT_THAT(run({"merge", "all.json", "sm_61.json"}), Ends(3, "shard 2/2 is missing"));
+  run(fuzzing(right_add,
+              {"--name", "other", "--time", "1s", "--shard", "1/2", "--json", "other.json"}));
+  EXPECT_THAT(run({"merge", "all.json", "other.json"}), Ends(3, "shard 2/2 is missing"));
 
   write_file(folder / "empty.json", R"({"format": 1, "verdict": "inconclusive", "results": []})");
   write_file(folder / "torn.json", read_file(folder / "1.json").substr(0, 200));
@@ -103,13 +106,34 @@ TEST_F(Nightly, AMergedFailureReplaysInAnotherCheckoutWithOnlyTheReportsCarriedO
   const nlohmann::json findings = json("all.json")["results"][0]["findings"];
   ASSERT_EQ(findings.size(), 2) << "lost-update and not-linearizable, once each";
   const std::string file = findings[0]["case"];
-  EXPECT_THAT(read_file(folder / "page.html"), HasSubstr("atomcheck replay " + file));
+  EXPECT_THAT(read_file(folder / "page.html"), HasSubstr(ATOMCHECK_PROGRAM " replay " + file));
   EXPECT_THAT(read_file(folder / "page.html"), HasSubstr("*cell = old + value"));
 
   fs::rename(folder, temporary.path() / "laptop");
   folder = temporary.path() / "laptop";
   write_file(folder / "add.cuh", racy_add);
   EXPECT_THAT(run({"replay", file}), Ends(1, "lost-update"));
+}
+
+TEST_F(Nightly, AHeaderAboveTheRunsFolderMovesAlongToo) {
+  write_file(temporary.path() / "runner/src/add.cuh", racy_add);
+  folder = temporary.path() / "runner/build";
+  run({"check", "../src/add.cuh", "--function", "add", "--type", "int", "--op", "add", "--arch",
+       "sm_86", "--space", "global", "--cases", "10", "--json", "r.json"});
+  fs::remove_all(folder / "atomcheck-cases");
+  fs::rename(temporary.path() / "runner", temporary.path() / "laptop");
+  folder = temporary.path() / "laptop/build";
+  EXPECT_THAT(run({"merge", "r.json", "--prebuilt", "kit"}),
+              Ends(1, "replay --prebuilt kit atomcheck-cases/"));
+  EXPECT_THAT(run({"replay", "atomcheck-cases"}), Ends(1, "lost-update"));
+}
+
+TEST_F(Nightly, SubjectsOfOneNameInTwoFilesAreToldApart) {
+  for (const std::string name : {"a", "b"}) {
+    write_file(folder / name / "add.cuh",
+               "//: function = 'add'\n//: type = 'int'\n//: op = 'add'\n");
+  }
+  EXPECT_THAT(run({"list", "a/add.cuh", "b/add.cuh"}), Ends(0, "add in b/add.cuh"));
 }
 
 TEST_F(Nightly, ASignalStillWritesTheReportsAndIsNoPass) {

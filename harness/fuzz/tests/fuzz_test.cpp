@@ -154,6 +154,15 @@ TEST_F(Fuzzing, ATornFileIsAnErrorAndIsLeftAsItIs) {
   EXPECT_EQ(read_file(file), "{");
 }
 
+TEST_F(Fuzzing, AFailureIsSavedBesideATornFileOfItsName) {
+  write_subject("__device__ unsigned add(unsigned* cell, unsigned) { return *cell; }");
+  const std::filesystem::path file = first_turn().findings.at(0).case_file;
+  write_file(file, "{");
+  EXPECT_EQ(codec::read_case(first_turn().findings.at(0).case_file).violation.kind,
+            Kind::wrong_value);
+  EXPECT_EQ(read_file(file), "{");
+}
+
 TEST_F(Fuzzing, AKernelThatGotNoTurnIsNoPass) {
   write_subject(needle_add);
   subject.spaces = {Space::global, Space::shared};
@@ -225,7 +234,7 @@ TEST_F(FuzzingOnGpus, AWorkerThatDiesOnceCostsNothingAndIsMentioned) {
   EXPECT_THAT(result.warnings, Contains(HasSubstr("worker died: 1")));
 }
 
-// The stand-in picks a case with 96 threads to a block, and knows it again by its memory.
+// The stand-in picks a case with 64 threads to a block, and knows it again by its memory.
 TEST_F(FuzzingOnGpus, ACaseThatKillsTheWorkerOrPoisonsItsContextCostsThatCaseAlone) {
   for (const Ending ending : {Ending::inconclusive, Ending::trap}) {
     using Memory = std::vector<std::uint8_t>;
@@ -238,8 +247,9 @@ TEST_F(FuzzingOnGpus, ACaseThatKillsTheWorkerOrPoisonsItsContextCostsThatCaseAlo
         const auto window = image.arena.begin() + allocation.window;
         cases.emplace(window, window + allocation.window_bytes);
       }
-      if (deadly.empty() && image.threads_per_block == 96 && cases.size() > 2)
-        deadly = *cases.begin();
+      if (deadly.empty() && image.threads_per_block == 64 && cases.size() > 2) {
+        deadly = std::ranges::max(cases, {}, &Memory::size);
+      }
       if (cases.contains(deadly)) {
         launched = {.outcome = {ending, "it is gone"}, .worker_died = ending != Ending::trap};
         lost.merge(cases);
@@ -264,6 +274,32 @@ TEST_F(FuzzingOnGpus, AFailureThatStaysAwayOnUnchangedCodeIsNoPass) {
   const Result result = first_turn();
   EXPECT_EQ(result.verdict, Verdict::inconclusive);
   EXPECT_THAT(result.reason, HasSubstr("did not recur"));
+}
+
+TEST_F(FuzzingOnGpus, NorIsOneThatOnlyTheUnreportedSimulatorShowsAgain) {
+  const Case race{.initial = {0, 0, 0, 0}, .blocks = 2, .calls = {{.thread = 0}, {.thread = 1}}};
+  codec::write_case(plan.corpus / "race.json", {.subject = subject,
+                                                .arch = Arch{61},
+                                                .ptx_hash = probe.ptx_hash,
+                                                .input = race,
+                                                .violation = {.kind = Kind::lost_update}});
+  EXPECT_THAT(on_the_gpu().reason, HasSubstr("did not recur"));
+}
+
+TEST_F(FuzzingOnGpus, ACardThatTakesOneWorkerOnlyIsUsedWithThatOne) {
+  hardware.memory_bytes = std::size_t{8} << 30;
+  options.jobs = 3;
+  std::atomic<int> opened = 0;
+  options.open_device = [&, open = options.open_device](int ordinal) {
+    if (++opened > 1) throw UserError("it is busy");
+    return open(ordinal);
+  };
+  const Report report = fuzz_until([&] {
+    const std::scoped_lock lock(hardware.mutex);
+    return opened > 1 && hardware.launches > 0;
+  });
+  EXPECT_EQ(report.results.at(0).verdict, Verdict::pass);
+  EXPECT_THAT(report.notes, Contains(HasSubstr("fewer workers: it is busy")));
 }
 
 TEST_F(FuzzingOnGpus, AGpuThatWasAskedForAndCannotRunTheCodeIsAnError) {
