@@ -16,14 +16,24 @@ namespace {
 constexpr unsigned most_explained_races = 400;
 constexpr std::size_t most_traced_calls = 16;
 
+bool has_many_cells(const Case& input) {
+  return std::ranges::adjacent_find(input.calls, std::not_equal_to(), &Call::index) !=
+         input.calls.end();
+}
+
 // A call that is wrong alone may depend on its neighbours' bits, which no single call recreates.
 // One that changes its neighbours spoils their histories without any race.
 bool could_be_no_race(KindSet found, const Case& input) {
   const bool wrong = found.contains(Kind::wrong_value) || found.contains(Kind::wrong_return);
   const bool spills = found.contains(Kind::neighbour_changed);
-  const bool many_cells = std::ranges::adjacent_find(input.calls, std::not_equal_to(),
-                                                     &Call::index) != input.calls.end();
-  return many_cells ? wrong || spills : wrong && spills;
+  return has_many_cells(input) ? wrong || spills : wrong && spills;
+}
+
+// Even with no race, a cell can be wrong because the call next door spilled into it.
+bool could_be_a_spill(KindSet found, const Evidence& evidence) {
+  const Kind kind = evidence.violation.kind;
+  return (kind == Kind::wrong_value || kind == Kind::wrong_return) &&
+         found.contains(Kind::neighbour_changed) && has_many_cells(evidence.input);
 }
 
 bool has_stale_call_that_wrote_nothing(std::span<const sim::Event> events) {
@@ -139,6 +149,7 @@ void Examiner::investigate(Evidence evidence) {
   const bool is_race = kind == Kind::lost_update || kind == Kind::not_linearizable;
   if (is_race && explained_races_ == most_explained_races) return;
   if (is_race && could_be_no_race(ledger_.kinds_in(evidence.input.space), evidence.input)) return;
+  if (could_be_a_spill(ledger_.kinds_in(evidence.input.space), evidence)) return;
   if (std::optional<Evidence> alone = fault_alone(runner_, learned_, evidence)) {
     ++explained_races_;
     evidence = std::move(*alone);

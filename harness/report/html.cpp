@@ -104,7 +104,7 @@ std::string class_tables(const Coverage& total) {
 std::string coverage_row(const Result& result) {
   const Coverage& coverage = result.coverage;
   const std::string guided =
-      coverage.kept == 0 ? R"(<td colspan="4"></td>)"
+      coverage.kept == 0 ? "<td></td><td></td><td></td><td></td>"
                          : fmt::format("<td>{} of {}</td><td>{}</td><td>{}</td><td>{}</td>",
                                        coverage.edges_reached, coverage.edges, coverage.retry_depth,
                                        coverage.combinations, coverage.kept);

@@ -27,11 +27,16 @@ mark { background: var(--doubt-fill); color: inherit }
 .inconclusive { color: var(--doubt); background: var(--doubt-fill) }
 .notice { padding: .4rem .75rem; border-radius: 6px; white-space: pre-wrap }
 .scroll { max-height: 26rem; overflow: auto; border: 1px solid var(--line); border-radius: 6px }
-.scroll table { width: 100%; border-collapse: separate; border-spacing: 0; overflow-wrap: normal }
-.scroll th, .scroll td { padding: .25rem .75rem; text-align: left; border-bottom: 1px solid var(--line) }
-.scroll thead th { position: sticky; top: 0; background: var(--panel) }
+.scroll table, .scroll tbody { display: block }
+.scroll thead { display: block; position: sticky; top: 0; z-index: 1; background: var(--panel) }
+/* Rows that do not depend on each other are laid out only when they are in view. */
+.scroll tr { display: grid; grid: auto / minmax(0, 1.6fr); grid-auto-flow: column;
+  grid-auto-columns: minmax(0, 1fr); content-visibility: auto; contain-intrinsic-size: auto 2rem }
+.scroll th, .scroll td { padding: .25rem .6rem; text-align: left; border-bottom: 1px solid var(--line) }
+#coverage { font-size: 13px }
 .scroll tbody th { font-weight: normal } .scroll small { display: block }
 .card { margin: .6rem 0; padding: .6rem .9rem; border: 1px solid var(--line); border-radius: 6px }
+.card:not([open]) { content-visibility: auto; contain-intrinsic-size: auto 1.5rem }
 .card > div { scroll-margin-top: 3rem }
 dl { display: grid; grid-template-columns: 5.5rem minmax(0, 1fr); gap: .5rem .75rem; margin: .6rem 0 0 }
 dt { color: var(--quiet) } dd { margin: 0 }

@@ -163,6 +163,23 @@ TEST_F(Fuzzing, AFailureIsSavedBesideATornFileOfItsName) {
   EXPECT_EQ(read_file(file), "{");
 }
 
+TEST_F(Fuzzing, ASpillIntoAnotherCallsCellIsNotBlamedOnThatCall) {
+  write_subject(R"(
+__device__ short add(short* cell, short value) {
+  unsigned shift = 8 * ((size_t)cell & 2);
+  return atomicAdd((unsigned*)((size_t)cell & ~3ULL), (unsigned short)value << shift) >> shift;
+})");
+  subject.type = "short";
+  subject.semantics.format = Format::i16;
+  const Case input{.initial = {1, 0, 0, 0},
+                   .count = 2,
+                   .calls = {{.index = 1}, {.round = 1, .operand = 0xffff}}};
+  codec::write_case(plan.corpus / "spill.json",
+                    {.subject = subject, .arch = Arch{61}, .input = input});
+  EXPECT_EQ(campaign::kinds_of(first_turn()),
+            KindSet({Kind::neighbour_changed, Kind::needs_padding}));
+}
+
 TEST_F(Fuzzing, AKernelThatGotNoTurnIsNoPass) {
   write_subject(needle_add);
   subject.spaces = {Space::global, Space::shared};
