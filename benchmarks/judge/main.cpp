@@ -91,8 +91,13 @@ bool time_traces() {
             .format = Format::u32, .final = trace.final, .operations = trace.calls};
         return 1e3 * seconds_for([&] { right = judge::decide(cell).legality == wanted && right; });
       };
-      const double small = milliseconds(100'000);
-      const double large = milliseconds(1'000'000);
+      // In turns, so that a slow spell of the machine does not fall on one size alone.
+      double small = std::numeric_limits<double>::infinity();
+      double large = small;
+      for (int turn = 0; turn < 3; ++turn) {
+        small = std::min(small, milliseconds(100'000));
+        large = std::min(large, milliseconds(1'000'000));
+      }
       fmt::print("  {} {:12} {:6.1f} {:6.1f}  ({:.1f} times)\n", name_of(op),
                  wanted == Legality::ok ? "valid" : "out of order", small, large, large / small);
     }

@@ -86,6 +86,21 @@ Case call_alone(const generate::Domain& domain, const Case& input, Situation sit
   return alone;
 }
 
+// Any NaN is a right result, but the next call meets the very one that was stored.
+void add_followers(std::vector<Situation>& situations, std::span<const std::size_t> calls,
+                   Format format, const Case& alone, const History& history) {
+  if (history.final.empty() || calls.size() > 4) return;
+  const Bits left = load(history.final, offset_of(alone, format, alone.calls[0].index), format);
+  const Format lane = lane_format(format);
+  if (!is_nan(lane, lane_of(format, left, 0)) &&
+      !is_nan(lane, lane_of(format, left, lanes_of(format) - 1)))
+    return;
+  for (const std::size_t call : calls) {
+    if (std::ranges::count(situations, Situation(call, left)) == 0)
+      situations.emplace_back(call, left);
+  }
+}
+
 bool explains(Kind alone, Kind contended) {
   if (alone == Kind::wrong_return) return contended == Kind::not_linearizable;
   return alone == Kind::wrong_value || alone == Kind::neighbour_changed;
@@ -141,7 +156,12 @@ std::optional<Evidence> fault_alone(Runner& runner, const Policy& learned,
   const Semantics& semantics = runner.domain().semantics;
 
   std::optional<Evidence> found;
-  for (const Situation& situation : situations_of(semantics, learned.nan, evidence)) {
+  std::vector<Situation> situations = situations_of(semantics, learned.nan, evidence);
+  const std::vector<std::size_t> near =
+      calls_near(evidence.input, semantics.format, evidence.violation.offset);
+  for (std::size_t next = 0; next < std::min(situations.size(), 2 * most_calls_tried_alone);
+       ++next) {
+    const Situation situation = situations[next];
     const Case alone = call_alone(runner.domain(), evidence.input, situation);
     if (alone.calls[0].role != Role::subject || !generate::is_admissible(semantics, alone))
       continue;
@@ -149,6 +169,7 @@ std::optional<Evidence> fault_alone(Runner& runner, const Policy& learned,
       for (const Violation& violation : judge_trial(semantics, learned, alone, trial).violations) {
         if (explains(violation.kind, kind)) found = {runner.engine(), alone, trial, violation};
       }
+      add_followers(situations, near, semantics.format, alone, trial.history);
       return true;
     });
     if (found) break;

@@ -33,7 +33,7 @@ mark { background: var(--doubt-fill); color: inherit }
 .scroll tr { display: grid; grid: auto / minmax(0, 1.6fr); grid-auto-flow: column;
   grid-auto-columns: minmax(0, 1fr); content-visibility: auto; contain-intrinsic-size: auto 2rem }
 .scroll th, .scroll td { padding: .25rem .6rem; text-align: left; border-bottom: 1px solid var(--line) }
-#coverage { font-size: 13px }
+#coverage { font-size: 12px } #coverage :is(th, td) { padding-right: 0 }
 .scroll tbody th { font-weight: normal } .scroll small { display: block }
 .card { margin: .6rem 0; padding: .6rem .9rem; border: 1px solid var(--line); border-radius: 6px }
 .card:not([open]) { content-visibility: auto; contain-intrinsic-size: auto 1.5rem }

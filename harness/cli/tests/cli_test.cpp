@@ -159,6 +159,16 @@ TEST_F(Program, TorchSuppliesTheIncludePathAndTheDefinesOfThePythonOnThePath) {
   EXPECT_THAT(check(header, {"--torch"}), Ends(2, "--torch needs PyTorch"));
 }
 
+TEST_F(Program, ThePageMarksTheLineThatFaulted) {
+  check(
+      "__device__ int add(int* cell, int value) {\n"
+      "  value += *(volatile int*)((char*)cell + 1);\n"
+      "  return atomicAdd(cell, value);\n"
+      "}\n",
+      {"--html", "page.html"});
+  EXPECT_THAT(read_file(folder / "page.html"), HasSubstr("<mark>    2    value += "));
+}
+
 TEST_F(Program, ASubjectIsChosenByItsWholeName) {
   EXPECT_THAT(check(right_add, {"--subject", "add<int>"}), Ends(0, "PASS"));
   EXPECT_THAT(check(right_add, {"--subject", "add"}), Ends(2, "no subject is named add"));

@@ -64,7 +64,8 @@ class Files : public testing::Test {
                       std::vector<std::uint8_t>(24),
                       {{1, -2, 4}},
                       {{-1, 0xa5, 0}}},
-            .trace{{1, "cas", "a.cuh:3"}}};
+            .trace{{1, "cas", "a.cuh:3"}},
+            .recipe = "solo-1"};
   }
 
   TemporaryDirectory folder;
@@ -103,6 +104,26 @@ TEST_F(Files, TheFirstFormatOpens) {
   EXPECT_EQ(read.seed, ~std::uint64_t{0});
   EXPECT_EQ(read.subject.header, root / "project/src/a.cuh");
   EXPECT_EQ(read.input, (Case{.initial{1, 0}, .calls{{.operand = 0x3c00}}}));
+}
+
+TEST_F(Files, TheFirstFormatOfCollectionsOpens) {
+  const std::string text = R"json({"format": 1, "arch": "sm_61",
+  "subject": {"name": "f", "header": "../a.cuh", "call": "f({ptr}, {value})", "type": "half",
+              "format": "f16", "op": "add", "spaces": ["global"]},
+  "cases": [{"recipe": "solo-1", "input": {
+    "space": "global", "initial": "0100", "view_offset": 0, "count": 1, "blocks": 1,
+    "threads_per_block": 1, "calls": [["thread", "index", "operand"], [0, 0, "0x3c00"]]}}]})json";
+  write_file(file, text);
+  const Collection read = read_collection(file);
+  EXPECT_EQ(read.subject.header, root / "project/a.cuh");
+  EXPECT_THAT(read.cases,
+              ElementsAre(KeptCase{"solo-1", {.initial{1, 0}, .calls{{.operand = 0x3c00}}}}));
+  write_collection(file, read);
+  EXPECT_EQ(read_collection(file), read);
+
+  write_file(file, std::string(text).replace(text.find("[0, 0,"), 6, "[0, 7,"));
+  EXPECT_THAT([&] { read_collection(file); },
+              ThrowsMessage<UserError>(HasSubstr("outside the view")));
 }
 
 TEST_F(Files, ABadCaseNamesTheFileAndTheCause) {

@@ -180,6 +180,17 @@ __device__ short add(short* cell, short value) {
             KindSet({Kind::neighbour_changed, Kind::needs_padding}));
 }
 
+TEST_F(Fuzzing, ACallThatIsWrongOnlyOnTheNanThatAnotherLeftIsNoRace) {
+  load("half_add_as_integer");
+  options.engines = Engines::sim;
+  const Case input{.initial = {0xde, 0x7e},
+                   .threads_per_block = 2,
+                   .calls = {{.thread = 0, .operand = 0x5880}, {.thread = 1, .operand = 0x5890}}};
+  codec::write_case(plan.corpus / "nan.json",
+                    {.subject = subject, .arch = Arch{61}, .input = input});
+  EXPECT_EQ(campaign::kinds_of(first_turn()), KindSet({Kind::wrong_value, Kind::needs_padding}));
+}
+
 TEST_F(Fuzzing, AKernelThatGotNoTurnIsNoPass) {
   write_subject(needle_add);
   subject.spaces = {Space::global, Space::shared};

@@ -67,7 +67,7 @@ class Browser : public testing::Test {
            const std::string& expression) const {
     write_file(folder.path() / name, content);
     write_file(folder.path() / "probe.html", fmt::format(probe_page, expression, name));
-    const std::string output =
+    std::string output =
         run_process({"chromium", "--headless", "--no-sandbox", "--disable-gpu",
                      "--allow-file-access-from-files", "--disable-background-networking",
                      "--host-resolver-rules=MAP * ~NOTFOUND",
