@@ -147,6 +147,7 @@ std::optional<std::vector<std::uint32_t>> forced_stages(const Graph& graph) {
   const std::uint32_t last = graph.from(graph.calls);
   std::vector<std::uint32_t> next(graph.vertices, no_call);
   for (std::uint32_t call = 0; call < graph.calls; ++call) {
+    prefetch(next, graph.ends[ahead_of(2 * call, graph.ends)]);
     if (!graph.changes(call)) continue;
     if (graph.from(call) == last || next[graph.from(call)] != no_call) return std::nullopt;
     next[graph.from(call)] = graph.to(call);
@@ -162,6 +163,7 @@ std::optional<std::vector<std::uint32_t>> forced_stages(const Graph& graph) {
 
   std::vector<std::uint32_t> stages(graph.calls);
   for (std::uint32_t call = 0; call < graph.calls; ++call) {
+    prefetch(place, graph.ends[ahead_of(2 * call, graph.ends)]);
     stages[call] = 2 * place[graph.from(call)] + (graph.changes(call) ? 1 : 0);
   }
   return stages;
@@ -183,6 +185,7 @@ Ruling check_stages(const Cell& cell, const Precedence& precedence,
   // For each stage, the latest start among the calls of earlier stages.
   std::vector<std::uint64_t> latest_start(std::ranges::max(stages) + 2);
   for (std::uint32_t call = 0; call < stages.size(); ++call) {
+    prefetch(latest_start, stages[ahead_of(call, stages)] + 1);
     const std::uint32_t previous = precedence.previous[call];
     if (previous != no_call && stages[previous] > stages[call]) {
       return out_of_order(cell, previous, call);
@@ -194,6 +197,7 @@ Ruling check_stages(const Cell& cell, const Precedence& precedence,
     latest_start[stage] = std::max(latest_start[stage], latest_start[stage - 1]);
   }
   for (std::uint32_t call = 0; call < stages.size(); ++call) {
+    prefetch(latest_start, stages[ahead_of(call, stages)]);
     if (precedence.end[call] >= latest_start[stages[call]]) continue;
     std::uint32_t later = 0;
     while (stages[later] >= stages[call] || precedence.start[later] <= precedence.end[call])

@@ -3,7 +3,11 @@
 
 #include <algorithm>
 
+#include <algorithm>
+#include <numeric>
+
 #include "judge/cell.h"
+#include "judge/sorting.h"
 #include "model/names.h"
 #include "oracle/oracle.h"
 #include "support/hash.h"
@@ -66,6 +70,17 @@ Bits distinct_number(std::uint32_t step) {
 }
 Bits small_float(std::uint32_t step) {
   return oracle::from_scaled(Format::f32, static_cast<std::int64_t>(small_number(step)));
+}
+
+TEST(Sorting, ManyKeysComeOutInAStableOrderWhicheverOfTheirBitsDiffer) {
+  for (const std::uint64_t bits : {~std::uint64_t{0}, std::uint64_t{0x8000'0100'0000'0201}}) {
+    std::vector<std::uint64_t> keys(3000);
+    for (std::size_t index = 0; index < keys.size(); ++index) keys[index] = mix(1, index) & bits;
+    std::vector<std::uint32_t> expected(keys.size());
+    std::iota(expected.begin(), expected.end(), 0);
+    std::ranges::stable_sort(expected, {}, [&](std::uint32_t index) { return keys[index]; });
+    EXPECT_EQ(indices_by(keys), expected);
+  }
 }
 
 TEST(LongHistories, AreDecidedWhereNoValueRecurs) {
