@@ -6,6 +6,8 @@ set -euo pipefail
 
 atomcheck=$1
 out=$2
+# An earlier rehearsal's reports must not stand in for ones that this run fails to write.
+rm -f "$out"/shard-{1,2}.json "$out"/nightly.{html,xml}
 shard=0
 for arch in sm_61 sm_86; do
   shard=$((shard + 1))

@@ -210,6 +210,12 @@ TEST_F(Nightly, AReportThatCannotBeWrittenKeepsTheOthersFromPassing) {
   EXPECT_EQ(json("r.json")["verdict"], "error");
 }
 
+TEST_F(Nightly, ARehearsalThatRunsNothingDoesNotPassOnAnEarlierOnesReport) {
+  const std::string found = "<testcase classname=\"planted race\">\n<failure >\n";
+  write_file(folder / "nightly.xml", found + found);
+  EXPECT_EQ(run_process({ATOMCHECK_SOURCE_DIR "/fleet/rehearse.sh", "false", folder}).exit_code, 1);
+}
+
 TEST_F(Nightly, BadUsageIsRefusedBeforeTheNightBegins) {
   for (const std::string time : {"0", "-1h", "h", "8x", "1h30", "nan", "400d", ""}) {
     EXPECT_THAT(run(fuzzing(right_add, {"--time", time})), Ends(2, "--time")) << time;
