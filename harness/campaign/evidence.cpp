@@ -46,9 +46,7 @@ void add_serial_situations(std::vector<Situation>& situations, const Semantics& 
 
 // The calls that the judge picked out come first, with what they returned.
 std::vector<Situation> situations_of(const Semantics& semantics, NanRule nan,
-                                     const Evidence& evidence) {
-  std::vector<std::size_t> calls =
-      calls_near(evidence.input, semantics.format, evidence.violation.offset);
+                                     const Evidence& evidence, std::vector<std::size_t> calls) {
   std::vector<Situation> situations;
   const auto add_returned = [&](std::size_t call) {
     if (semantics.returns != Returns::old_value) return;
@@ -156,9 +154,9 @@ std::optional<Evidence> fault_alone(Runner& runner, const Policy& learned,
   const Semantics& semantics = runner.domain().semantics;
 
   std::optional<Evidence> found;
-  std::vector<Situation> situations = situations_of(semantics, learned.nan, evidence);
   const std::vector<std::size_t> near =
       calls_near(evidence.input, semantics.format, evidence.violation.offset);
+  std::vector<Situation> situations = situations_of(semantics, learned.nan, evidence, near);
   for (std::size_t next = 0; next < std::min(situations.size(), 2 * most_calls_tried_alone);
        ++next) {
     const Situation situation = situations[next];

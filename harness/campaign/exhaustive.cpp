@@ -50,7 +50,7 @@ void settle(const Swept& swept, std::span<const Sweep> sweeps, const Options& op
   if (std::ranges::any_of(sweeps, [](const Sweep& sweep) { return !sweep.suspects.empty(); })) {
     add_findings(swept, sweeps, options, gpus);
   }
-  const bool has_fault = !std::ranges::all_of(result.findings, is_caveat, &Finding::kind);
+  const bool has_fault = shows_fault(result);
   for (const Sweep& sweep : sweeps) {
     result.operations += sweep.calls;
     if (has_fault) continue;

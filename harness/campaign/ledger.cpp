@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "campaign/verdict.h"
 #include "model/names.h"
 
 namespace atomcheck::campaign {
@@ -64,7 +65,7 @@ KindSet Ledger::kinds_in(Space space) const {
 }
 
 bool Ledger::has_fault() const {
-  return !std::ranges::all_of(result_.findings, is_caveat, &Finding::kind);
+  return shows_fault(result_);
 }
 
 Ledger Ledger::branch() const {

@@ -54,6 +54,10 @@ KindSet kinds_of(const Result& result) {
   return kinds;
 }
 
+bool shows_fault(const Result& result) {
+  return !std::ranges::all_of(result.findings, is_caveat, &Finding::kind);
+}
+
 void conclude(Result& result, const Subject& subject, const Options& options) {
   if (result.verdict == Verdict::error) return;
   for (Finding& finding : result.findings) {
@@ -96,8 +100,7 @@ void hold_to_expectation(Result& result, const Subject& subject, KindSet found_e
                         (expects_fault || expected->kinds.contains(finding.kind));
   }
   // Only a fault that this very engine showed outranks its doubt.
-  const bool shows_fault = !std::ranges::all_of(result.findings, is_caveat, &Finding::kind);
-  if (expects_fault && shows_fault) result.reason.clear();
+  if (expects_fault && shows_fault(result)) result.reason.clear();
   result.verdict = verdict_from_findings(result);
 }
 

@@ -20,4 +20,7 @@ bool expects_compile_error(const Subject& subject, const Arch& arch);
 
 KindSet kinds_of(const Result& result);
 
+// Whether some finding is of a fault's kind, whatever is allowed or expected.
+bool shows_fault(const Result& result);
+
 }  // namespace atomcheck::campaign

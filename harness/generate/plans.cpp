@@ -5,6 +5,7 @@
 
 #include "generate/values.h"
 #include "oracle/oracle.h"
+#include "oracle/scaled.h"
 
 namespace atomcheck::generate {
 namespace {
@@ -73,7 +74,7 @@ CellPlan one_bit_each(Dice& dice, Format format, Op op, std::size_t calls) {
 
 // Whole multiples of one power of two, with a total that fits: exact in any order or grouping.
 CellPlan exact_sum(Dice& dice, Format lane, std::size_t calls, bool both_signs) {
-  const int precision = static_cast<int>(facts(lane).fraction_bits) + 1;
+  const int precision = oracle::precision_of(lane);
   const auto room = static_cast<std::int64_t>((Bits{1} << precision) / (calls + 1));
   const std::int64_t largest =
       both_signs || dice.chance(50) ? std::min<std::int64_t>(room, 2) : room;

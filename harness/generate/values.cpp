@@ -5,13 +5,12 @@
 
 #include "model/names.h"
 #include "oracle/oracle.h"
+#include "oracle/scaled.h"
 
 namespace atomcheck::generate {
 namespace {
 
-int precision_of(Format lane) {
-  return static_cast<int>(facts(lane).fraction_bits) + 1;
-}
+using oracle::precision_of;
 
 int exponent_of(Format lane, Bits value) {
   const int field = static_cast<int>(magnitude(lane, value) >> facts(lane).fraction_bits);
