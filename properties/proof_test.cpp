@@ -80,7 +80,7 @@ TEST(ProofOutsideTheShape, TheWarpLevelIsExploredUpToAStatedBound) {
 // These are right, but take a lock or change their cell more than once.
 bool is_outside_the_shape(const std::string& specimen) {
   const std::set<std::string> names{"exchange_add_staged", "exchange_add_void",
-                                    "lock_released_after_loop"};
+                                    "lock_released_after_loop", "lock_released_without_fence"};
   return names.contains(specimen);
 }
 

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "campaign/check.h"
 #include "campaign/verdict.h"
 #include "kit.h"
@@ -14,12 +16,15 @@ using testing::HasSubstr;
 
 // What hardware lets pass in silence, or shows only by chance.
 KindSet hidden_on_hardware(const Result& result) {
-  KindSet hidden{Kind::needs_padding, Kind::stale_read};
-  for (const TestedInstruction& tested : result.tested) {
-    if (tested.instruction.find(".cta") == std::string::npos) continue;
-    hidden = hidden | KindSet{Kind::lost_update, Kind::not_linearizable};
-  }
-  return hidden;
+  const auto uses = [&](std::string_view modifier) {
+    return std::ranges::any_of(result.tested, [&](const TestedInstruction& tested) {
+      return tested.instruction.find(modifier) != std::string::npos;
+    });
+  };
+  const KindSet hidden{Kind::needs_padding, Kind::stale_read};
+  const bool is_lock = uses(".cas") && uses(".exch");  // whose races come from a missing fence
+  if (!uses(".cta") && !is_lock) return hidden;
+  return hidden | KindSet{Kind::lost_update, Kind::not_linearizable};
 }
 
 void expect_verdicts(const std::string& name, const campaign::Options& options) {

@@ -210,8 +210,8 @@ class Diagnosis {
     }
     if (any_event([](const sim::Event& event) { return event.stale; }) &&
         any_event([](const sim::Event& event) { return !event.variable.empty(); })) {
-      return "A plain load inside the lock sees an old value. Fence after taking the lock and "
-             "before releasing it.";
+      return "A load inside the lock sees an old value. Call __threadfence() after taking the lock "
+             "and before releasing it; volatile does not replace that.";
     }
     if (uses(".exch") && !uses(".cas") && semantics_.op != Op::exch) {
       return "The cell is exchanged for a placeholder, which other calls then take for its value.";

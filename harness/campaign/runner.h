@@ -16,7 +16,7 @@ namespace atomcheck::campaign {
 // One run of one case.
 struct Trial {
   History history;
-  bool may_be_stale = false;  // some plain load may have seen an old value
+  bool may_be_stale = false;  // some load may have seen an old value
 
   // The simulator's only.
   std::vector<std::uint32_t> schedule;

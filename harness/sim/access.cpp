@@ -61,7 +61,7 @@ inline bool Machine::note_access(Task& task, unsigned lane, const Place& place, 
 inline void Machine::catch_up(const Task& task, unsigned lane, const Place& place) {
   if (!options_.stale_loads || place.pointer.space != ir::Space::global) return;
   if (!in_call(task, lane)) return;
-  writes_.catch_up(threads_[task.first_thread + lane].view, granule_of(place.pointer));
+  writes_.catch_up(threads_[task.first_thread + lane].view, task.block, granule_of(place.pointer));
 }
 
 void Machine::trace_access(const Task& task, unsigned lane, const Place& place, Event event) {
@@ -75,16 +75,22 @@ void Machine::trace_access(const Task& task, unsigned lane, const Place& place, 
 }
 
 void Machine::load(Task& task, const Op& op) {
-  const bool may_be_stale = op.plain && options_.stale_loads && chooser_.is_scheduled();
+  const bool may_be_stale = options_.stale_loads && chooser_.is_scheduled();
   std::optional<std::uint32_t> age;
   if (in_call(task)) journal_.begin_action();
   for (const unsigned lane : EachLane{task.path.lanes}) {
     const Place place = locate(task, lane, op);
     std::optional<std::uint64_t> stale;
     if (may_be_stale && place.pointer.space == ir::Space::global && in_call(task, lane)) {
-      stale = stale_granule(task, lane, place, op, age);
+      if (op.plain) stale = stale_granule(task, lane, place, op, age);
+      if (!age) stale = overtaken_granule(task, lane, place, op);
     }
-    if (!stale) catch_up(task, lane, place);
+    if (stale) {
+      task.spin.forget();
+      ++run_->stale_loads;
+    } else {
+      catch_up(task, lane, place);
+    }
     const std::uint64_t value = value_in(stale.value_or(place.read_granule()), place, op);
     registers(task, lane)[op.result] = value;
     if (note_access(task, lane, place, op, false)) {
@@ -109,9 +115,19 @@ std::optional<std::uint64_t> Machine::stale_granule(Task& task, unsigned lane, c
   const OldVersion& version = versions.newest_first[std::min(*age, versions.count) - 1];
   // The next load sees something newer, so that polling with plain loads comes to an end.
   view.learn(granule, version.overwritten_by);
-  task.spin.forget();
-  ++run_->stale_loads;
   return version.bits;
+}
+
+// No fence of the reader's, and no kind of load, makes up for one that the writer left out.
+std::optional<std::uint64_t> Machine::overtaken_granule(const Task& task, unsigned lane,
+                                                        const Place& place, const Op& op) {
+  const std::optional<std::uint64_t> before =
+      writes_.before_store_in_flight(task.block, granule_of(place.pointer));
+  if (!before || value_in(*before ^ place.read_granule(), place, op) == 0) return std::nullopt;
+  if (chooser_.option(2) == 0) return std::nullopt;
+  // The store arrives right behind this load.
+  catch_up(task, lane, place);
+  return before;
 }
 
 // True if memory changed.
@@ -132,7 +148,7 @@ bool Machine::write(const Task& task, unsigned lane, const Place& place, const O
     memory_fingerprint_.replace(reinterpret_cast<std::uintptr_t>(place.granule), before, after);
   }
   if (place.pointer.space == ir::Space::global && in_call(task, lane)) {
-    writes_.add(granule_of(place.pointer), before, task.block);
+    writes_.add(granule_of(place.pointer), before, task.block, op.opcode == Opcode::store);
   }
   const Footprint footprint = footprint_of(place.pointer);
   if ((watched_by_spinners_ & footprint) != 0) wake_spinners(footprint);
@@ -254,6 +270,7 @@ void Machine::fence(Task& task, const Op& op) {
     fenced.learn_own_block(writes_.latest());
   } else {
     fenced.learn_all(writes_.latest());
+    writes_.release(task.block);
   }
   // What one thread of a block knew at a fence, another knows at its next: causality is transitive.
   for (const unsigned lane : EachLane{task.path.lanes}) {

@@ -45,7 +45,7 @@ void Machine::launch(const launch::Image& image, Scheduler& scheduler, const Opt
   activity_ = {};
   last_scheduled_ = no_task;
   memory_.reset(image, run.outcome.arena);
-  writes_.reset();
+  writes_.reset(image.blocks);
   journal_.reset(run, live_threads_, options.trace);
   chooser_.reset(scheduler, run.choices);
 

@@ -174,6 +174,8 @@ class Machine {
   void load(Task& task, const Op& op);
   std::optional<std::uint64_t> stale_granule(Task& task, unsigned lane, const Place& place,
                                              const Op& op, std::optional<std::uint32_t>& age);
+  std::optional<std::uint64_t> overtaken_granule(const Task& task, unsigned lane,
+                                                 const Place& place, const Op& op);
   void store(Task& task, const Op& op);
   bool atomic(Task& task, const Op& op);
   bool splits(const Task& task, const Op& op) const;

@@ -39,14 +39,16 @@ void View::learn(const View& other) {
   for (const Entry& entry : other.entries_) learn(entry.granule, entry.write);
 }
 
-void WriteLog::reset() {
+void WriteLog::reset(std::uint32_t blocks) {
+  released_.assign(blocks, 0);
   newest_.fill(0);
   latest_ = 0;
 }
 
-void WriteLog::add(std::uint64_t granule, std::uint64_t bits_before, std::uint32_t block) {
+void WriteLog::add(std::uint64_t granule, std::uint64_t bits_before, std::uint32_t block,
+                   bool is_store) {
   WriteNumber& newest = newest_[granule % buckets];
-  writes_[++latest_ % capacity] = {granule, bits_before, newest, block};
+  writes_[++latest_ % capacity] = {granule, bits_before, newest, block, is_store};
   newest = latest_;
 }
 
@@ -59,8 +61,22 @@ WriteNumber WriteLog::find(std::uint64_t granule, WriteNumber from, WriteNumber 
   return 0;
 }
 
-void WriteLog::catch_up(View& view, std::uint64_t granule) const {
-  view.learn(granule, find(granule, newest_[granule % buckets], 0));
+void WriteLog::catch_up(View& view, std::uint32_t block, std::uint64_t granule) {
+  const WriteNumber number = find(granule, newest_[granule % buckets], 0);
+  if (number == 0) return;
+  view.learn(granule, number);
+  Write& write = writes_[number % capacity];
+  if (write.block != block) write.is_unmet_store = false;
+}
+
+std::optional<std::uint64_t> WriteLog::before_store_in_flight(std::uint32_t block,
+                                                              std::uint64_t granule) const {
+  const WriteNumber number = find(granule, newest_[granule % buckets], 0);
+  if (number == 0) return std::nullopt;
+  const Write& write = writes_[number % capacity];
+  const bool in_flight = write.is_unmet_store && number > released_[write.block];
+  if (!in_flight || write.block == block) return std::nullopt;
+  return write.bits_before;
 }
 
 OldVersions WriteLog::old_versions(const View& view, std::uint32_t block, std::uint64_t granule,

@@ -1,9 +1,10 @@
-// Which older values of global memory a plain load may still return. Versions are kept for whole
+// Which older values of global memory a load may still return. Versions are kept for whole
 // granules, so overlapping accesses of different sizes stay coherent.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace atomcheck::sim {
@@ -48,13 +49,19 @@ struct OldVersions {
 // The most recent writes. Granules are named by their address divided by their size.
 class WriteLog {
  public:
-  void reset();
+  void reset(std::uint32_t blocks);
   WriteNumber latest() const { return latest_; }
 
-  void add(std::uint64_t granule, std::uint64_t bits_before, std::uint32_t block);
+  // A store, unlike an atomic, is in flight until its block releases it or another block meets it.
+  void add(std::uint64_t granule, std::uint64_t bits_before, std::uint32_t block, bool is_store);
+  void release(std::uint32_t block) { released_[block] = latest_; }
 
-  // Notes in `view` that it has seen the granule as it is now.
-  void catch_up(View& view, std::uint64_t granule) const;
+  // Notes in `view`, of a thread of `block`, that it has seen the granule as it is now.
+  void catch_up(View& view, std::uint32_t block, std::uint64_t granule);
+
+  // The granule without its newest write, if that is a store in flight from some other block.
+  std::optional<std::uint64_t> before_store_in_flight(std::uint32_t block,
+                                                      std::uint64_t granule) const;
 
   // The versions that a thread of `block` may see, and whose bits under `mask` differ from those of
   // the next newer one.
@@ -67,6 +74,7 @@ class WriteLog {
     std::uint64_t bits_before;
     WriteNumber previous;  // in its bucket
     std::uint32_t block;
+    bool is_unmet_store;
   };
 
   static constexpr WriteNumber capacity = 1024;
@@ -77,6 +85,7 @@ class WriteLog {
 
   std::vector<Write> writes_ = std::vector<Write>(capacity);
   std::array<WriteNumber, buckets> newest_{};
+  std::vector<WriteNumber> released_;  // for each block
   WriteNumber latest_ = 0;
 };
 

@@ -158,7 +158,7 @@ TEST(Staleness, AThreadNeverGoesBackOnWhatItHasSeen) {
 }
 
 TEST(Staleness, FencesBarriersAndWarpSyncsMakeLoadsFresh) {
-  EXPECT_EQ(reads_after("membar.gl;", {.blocks = 2}), fresh_only);
+  EXPECT_EQ(reads_after("membar.gl;"), fresh_only);
   EXPECT_EQ(reads_after("membar.cta;"), fresh_only);
   EXPECT_EQ(reads_after("bar.sync 0;"), fresh_only);
   EXPECT_EQ(reads_after("bar.warp.sync 3;"), fresh_only);
@@ -171,6 +171,45 @@ TEST(Staleness, NothingOfBlockScopeCoversAnotherBlock) {
 TEST(Staleness, ALockNeedsItsFences) {
   EXPECT_EQ(cells_of(Bench(volta, spin_lock(), {.blocks = 2}).explore()), Cells{2});
   EXPECT_EQ(cells_of(Bench(volta, spin_lock(""), {.blocks = 2}).explore()), (Cells{1, 2}));
+}
+
+// The cell after two volatile adds under a lock, with `release` before the unlock.
+Cells locked_adds(std::string_view release, Shape shape = {.blocks = 2},
+                  Space space = Space::global) {
+  const std::string call = fmt::format(R"(
+  acquire:
+    atom.global.cas.b32 %r0, [lock], 0, 1;
+    setp.ne.u32 %p0, %r0, 0;
+    @%p0 bra acquire;
+    membar.gl;
+    ld.volatile.u32 %old, [%cell];
+    add.u32 %r1, %old, 1;
+    st.volatile.u32 [%cell], %r1;
+    {}
+    atom.global.exch.b32 %r0, [lock], 0;)",
+                                       release);
+  return cells_of(Bench(volta, call, shape, space).explore());
+}
+
+TEST(StoreInFlight, AnotherBlockMayMissItUntilADeviceFence) {
+  EXPECT_EQ(locked_adds(""), (Cells{1, 2}));
+  EXPECT_EQ(locked_adds("membar.cta;"), (Cells{1, 2}));
+  EXPECT_EQ(locked_adds("ld.volatile.u32 %r1, [%cell];"), (Cells{1, 2}));
+  EXPECT_EQ(locked_adds("membar.gl;"), Cells{2});
+  EXPECT_EQ(locked_adds("atom.release.gpu.global.add.u32 %r1, [lock], 0;"), Cells{2});
+}
+
+TEST(StoreInFlight, ItsOwnBlockNeverMissesIt) {
+  EXPECT_EQ(locked_adds("", {.threads = 2}), Cells{2});
+  EXPECT_EQ(locked_adds("", {.threads = 2}, Space::shared), Cells{2});
+}
+
+TEST(StoreInFlight, IsMissedOnceAtMostAndNeverAfterItWasMet) {
+  const Shape apart{.blocks = 2};
+  EXPECT_EQ(reads_after("membar.gl;", apart), (Returns{{2, 1}, {2, 2}}));
+  EXPECT_EQ(reads_after("membar.gl; ld.volatile.u32 %r0, [%cell];", apart), fresh_only);
+  EXPECT_EQ(reads_after("membar.gl; atom.cas.b32 %r0, [%cell], 9, 9;", apart), fresh_only);
+  EXPECT_EQ(reads_after("membar.gl; st.u32 [%cell], 2;", apart), fresh_only);
 }
 
 TEST(Scope, ABlockScopeAtomicIsAtomicOnlyWithinItsBlock) {
