@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "cli/invocation.h"
 #include "model/case.h"
@@ -193,6 +194,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   replay.add_option("--root", invocation.root, "Look for the headers under this folder");
   add_number(replay, "--repeat", invocation.repeat, 1, 1'000'000, "How hard to try (default: 20)");
   add_running(replay, invocation);
+  replay.footer("More flags for nvcc go last, after --.");
 
   add_history(app, invocation);
   add_merge(app, invocation);
@@ -209,6 +211,16 @@ std::string first_subject_option(const CLI::App& command) {
     if (option->get_group() == subject_group && option->count() > 0) return option->get_name();
   }
   return "";
+}
+
+void require_separate_reports(const Invocation& invocation) {
+  std::set<std::filesystem::path> files;
+  for (const std::filesystem::path& file : {invocation.json, invocation.junit, invocation.html}) {
+    if (file.empty() || file.string().starts_with("/dev/")) continue;
+    if (files.insert(std::filesystem::absolute(file).lexically_normal()).second) continue;
+    throw UserError(
+        fmt::format("{} is named for two reports; give each its own file", file.string()));
+  }
 }
 
 }  // namespace
@@ -237,6 +249,7 @@ std::variant<Invocation, Help> parse_command_line(std::vector<std::string> argum
   }
   if (app.get_subcommands().empty()) throw UserError("a command is missing\n" + app.help());
   invocation.subject_option = first_subject_option(*app.get_subcommands()[0]);
+  require_separate_reports(invocation);
   return invocation;
 }
 

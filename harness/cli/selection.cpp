@@ -11,7 +11,7 @@
 
 #include "cli/torch.h"
 #include "codec/manifest_file.h"
-#include "codec/nvcc_flags.h"
+#include "codec/source_paths.h"
 #include "model/names.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -46,6 +46,10 @@ Arch native_arch(int device) {
 }
 
 std::vector<Arch> archs_of(const Invocation& invocation) {
+  // A subject that the command line describes has the flags' targets as its own.
+  if (invocation.archs.empty() && invocation.subject_option.empty()) {
+    return codec::targets_among(invocation.spec.flags);
+  }
   std::vector<Arch> archs;
   for (const std::string& word : split_at_commas(invocation.archs)) {
     const Arch arch =
@@ -53,6 +57,12 @@ std::vector<Arch> archs_of(const Invocation& invocation) {
     if (std::ranges::count(archs, arch) == 0) archs.push_back(arch);
   }
   return archs;
+}
+
+std::vector<std::string> flags_of(const Invocation& invocation) {
+  std::vector<std::string> flags = invocation.torch ? torch_flags() : std::vector<std::string>();
+  std::ranges::copy(invocation.spec.flags, std::back_inserter(flags));
+  return flags;
 }
 
 std::vector<Subject> subjects_in(const fs::path& file, const Invocation& invocation,
@@ -70,8 +80,7 @@ std::vector<Subject> subjects_in(const fs::path& file, const Invocation& invocat
   }
   std::vector<Subject> subjects =
       is_manifest ? codec::read_manifest(file) : codec::read_annotated_header(file);
-  const std::vector<std::string> flags = codec::map_paths(
-      user_flags, [](const std::string& path) { return fs::absolute(path).string(); });
+  const std::vector<std::string> flags = codec::resolve_flags(user_flags, fs::current_path());
   for (Subject& subject : subjects)
     subject.flags.insert(subject.flags.end(), flags.begin(), flags.end());
   return subjects;
@@ -110,8 +119,7 @@ void keep_exactly(std::vector<Subject>& subjects, const std::vector<std::string>
 }  // namespace
 
 std::vector<Subject> subjects_of(const Invocation& invocation) {
-  std::vector<std::string> flags = invocation.torch ? torch_flags() : std::vector<std::string>();
-  std::ranges::copy(invocation.spec.flags, std::back_inserter(flags));
+  const std::vector<std::string> flags = flags_of(invocation);
   std::vector<Subject> subjects;
   std::set<std::string> names;
   for (const fs::path& file : invocation.files) {
@@ -147,8 +155,9 @@ campaign::Options options_of(const Invocation& invocation) {
   options.histories = invocation.histories.value_or(options.histories);
   options.repeat = invocation.repeat.value_or(options.repeat);
   if (invocation.recipe) options.recipe = generate::parse_recipe(*invocation.recipe);
-  if (invocation.torch && invocation.command == Command::replay)
-    options.replay_flags = torch_flags();
+  if (invocation.command == Command::replay) {
+    options.replay_flags = codec::resolve_flags(flags_of(invocation), fs::current_path());
+  }
   return options;
 }
 

@@ -21,7 +21,10 @@ if spec is None or not spec.submodule_search_locations:
 torch = pathlib.Path(spec.submodule_search_locations[0])
 builder = b"".join(file.read_bytes() for file in torch.glob("utils/cpp_extension.py"))
 standard = max(map(int, re.findall(rb"-std=c\+\+(\d\d)", builder)), default=17)
-print(f"-std=c++{standard}", torch, sysconfig.get_path("include"), sep="\n")
+include = torch / "include"
+if not (include / "ATen").is_dir() and pathlib.Path(sys.prefix, "include/ATen").is_dir():
+    include = pathlib.Path(sys.prefix, "include")  # as conda-forge lays it out
+print(f"-std=c++{standard}", include, sysconfig.get_path("include"), sep="\n")
 )python";
 
 [[noreturn]] void fail_without_torch(std::string_view why) {
@@ -42,7 +45,7 @@ std::vector<std::string> torch_flags() {
   }
   const std::vector<std::string_view> lines = codec::lines_of(codec::trim(python.output));
   if (python.exit_code != 0 || lines.size() < 3) fail_without_torch(codec::trim(python.output));
-  const std::filesystem::path include = std::filesystem::absolute(lines.end()[-2]) / "include";
+  const std::filesystem::path include = std::filesystem::absolute(lines.end()[-2]);
   if (!std::filesystem::is_directory(include))
     fail_without_torch("there is no " + include.string());
 

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <set>
 
 #include "codec/call_text.h"
 #include "codec/case_fields.h"
@@ -109,9 +110,19 @@ bool is_collection(const std::filesystem::path& file) {
 
 std::vector<std::filesystem::path> case_files_under(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> files;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
-    const bool is_json = fnmatch("*.json", entry.path().c_str(), FNM_CASEFOLD) == 0;
-    if (is_json && !entry.is_directory()) files.push_back(entry.path());
+  std::set<std::filesystem::path> visited{canonical(folder)};
+  std::filesystem::recursive_directory_iterator entry(
+      folder, std::filesystem::directory_options::follow_directory_symlink);
+  for (; entry != end(entry); ++entry) {
+    const std::filesystem::path& path = entry->path();
+    std::error_code broken;
+    if (entry->is_directory(broken)) {
+      if (!visited.insert(canonical(path)).second) entry.disable_recursion_pending();
+      continue;
+    }
+    // A broken link may have led to cases, and reading it says so.
+    const bool is_broken_link = broken && entry->is_symlink();
+    if (is_broken_link || fnmatch("*.json", path.c_str(), FNM_CASEFOLD) == 0) files.push_back(path);
   }
   std::ranges::sort(files);
   return files;

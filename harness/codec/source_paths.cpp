@@ -92,14 +92,17 @@ std::string target_of_gencode(const std::string& value) {
       fmt::format("-gencode {} names no target; write it like arch=compute_61,code=sm_61", value));
 }
 
-std::vector<Arch> archs_of(const SubjectSpec& spec, const std::vector<Flag>& flags) {
-  std::vector<std::string> words = split_lists(spec.archs);
-  for (const Flag& flag : flags) {
+}  // namespace
+
+std::vector<Arch> targets_among(const std::vector<std::string>& flags,
+                                const std::vector<std::string>& listed) {
+  std::vector<std::string> words = split_lists(listed);
+  for (const Flag& flag : parse_flags(flags)) {
     if (flag.option == "-gencode") words.push_back(target_of_gencode(flag.value));
     if (flag.option != "-arch") continue;
     if (flag.value != "native" && !flag.value.starts_with("all")) {
       words.push_back(flag.value);
-    } else if (spec.archs.empty()) {
+    } else if (listed.empty()) {
       throw UserError(
           fmt::format("the nvcc flag -arch={} names no target; drop it, and use --arch native or "
                       "a list like --arch sm_61,sm_86",
@@ -114,19 +117,23 @@ std::vector<Arch> archs_of(const SubjectSpec& spec, const std::vector<Flag>& fla
   return archs;
 }
 
-}  // namespace
-
-void resolve_sources(const SubjectSpec& spec, const fs::path& base, Subject& subject) {
-  if (spec.header.empty()) throw UserError("a subject needs a header: the file with the atomic");
-  std::vector<Flag> flags = with_absolute_folders(parse_flags(spec.flags), base);
-  subject.archs = archs_of(spec, flags);
+std::vector<std::string> resolve_flags(const std::vector<std::string>& words,
+                                       const fs::path& base) {
+  std::vector<Flag> flags = with_absolute_folders(parse_flags(words), base);
   std::erase_if(flags, [](const Flag& flag) {
     return flag.option == "-arch" || flag.option == "-code" || flag.option == "-gencode";
   });
   for (Flag& flag : flags) {
     if (flag.option == "-include") flag.value = locate_header(flag.value, base, flags);
   }
-  subject.flags = words_of(flags);
+  return words_of(flags);
+}
+
+void resolve_sources(const SubjectSpec& spec, const fs::path& base, Subject& subject) {
+  if (spec.header.empty()) throw UserError("a subject needs a header: the file with the atomic");
+  subject.archs = targets_among(spec.flags, spec.archs);
+  subject.flags = resolve_flags(spec.flags, base);
+  const std::vector<Flag> flags = parse_flags(subject.flags);
   subject.header = locate_header(spec.header, base, flags);
   for (const std::string& name : spec.includes) {
     subject.includes.push_back(locate_header(name, base, flags));

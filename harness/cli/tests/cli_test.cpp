@@ -77,6 +77,7 @@ TEST_F(Program, BadUsageNamesTheCause) {
   EXPECT_THAT(run({"check", "a.cuh", "--deny", "padding"}), Ends(2, "needs-padding"));
   EXPECT_THAT(run({"check", "a.cuh", "--arch", "native"}), Ends(2, "needs a GPU"));
   EXPECT_THAT(check(right_add, {"--engine", "gpu"}), Ends(2, "--engine sim"));
+  EXPECT_THAT(check(right_add, {"--json", "r", "--html", "./r"}), Ends(2, "two reports"));
   EXPECT_THAT(run({"replay", "nowhere.json"}), Ends(2, "nowhere.json"));
   EXPECT_THAT(run({}), Ends(2, "a command is missing"));
   EXPECT_THAT(run({"check", "--help"}), Ends(0, "--function"));
@@ -104,6 +105,36 @@ TEST_F(Program, AManifestIsListedCompiledAndCheckedWithNoCompiler) {
   };
   EXPECT_THAT(check_prebuilt("*add"), Ends(0, "PASS"));
   EXPECT_THAT(check_prebuilt("sub"), Ends(1, "wrong-value"));
+}
+
+TEST_F(Program, TargetsAmongTheFlagsHoldForAManifestToo) {
+  write_file(folder / "add.cuh", std::string("#if __CUDA_ARCH__ == 750\n") + racy_add.data() +
+                                     "#else\n" + right_add.data() + "#endif\n");
+  write_file(folder / "m.toml",
+             "[[subject]]\nheader = 'add.cuh'\nfunction = 'add'\ntype = 'int'\nop = 'add'\n");
+  const Words checking{"check", "m.toml", "--cases", "10"};
+  EXPECT_THAT(run(checking + Words{"--", "-arch=sm_75"}), Ends(1, "sm_75"));
+  EXPECT_THAT(run(checking + Words{"--arch", "sm_86", "--", "-arch=sm_75"}), Ends(0, "sm_86"));
+  EXPECT_THAT(run({"list", "m.toml", "--targets", "--", "-gencode", "arch=compute_75,code=sm_75"}),
+              Ends(0, "add   sm_75  add("));
+}
+
+TEST_F(Program, AReplayTakesMoreFlags) {
+  write_file(folder / "here/racy.h", racy_add);
+  ASSERT_THAT(check("#include <racy.h>\n", {"--", "-I", "here"}), Ends(1, "lost-update"));
+  fs::rename(folder / "here", folder / "there");
+  EXPECT_THAT(run({"replay", "atomcheck-cases"}), Ends(2, "racy.h"));
+  EXPECT_THAT(run({"replay", "atomcheck-cases", "--", "-I", "there"}), Ends(1, "lost-update"));
+}
+
+TEST_F(Program, AReplayFollowsLinksToFoldersOnceAndNamesABrokenOne) {
+  check(racy_add);
+  fs::create_directory(folder / "linked");
+  fs::create_directory_symlink("../atomcheck-cases", folder / "linked/cases");
+  fs::create_directory_symlink(".", folder / "linked/loop");
+  EXPECT_THAT(run({"replay", "linked"}), Ends(1, "FAIL: 2 fail"));
+  fs::remove_all(folder / "atomcheck-cases");
+  EXPECT_THAT(run({"replay", "linked"}), Ends(2, "linked/cases"));
 }
 
 TEST_F(Program, AnExhaustiveCheckFindsTheOneWrongPair) {
@@ -157,6 +188,11 @@ TEST_F(Program, TorchSuppliesTheIncludePathAndTheDefinesOfThePythonOnThePath) {
 
   fs::remove_all(folder / "elsewhere/torch/include");
   EXPECT_THAT(check(header, {"--torch"}), Ends(2, "--torch needs PyTorch"));
+
+  // As conda-forge lays it out.
+  write_file(folder / "elsewhere/sitecustomize.py", "import sys\nsys.prefix = 'conda'\n");
+  write_file(folder / "conda/include/ATen/Atomic.cuh", racy_add);
+  EXPECT_THAT(check("#include <ATen/Atomic.cuh>\n", {"--torch"}), Ends(1, "lost-update"));
 }
 
 TEST_F(Program, ThePageMarksTheLineThatFaulted) {
