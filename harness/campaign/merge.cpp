@@ -96,6 +96,7 @@ class Merger {
     add_new(merged_.notes, part.notes);
     add_new(merged_.gaps, part.gaps);
     add_new(merged_.shards, part.shards);
+    add_new(merged_.left_out, part.left_out);
 
     relocate(part);
     for (Result& result : part.results) {
@@ -114,6 +115,10 @@ class Merger {
   Report finish() && {
     std::ranges::sort(merged_.shards);
     merged_.missing_shards = shards_missing_from(merged_.shards);
+    std::erase_if(merged_.left_out, [&](const std::string& subject) {
+      return std::ranges::count(merged_.results, subject, &Result::subject) > 0;
+    });
+    merged_.missing_subjects = merged_.left_out;
     return std::move(merged_);
   }
 

@@ -34,6 +34,7 @@ std::vector<Arch> chosen_archs(const Subject& subject, const Options& options, R
                                          subject.name, name_of(arch)));
     }
   }
+  if (archs.empty()) report.left_out.push_back(subject.name);
   return archs;
 }
 

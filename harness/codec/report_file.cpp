@@ -79,6 +79,8 @@ void fields(auto& io, Report& report) {
   io.optional("gaps", report.gaps);
   io.optional("shards", report.shards);
   io.optional("missing_shards", report.missing_shards);
+  io.optional("left_out", report.left_out);
+  io.optional("missing_subjects", report.missing_subjects);
   io.optional("directory", report.directory);
   io.required("results", report.results);
 }

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <tuple>
 
@@ -23,6 +24,9 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view failures_folder = "failures";
 constexpr std::string_view kept_folder = "kept";
+
+// A larger case might spend a slower subject's whole budget.
+constexpr std::size_t most_borrowed_calls = 64;
 
 // Held until the descriptor closes, which the kernel sees to if the process is killed.
 Descriptor lock_corpus(const fs::path& folder) {
@@ -51,6 +55,14 @@ std::uint64_t claims_of(const Subject& subject) {
                                 subject.call, subject.type, name_of(semantics.format),
                                 name_of(semantics.op), name_of(semantics.collective),
                                 semantics.finite_values));
+}
+
+bool takes_same_cases(const Subject& left, const Subject& right) {
+  const auto inputs_of = [](const Semantics& semantics) {
+    return std::tuple(semantics.format, semantics.op, semantics.collective,
+                      semantics.finite_values);
+  };
+  return inputs_of(left.semantics) == inputs_of(right.semantics);
 }
 
 std::string file_stem(const Subject& subject, const Arch& arch, std::string_view aspect) {
@@ -84,10 +96,12 @@ Corpus::Corpus(fs::path folder) : folder_(std::move(folder)) {
   remove_drafts(folder_ / failures_folder);
   remove_drafts(folder_ / kept_folder);
   for (const fs::path& file : codec::case_files_under(folder_)) {
-    if (codec::is_collection(file)) continue;
     try {
-      SavedFailure failure{file, codec::read_case(file)};
-      failures_.emplace(claims_of(failure.example.subject), std::move(failure));
+      if (!codec::is_collection(file)) {
+        failures_.push_back({file, codec::read_case(file)});
+      } else if (file.parent_path() != folder_ / kept_folder) {
+        added_collections_.push_back(codec::read_collection(file));
+      }
     } catch (const UserError& error) {
       errors_.insert(error.what());
     }
@@ -96,8 +110,22 @@ Corpus::Corpus(fs::path folder) : folder_(std::move(folder)) {
 
 std::vector<const SavedFailure*> Corpus::failures_of(const Subject& subject) const {
   std::vector<const SavedFailure*> failures;
-  const auto [first, last] = failures_.equal_range(claims_of(subject));
-  for (auto entry = first; entry != last; ++entry) failures.push_back(&entry->second);
+  for (const SavedFailure& saved : failures_) {
+    if (claims_of(saved.example.subject) == claims_of(subject)) failures.push_back(&saved);
+  }
+  return failures;
+}
+
+std::vector<const SavedFailure*> Corpus::failures_to_run_on(const Subject& subject) const {
+  std::vector<const SavedFailure*> failures;
+  for (const SavedFailure& saved : failures_) {
+    const Counterexample& example = saved.example;
+    if (!takes_same_cases(example.subject, subject)) continue;
+    if (example.input.calls.size() <= most_borrowed_calls ||
+        claims_of(example.subject) == claims_of(subject)) {
+      failures.push_back(&saved);
+    }
+  }
   return failures;
 }
 
@@ -130,7 +158,13 @@ std::optional<std::vector<KeptCase>> Corpus::read_kept(const fs::path& file) {
 }
 
 std::vector<KeptCase> Corpus::kept(const campaign::Target& target, Space space) {
-  return read_kept(collection_file(target, space)).value_or(std::vector<KeptCase>());
+  std::vector<KeptCase> cases =
+      read_kept(collection_file(target, space)).value_or(std::vector<KeptCase>());
+  for (const Collection& collection : added_collections_) {
+    if (!takes_same_cases(collection.subject, target.subject)) continue;
+    std::ranges::copy(collection.cases, std::back_inserter(cases));
+  }
+  return cases;
 }
 
 void Corpus::keep(const campaign::Target& target, Space space, std::vector<KeptCase> cases,

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <mutex>
 #include <set>
 #include <span>
@@ -29,6 +28,10 @@ class Corpus {
   // Those of the same call and claims, from any target.
   std::vector<const SavedFailure*> failures_of(const Subject& subject) const;
 
+  // Those, and the small ones of any subject with its format and op, so that none is left behind
+  // when a header or a function is renamed.
+  std::vector<const SavedFailure*> failures_to_run_on(const Subject& subject) const;
+
   // Saves it in the one file for this subject, target and kind, unless that holds as good a case.
   std::filesystem::path keep_failure(const Counterexample& example) const;
 
@@ -46,7 +49,8 @@ class Corpus {
   std::optional<std::vector<KeptCase>> read_kept(const std::filesystem::path& file);
 
   std::filesystem::path folder_;
-  std::multimap<std::uint64_t, SavedFailure> failures_;
+  std::vector<SavedFailure> failures_;
+  std::vector<Collection> added_collections_;  // those outside the folder that fuzzing writes
   mutable std::mutex mutex_;
   std::set<std::string> errors_;
 };

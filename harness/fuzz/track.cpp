@@ -84,7 +84,7 @@ Turn Track::begin_turn(Account& account, std::size_t kernel,
             .has_stopped = course.has_stopped};
   if (!turn.is_opening()) return turn;
 
-  for (const SavedFailure* saved : setting_.corpus.failures_of(target_.subject)) {
+  for (const SavedFailure* saved : setting_.corpus.failures_to_run_on(target_.subject)) {
     if (generate::suits(simulation.domain(), saved->example.input))
       turn.saved_failures.push_back(saved);
   }

@@ -23,6 +23,9 @@ std::vector<std::string> gaps_of(const Report& report) {
   for (const Shard& shard : report.missing_shards) {
     gaps.push_back(fmt::format("the report of shard {}/{} is missing", shard.index, shard.count));
   }
+  for (const std::string& subject : report.missing_subjects) {
+    gaps.push_back(fmt::format("{} ran on no target; add a run for one that it lists", subject));
+  }
   return gaps;
 }
 

@@ -161,12 +161,14 @@ struct Report {
   std::vector<std::string> gaps;  // work that was asked for and not done
   std::vector<Shard> shards;
   std::vector<Shard> missing_shards;
-  std::filesystem::path directory;  // where the command ran
+  std::filesystem::path directory;            // where the command ran
+  std::vector<std::string> left_out;          // subjects that none of the run's targets suited
+  std::vector<std::string> missing_subjects;  // of those, the ones that no merged run took up
 
   bool operator==(const Report&) const = default;
 };
 
-// A sentence for each gap and missing shard.
+// A sentence for each gap, missing shard and missing subject.
 std::vector<std::string> gaps_of(const Report& report);
 
 // The highest-ranking verdict in the report. Having run nothing, or only a part, is no pass.

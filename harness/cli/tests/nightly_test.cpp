@@ -93,6 +93,20 @@ TEST_F(Nightly, ShardsMergeToAPassOnlyIfAllAreThere) {
   }
 }
 
+TEST_F(Nightly, ASubjectThatNoRunTookUpIsMissing) {
+  write_file(folder / "add.cuh", right_add);
+  write_file(folder / "m.toml", R"(
+    defaults = { header = "add.cuh", function = "add", type = "int", op = "add" }
+    subject = [{ name = "anywhere" }, { name = "late", arch = "sm_86" }])");
+  for (const std::string arch : {"sm_61", "sm_86"}) {
+    EXPECT_THAT(run({"check", "m.toml", "--cases", "10", "--arch", arch, "--json", arch + ".json"}),
+                Ends(0, "PASS"));
+  }
+  EXPECT_THAT(run({"merge", "sm_61.json", "--json", "part.json"}),
+              Ends(3, "late ran on no target"));
+  EXPECT_THAT(run({"merge", "part.json", "sm_86.json"}), Ends(0, "3 pass"));
+}
+
 TEST_F(Nightly, AMergedFailureReplaysInAnotherCheckoutWithOnlyTheReportsCarriedOver) {
   EXPECT_THAT(fuzz_shard(racy_add, "1/2", "../1.json"), Ends(1, "found lost-update in add<int>"));
   EXPECT_THAT(fuzz_shard(racy_add, "2/2", "../2.json"), Ends(1, "FAIL"));
@@ -137,7 +151,8 @@ TEST_F(Nightly, SubjectsOfOneNameInTwoFilesAreToldApart) {
 }
 
 TEST_F(Nightly, ASignalStillWritesTheReportsAndIsNoPass) {
-  for (const int signal : {SIGINT, SIGTERM}) {
+  prefix = {"env", "--default-signal=HUP"};
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     fs::remove_all(folder);
     const auto child = start(fuzzing(
         right_add, {"--time", "1h", "--json", "r.json", "--junit", "r.xml", "--html", "r.html"}));

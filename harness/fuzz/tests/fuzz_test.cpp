@@ -115,6 +115,23 @@ TEST_F(Fuzzing, ASavedFailureRunsFirstAndIsKeptOnce) {
   EXPECT_EQ(codec::case_files_under(plan.corpus / "failures").size(), 1);
 }
 
+TEST_F(Fuzzing, SavedCasesOutliveARename) {
+  write_subject(needle_add);
+  Subject earlier = subject;
+  earlier.name = "earlier";
+  earlier.header.replace_filename("earlier.cuh");
+  earlier.call = "earlier({ptr}, {value})";
+  const Case input{.initial = {0, 0, 0, 0}, .calls = {{.operand = 0x12345678}}};
+  codec::write_case(plan.corpus / "failures/earlier.json",
+                    {.subject = earlier, .arch = Arch{86}, .input = input});
+  EXPECT_EQ(first_turn().verdict, Verdict::fail);
+
+  std::filesystem::remove_all(plan.corpus);
+  codec::write_collection(plan.corpus / "mine/earlier.kept.json",
+                          {earlier, Arch{86}, {{"", input}}});
+  EXPECT_EQ(first_turn().verdict, Verdict::fail);
+}
+
 TEST_F(Fuzzing, TheNextRunGoesOnFromTheKeptCases) {
   write_subject(needle_add);
   const Result first = fuzz_until([&] { return turns >= 4; }).results.at(0);
