@@ -1,6 +1,7 @@
 # atomcheck_add_tests(MANIFEST file... [LABELS label...] [TIMEOUT seconds] [PREFIX text]
 #                     [ARCH target...] [ONLY pattern...] [ENGINE engine] [TORCH]
-#                     [NVCC path] [CCBIN path] [NVCC_FLAGS flag...] [ARGS argument...])
+#                     [NVCC path] [CCBIN path] [NVCC_FLAGS flag...] [LIBRARIES target...]
+#                     [ARGS argument...])
 # Adds a ctest test for each subject and target. They are listed whenever ctest runs, so an edit to
 # a manifest needs no new configuration.
 
@@ -26,7 +27,7 @@ endfunction()
 
 function(atomcheck_add_tests)
   cmake_parse_arguments(PARSE_ARGV 0 arg "TORCH" "TIMEOUT;PREFIX;ENGINE;NVCC;CCBIN"
-    "MANIFEST;LABELS;ARCH;ONLY;NVCC_FLAGS;ARGS")
+    "MANIFEST;LABELS;ARCH;ONLY;NVCC_FLAGS;LIBRARIES;ARGS")
   if(NOT arg_MANIFEST OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "atomcheck_add_tests takes MANIFEST file... and other keywords, not: ${ARGV}")
   endif()
@@ -52,6 +53,13 @@ function(atomcheck_add_tests)
   list(TRANSFORM arg_ARCH PREPEND "--arch=")
   list(TRANSFORM arg_ONLY PREPEND "--only=")
   set(selection ${arg_ARCH} ${arg_ONLY})
+
+  foreach(library IN LISTS arg_LIBRARIES)
+    set(folders "$<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>")
+    set(macros "$<TARGET_PROPERTY:${library},INTERFACE_COMPILE_DEFINITIONS>")
+    list(APPEND arg_NVCC_FLAGS "$<$<BOOL:${folders}>:-I$<JOIN:${folders},$<SEMICOLON>-I>>"
+      "$<$<BOOL:${macros}>:-D$<JOIN:${macros},$<SEMICOLON>-D>>")
+  endforeach()
 
   set(lock gpu)
   if(arg_ENGINE)

@@ -1,5 +1,19 @@
 # Read by ctest, after the settings that atomcheck_add_tests wrote. Adds the tests themselves.
 
+# ctest sets properties by name, so two calls on one manifest must not share any.
+function(_atomcheck_take_name result wanted)
+  set(name "${wanted}")
+  set(number 1)
+  get_property(taken GLOBAL PROPERTY "atomcheck_test ${name}")
+  while(taken)
+    math(EXPR number "${number} + 1")
+    set(name "${wanted} #${number}")
+    get_property(taken GLOBAL PROPERTY "atomcheck_test ${name}")
+  endwhile()
+  set_property(GLOBAL PROPERTY "atomcheck_test ${name}" TRUE)
+  set(${result} "${name}" PARENT_SCOPE)
+endfunction()
+
 function(_atomcheck_set_up_test name)
   set_tests_properties("${name}" PROPERTIES LABELS "${atomcheck_arg_LABELS}"
     TIMEOUT "${atomcheck_arg_TIMEOUT}" RESOURCE_LOCK "${atomcheck_lock}"
@@ -15,7 +29,7 @@ function(_atomcheck_list_tests)
   if(NOT failure EQUAL 0)
     list(GET atomcheck_subjects 0 manifest)
     get_filename_component(manifest "${manifest}" NAME)
-    set(test "${atomcheck_arg_PREFIX}${manifest} can be read")
+    _atomcheck_take_name(test "${atomcheck_arg_PREFIX}${manifest} can be read")
     add_test("${test}" "${atomcheck_program}" ${listing} -- ${atomcheck_arg_NVCC_FLAGS})
     _atomcheck_set_up_test("${test}")
     set_tests_properties("${test}" PROPERTIES FAIL_REGULAR_EXPRESSION ".")
@@ -31,7 +45,7 @@ function(_atomcheck_list_tests)
     string(JSON archs GET "${subject}" archs)
     string(REGEX MATCHALL "sm_[0-9a-z]+" archs "${archs}")
     foreach(arch ${archs})
-      set(test "${atomcheck_arg_PREFIX}${name}/${arch}")
+      _atomcheck_take_name(test "${atomcheck_arg_PREFIX}${name}/${arch}")
       add_test("${test}" "${atomcheck_program}" check "--subject=${name}" "--arch=${arch}"
         ${atomcheck_subjects} ${atomcheck_arg_ARGS} -- ${atomcheck_arg_NVCC_FLAGS})
       _atomcheck_set_up_test("${test}")

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: example_project.sh BUILD_DIR package|git [CMAKE ARGS]
-# Copies the example project out of the checkout, and runs its tests: as it is, with a broken
-# atomic, with an awkward name, and with a broken manifest.
+# Copies the example project out of the checkout, and runs its tests: as it is, with a second set
+# of tests, with a broken atomic, with an awkward name, and with a broken manifest.
 set -euo pipefail
 
 build=$1
@@ -61,6 +61,14 @@ expect 0 '"RESOURCE_LOCK"' --show-only=json-v1
 expect 0 '"TIMEOUT"' --show-only=json-v1
 expect 0 '100% tests passed' -R sm_86
 grep -q 'out of 2$' "$scratch/log" || fail "there is not one test for each subject"
+
+cat >>"$project/CMakeLists.txt" <<'END'
+target_compile_definitions(my_kernels INTERFACE FIRST=1 SECOND)
+atomcheck_add_tests(MANIFEST atomics.toml LABELS slow LIBRARIES my_kernels)
+END
+cmake --build "$project/build"
+expect 0 'Total Tests: 4' -N -LE slow
+expect 0 '"-DSECOND"' --show-only=json-v1
 
 sed -i 's/while (old != assumed)/while (false)/' "$project/my_atomics.cuh"
 expect 8 'lost-update' -R 'mul.*sm_86'

@@ -17,5 +17,4 @@ target_include_directories(my_kernels INTERFACE .)
 target_link_libraries(my_kernels INTERFACE atomcheck::atomics)
 
 enable_testing()
-atomcheck_add_tests(MANIFEST atomics.toml LABELS stress
-  NVCC_FLAGS "-I$<TARGET_PROPERTY:atomcheck::atomics,INTERFACE_INCLUDE_DIRECTORIES>")
+atomcheck_add_tests(MANIFEST atomics.toml LABELS stress LIBRARIES my_kernels)
