@@ -3,13 +3,20 @@
 # All of its output goes to standard error, and any failure is exit code 2.
 
 : "${root:?set root to the checkout}"
-environment=$root/.env
 packages=$root/.packages
 build=$root/build
 conda=$(type -P micromamba mamba conda | head -n 1 || true)
 
 system_packages=(cmake ninja-build g++ libboost-dev libcli11-dev libfmt-dev libgmock-dev
   libgtest-dev libmpfr-dev librapidcheck-dev libtomlplusplus-dev libz3-dev nlohmann-json3-dev)
+
+# conda's gcc and nvcc put their own paths into commands without quotes.
+suits_a_toolchain() { [[ ${1//[\/._+@~-]/} != *[[:space:][:punct:]]* ]]; }
+
+environment=$root/.env
+if ! suits_a_toolchain "$root"; then
+  environment=${XDG_CACHE_HOME:-$HOME/.cache}/atomcheck-toolchains/$(echo "$root" | sha256sum | cut -c 1-12)
+fi
 
 say() { printf 'atomcheck: %s\n' "$*" >&2; }
 
@@ -33,6 +40,8 @@ environment_stamp() { echo "$environment" | cat - "$root/environment.yml"; }
 environment_is_current() { environment_stamp | cmp -s - "$environment/.stamp"; }
 
 create_environment() {
+  suits_a_toolchain "$environment" ||
+    fail "the compilers cannot work in $environment; set XDG_CACHE_HOME to a folder without blanks or punctuation"
   say "creating the toolchain in $environment with ${conda##*/} (once; about 3 GB)"
   rm -rf "$environment" "$build/CMakeCache.txt" "$build/CMakeFiles" "$build/build.ninja"
   # Older condas have no --yes here.
