@@ -98,6 +98,18 @@ Finding finding_for(const Violation& violation, std::span<const Operation> calls
   return finding;
 }
 
+std::string advice_for_undecided(const judge::Cell& cell) {
+  const auto by_zero = std::ranges::find_if(cell.operations, [&](const Operation& call) {
+    return call.op == Op::div && call.operand == 0 && !is_float(cell.format);
+  });
+  if (by_zero != cell.operations.end()) {
+    return fmt::format("line {} divides an integer by 0, which has no defined result",
+                       by_zero->commit);
+  }
+  return "record what each call returned, and use fewer calls or operands with which no value "
+         "recurs";
+}
+
 }  // namespace
 
 Report judge_history(const Invocation& invocation, const campaign::Options& options) {
@@ -127,9 +139,7 @@ Report judge_history(const Invocation& invocation, const campaign::Options& opti
   }
   if (decision.legality == Legality::unknown) {
     result.coverage.undecided = 1;
-    result.reason =
-        "the history is neither cleared nor refuted; record what each call returned, and use fewer "
-        "calls or operands with which no value recurs";
+    result.reason = "the history is neither cleared nor refuted; " + advice_for_undecided(cell);
   }
   campaign::conclude(result, {}, options);
   return {.results = {std::move(result)}};

@@ -50,6 +50,11 @@ TEST_F(HistoryCommand, TellsValidFromLostAndFromMisreported) {
   EXPECT_THAT(read_file(json), testing::HasSubstr("see lines 1, 3"));
 }
 
+TEST_F(HistoryCommand, NamesADivisionByZero) {
+  write_file(file, call(0, "div", 1, 4) + call(1, "div", 0, 4));
+  expect_ending({"u32", "4", "1"}, 3, "line 2 divides an integer by 0");
+}
+
 TEST_F(HistoryCommand, HoldsCallsToTheirTimesAndElseToTheirLines) {
   write_file(file, call(0, "max", 1, 5, times(1, 2)) + call(1, "max", 5, 0, times(3, 4)));
   expect_ending({"i32", "0", "5"}, 1, "not-linearizable");
