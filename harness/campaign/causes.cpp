@@ -60,6 +60,8 @@ class Diagnosis {
         return is_min_or_max(semantics_.op) ? "A comparison takes -0 and +0 for equal." : "";
       case Kind::nan_order:
         return "What becomes of a NaN depends on its sign, or on which operand it is.";
+      case Kind::block_size:
+        return "It is written for some sizes of block only. Name yours with --block-size.";
       case Kind::trap:
       case Kind::reassociates: break;
     }
@@ -115,6 +117,10 @@ class Diagnosis {
     const Op op = semantics_.op;
     const Format raw = integer_like(lane_, false);
     if (is_min_or_max(op) && (uses(".max.") || uses(".min."))) {
+      if (operand_ == 0 && (old_ & sign_bit(lane_)) == 0) {
+        return "Floats are compared as integers, and +0 is taken for negative. Branch on the sign "
+               "bit.";
+      }
       return operand_ == sign_bit(lane_)
                  ? "Floats are compared as integers, and -0 has its sign bit set although it is "
                    ">= 0. Branch on the sign bit."
@@ -178,6 +184,9 @@ class Diagnosis {
   std::string neighbour_changed() const {
     if (std::string cause = too_wide(); !cause.empty()) return cause;
     if (evidence_.input.calls.size() > 1 && semantics_.collective == Collective::none) {
+      if (uses(".add") && !uses(".cas") && !uses(".exch")) {
+        return "A carry spills into the other lane, where calls see it before it is taken back.";
+      }
       return "The whole word is written back from an old copy, which undoes a neighbour's write.";
     }
     const bool sets_high_bits = any_event([](const sim::Event& event) {

@@ -1,5 +1,7 @@
 #include "campaign/examiner.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <deque>
 #include <map>
@@ -8,6 +10,8 @@
 #include "campaign/explain.h"
 #include "campaign/shrink.h"
 #include "generate/cases.h"
+#include "generate/shapes.h"
+#include "model/names.h"
 
 namespace atomcheck::campaign {
 namespace {
@@ -144,8 +148,22 @@ bool Examiner::enter_as_stale_read(Evidence& evidence) {
   return true;
 }
 
+void Examiner::enter_as_block_size(Evidence evidence) {
+  if (ledger_.note(Kind::block_size, evidence.input.space)) return;
+  if (shrinks_) evidence = shrink(std::move(evidence), runner_, simulation_, learned_);
+  Violation& violation = evidence.violation;
+  violation.message = fmt::format("{} in a block of {} threads: {}", name_of(violation.kind),
+                                  evidence.input.threads_per_block, violation.message);
+  violation.kind = Kind::block_size;
+  ledger_.add(explain(evidence, simulation_, ledger_.device(), seed_));
+}
+
 void Examiner::investigate(Evidence evidence) {
   const Kind kind = evidence.violation.kind;
+  if (!is_caveat(kind) &&
+      generate::is_unusual_block(runner_.domain(), evidence.input.threads_per_block)) {
+    return enter_as_block_size(std::move(evidence));
+  }
   const bool is_race = kind == Kind::lost_update || kind == Kind::not_linearizable;
   if (is_race && explained_races_ == most_explained_races) return;
   if (is_race && could_be_no_race(ledger_.kinds_in(evidence.input.space), evidence.input)) return;

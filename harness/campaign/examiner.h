@@ -38,6 +38,7 @@ class Examiner {
  private:
   void investigate(Evidence evidence);
   bool enter_as_stale_read(Evidence& evidence);
+  void enter_as_block_size(Evidence evidence);
 
   Runner& runner_;
   Simulation& simulation_;

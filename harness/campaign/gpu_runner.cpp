@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "generate/candidates.h"
+#include "generate/shapes.h"
 #include "launch/pack.h"
 
 namespace atomcheck::campaign {
@@ -89,7 +90,10 @@ bool GpuRunner::can_go_larger() const {
 }
 
 void GpuRunner::run_all(std::vector<const Case*> cases, const Observer& observe) {
-  if (screens_) screen(cases, observe);
+  const auto is_unusual = [&](const Case* input) {
+    return generate::is_unusual_block(domain_, input->threads_per_block);
+  };
+  if (screens_ || std::ranges::any_of(cases, is_unusual)) screen(cases, observe);
   std::ranges::stable_sort(cases, {}, &Case::threads_per_block);
 
   for (auto first = cases.begin(); first != cases.end();) {

@@ -76,7 +76,8 @@ Simulation::Simulation(const Target& target, const subject::Kernel& kernel)
               .block_size = target.subject.block_size,
               .lock_step = target.arch.number < 70,
               .has_witness = true,
-              .constants = compared_constants(*program_)} {}
+              .constants = compared_constants(*program_),
+              .takes_index = target.subject.call.find("{index}") != std::string::npos} {}
 
 const ir::Origin& Simulation::origin_of(ir::Label instruction) const {
   return program_->origins[program_->code[instruction].origin];

@@ -82,6 +82,12 @@ bool is_stuck(const Runner& runner, const Ledger& ledger) {
   return ledger.is_inconclusive() && !runner.can_go_larger();
 }
 
+void try_unusual_blocks(const Runner& runner, Examiner& examiner, const Ledger& ledger,
+                        std::uint64_t seed) {
+  if (runner.engine() != Engine::sim || ledger.has_fault() || is_stuck(runner, ledger)) return;
+  examiner.run(generate::unusual_blocks(runner.domain(), seed), seed);
+}
+
 void run_stages(Runner& runner, Examiner& examiner, Ledger& ledger, const Budget& budget,
                 std::uint64_t seed, const std::function<void(std::uint64_t)>& on_cases) {
   const std::vector<Contention> classes = generate::contended_classes(runner.domain());
@@ -95,6 +101,7 @@ void run_stages(Runner& runner, Examiner& examiner, Ledger& ledger, const Budget
   stages.run_random(solos, budget.cases - contended_cases, {Contention::alone}, on_cases);
   stages.run_races(budget.schedules);
   stages.run_random(contended, contended_cases, classes, on_cases);
+  try_unusual_blocks(runner, examiner, ledger, seed);
   stages.run_large(budget.history_calls, budget.histories);
 }
 

@@ -23,6 +23,11 @@ constexpr unsigned usual_schedules(const Semantics& semantics) {
 // Runs have spent their whole budget, and the next ones would too.
 bool is_stuck(const Runner& runner, const Ledger& ledger);
 
+// A fault that shows only in these is a caveat, so they come after the usual sizes have shown none.
+// They stay off the GPU, where a barrier that they leave short would never open.
+void try_unusual_blocks(const Runner& runner, Examiner& examiner, const Ledger& ledger,
+                        std::uint64_t seed);
+
 // Calls `on_cases` with each number of random cases done, Budget::cases in all.
 void run_stages(Runner& runner, Examiner& examiner, Ledger& ledger, const Budget& budget,
                 std::uint64_t seed, const std::function<void(std::uint64_t)>& on_cases);

@@ -16,6 +16,7 @@ void Turn::open(const campaign::Bench& bench) {
   if (campaign::is_stuck(bench.runner, ledger)) return;
   bench.examiner.explore(generate::special_races(domain, layouts), layouts,
                          campaign::usual_schedules(domain.semantics));
+  campaign::try_unusual_blocks(bench.runner, bench.examiner, ledger, layouts);
 }
 
 void Turn::credit(const Made& made, std::size_t first) {

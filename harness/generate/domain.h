@@ -18,6 +18,7 @@ struct Domain {
   std::uint32_t crowd = 64;      // the most threads worth putting on one cell
   std::uint32_t max_threads = 512;
   std::vector<Bits> constants;  // that the compiled code compares with
+  bool takes_index = false;     // the call works out its own address
 };
 
 // A GPU reports no order, and has room for many more threads.

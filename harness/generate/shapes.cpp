@@ -100,6 +100,15 @@ Shape independent_callers(const Domain& domain, std::uint32_t callers) {
   return {.threads_per_block = block_size_for(domain, warp_size + 1), .two_callers = callers == 2};
 }
 
+Shape one_block(const Domain& domain, std::uint32_t threads, std::uint32_t rounds) {
+  return {1, block_size_for(domain, threads), rounds};
+}
+
+bool is_unusual_block(const Domain& domain, std::uint32_t threads) {
+  return domain.semantics.collective == Collective::block && domain.block_size == 0 &&
+         threads >= warp_size && block_size_for(domain, threads) != threads;
+}
+
 Shape any_shape(Dice& dice, const Domain& domain, Contention contention) {
   Shape shape = wanted_shape(dice, domain, contention);
   fit(shape, domain);

@@ -27,6 +27,13 @@ struct Shape {
 // as far as the domain allows. The last of them is the launch's last.
 Shape independent_callers(const Domain& domain, std::uint32_t callers);
 
+// One block of about that many threads, all on one cell.
+Shape one_block(const Domain& domain, std::uint32_t threads, std::uint32_t rounds);
+
+// Whether block reductions are often not written for that many threads, and nobody said that this
+// one is.
+bool is_unusual_block(const Domain& domain, std::uint32_t threads);
+
 Shape any_shape(Dice& dice, const Domain& domain, Contention contention);
 
 // About `calls` calls.

@@ -1,9 +1,11 @@
 // The cases that every campaign runs, whatever its budget.
 
 #include <algorithm>
+#include <array>
 
 #include "generate/assemble.h"
 #include "generate/cases.h"
+#include "generate/layout.h"
 #include "generate/values.h"
 #include "oracle/oracle.h"
 
@@ -11,6 +13,9 @@ namespace atomcheck::generate {
 namespace {
 
 constexpr std::size_t racing_values = 8;
+
+// Random values may hide a fault, so each of these shapes gets several sets.
+constexpr int draws_per_shape = 4;
 
 // Collects admissible cases on one cell.
 class Batch {
@@ -36,6 +41,17 @@ class Batch {
   }
 
   void add(const Shape& shape) { cases_.push_back(assemble(dice_, domain_, shape)); }
+
+  // With so many elements before its cell that the index needs more than 16 bits, if there is room.
+  void add_far(const Shape& shape) {
+    Case input = assemble(dice_, domain_, shape);
+    const std::uint32_t skipped = std::min(1U << 16, max_cells(domain_) - 1);
+    input.initial.insert(input.initial.begin() + input.view_offset,
+                         std::size_t{skipped} * bytes_of(domain_.semantics.format), 0);
+    input.count += skipped;
+    for (Call& call : input.calls) call.index += skipped;
+    cases_.push_back(std::move(input));
+  }
 
   std::vector<Case> take() { return std::move(cases_); }
 
@@ -79,6 +95,32 @@ void add_triples(Batch& batch, const Domain& domain) {
   }
 }
 
+// Half of the first value and half of an operand make a third, on either side of the other operand.
+void add_tears(Batch& batch, const Domain& domain) {
+  const Format lane = lane_format(domain.semantics.format);
+  if (bytes_of(lane) == 1) return;
+  const Bits base = is_float(lane) ? oracle::from_scaled(lane, 1) : 0;
+  const auto value = [&](Bits high, Bits low) { return base + (high << width_of(lane) / 2) + low; };
+  const Shape apart = independent_callers(domain, 2);
+  for (const Bits high : {1, 2}) {
+    std::array<Bits, 3> lows{1, 2, 3};
+    do {
+      const Bits initial = value(high, lows[0]);
+      batch.add(apart, initial, {value(3 - high, lows[1]), value(3 - high, lows[2])}, initial);
+    } while (std::ranges::next_permutation(lows).found);
+  }
+}
+
+// A collective's scratch memory must suit every warp, and be free before the next call needs it.
+void add_calls_in_a_row(Batch& batch, const Domain& domain) {
+  if (domain.semantics.collective == Collective::none) return;
+  for (int draw = 0; draw < draws_per_shape; ++draw) {
+    for (const std::uint32_t rounds : {2, 2, 3})
+      batch.add(one_block(domain, 2 * warp_size, rounds));
+    batch.add(one_block(domain, draw % 2 == 0 ? max_threads_per_block : 4 * warp_size, 1));
+  }
+}
+
 void add_neighbours(Batch& batch, const Domain& domain) {
   Shape shape = independent_callers(domain, 2);
   shape.cells = 2;
@@ -103,6 +145,7 @@ std::vector<Case> special_solos(const Domain& domain, std::uint64_t seed) {
       batch.add(alone, initial, {operand == values[1] ? values[0] : values[1]}, operand);
     }
   }
+  for (int draw = 0; domain.takes_index && draw < draws_per_shape; ++draw) batch.add_far(alone);
   return batch.take();
 }
 
@@ -133,6 +176,17 @@ std::vector<Case> special_races(const Domain& domain, std::uint64_t seed) {
   add_triples(batch, domain);
   add_neighbours(batch, domain);
   add_pairs(batch, domain, std::span(values).first(std::min(values.size(), racing_values)));
+  add_tears(batch, domain);
+  add_calls_in_a_row(batch, domain);
+  return batch.take();
+}
+
+std::vector<Case> unusual_blocks(const Domain& domain, std::uint64_t seed) {
+  Batch batch(domain, seed);
+  for (const std::uint32_t threads : {96U, 512U, max_threads_per_block}) {
+    if (!is_unusual_block(domain, threads)) continue;
+    for (int draw = 0; draw < draws_per_shape; ++draw) batch.add({1, threads});
+  }
   return batch.take();
 }
 

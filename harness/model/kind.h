@@ -23,6 +23,7 @@ enum class Kind : std::uint8_t {
   neighbour_canonicalised,
   stale_read,
   reassociates,
+  block_size,
 };
 
 constexpr bool is_caveat(Kind kind) {
@@ -54,7 +55,7 @@ class KindSet {
 };
 
 inline constexpr KindSet all_caveats{
-    Kind::needs_padding,           Kind::flushes_subnormals, Kind::zero_sign,   Kind::nan_order,
-    Kind::neighbour_canonicalised, Kind::stale_read,         Kind::reassociates};
+    Kind::needs_padding,           Kind::flushes_subnormals, Kind::zero_sign,    Kind::nan_order,
+    Kind::neighbour_canonicalised, Kind::stale_read,         Kind::reassociates, Kind::block_size};
 
 }  // namespace atomcheck

@@ -39,7 +39,8 @@ struct Vocabulary<Kind> {
   static constexpr auto words = std::to_array<std::string_view>(
       {"wrong-value", "wrong-return", "lost-update", "not-linearizable", "neighbour-changed",
        "out-of-bounds", "misaligned", "trap", "hang", "needs-padding", "flushes-subnormals",
-       "zero-sign", "nan-order", "neighbour-canonicalised", "stale-read", "reassociates"});
+       "zero-sign", "nan-order", "neighbour-canonicalised", "stale-read", "reassociates",
+       "block-size"});
 };
 
 template <>

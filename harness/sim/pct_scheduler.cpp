@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "model/case.h"
 #include "sim/dice.h"
 #include "sim/scheduler.h"
 
@@ -15,7 +16,9 @@ constexpr std::uint32_t long_patience = 100;
 class PctScheduler final : public Scheduler {
  public:
   PctScheduler(std::uint64_t seed, unsigned depth, std::uint32_t steps)
-      : dice_(seed), patience_(dice_.below(4) == 0 ? long_patience : 1) {
+      : dice_(seed),
+        patience_(dice_.below(4) == 0 ? long_patience : 1),
+        first_warp_lags_(dice_.below(2) == 0) {
     for (unsigned change = 1; change < depth; ++change) changes_.push_back(dice_.below(steps));
     std::ranges::sort(changes_, std::greater{});
   }
@@ -37,7 +40,8 @@ class PctScheduler final : public Scheduler {
  private:
   std::int64_t& priority(TaskId task) {
     while (priorities_.size() <= task) {
-      priorities_.push_back(static_cast<std::int64_t>(dice_.bits() >> 1));
+      const bool lags = first_warp_lags_ && priorities_.size() < warp_size;
+      priorities_.push_back(static_cast<std::int64_t>(dice_.bits() >> (lags ? 32 : 1)));
     }
     return priorities_[task];
   }
@@ -57,6 +61,8 @@ class PctScheduler final : public Scheduler {
 
   Dice dice_;
   std::uint32_t patience_;
+  // It usually finishes a block's work, and by chance 32 threads would hardly all be slow.
+  bool first_warp_lags_;
   std::vector<std::uint32_t> changes_;  // the steps after which the leader is demoted, last first
   std::vector<std::int64_t> priorities_;
   std::int64_t lowest_ = 0;
