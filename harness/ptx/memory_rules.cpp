@@ -223,11 +223,29 @@ void lower_prefetch(Step& step) {
   step.operand(0);
 }
 
+// A cache policy is opaque, and no access depends on it.
+void lower_createpolicy(Step& step) {
+  step.expect("b64");
+  step.take("fractional");
+  for (const std::string_view hint : cache_hints) step.take(hint);
+  step.take("L2::evict_unchanged");
+  if (step.has_operand(1)) step.operand(1);
+  step.write(0, Value(0));
+}
+
 constexpr Row<Rule> memory_table[] = {
-    {"ld", lower_load},           {"ldu", lower_load},           {"st", lower_store},
-    {"atom", lower_atomic<true>}, {"red", lower_atomic<false>},  {"fence", lower_fence},
-    {"membar", lower_membar},     {"cvta", lower_cvta},          {"isspacep", lower_isspacep},
-    {"prefetch", lower_prefetch}, {"prefetchu", lower_prefetch},
+    {"ld", lower_load},
+    {"ldu", lower_load},
+    {"st", lower_store},
+    {"atom", lower_atomic<true>},
+    {"red", lower_atomic<false>},
+    {"fence", lower_fence},
+    {"membar", lower_membar},
+    {"cvta", lower_cvta},
+    {"isspacep", lower_isspacep},
+    {"prefetch", lower_prefetch},
+    {"prefetchu", lower_prefetch},
+    {"createpolicy", lower_createpolicy},
 };
 
 }  // namespace

@@ -198,6 +198,8 @@ constexpr Entry other_memory_entries[] = {
     {70, "u32", "fence.(sc/acq_rel).(cta/gpu/sys)", fill_global, read_global},
     {61, "u32", "(prefetch.L2/prefetchu.L1) [%global]", fill_global, read_global},
     {70, "u32", "(nanosleep.u32 1/bar.sync 0/barrier.sync 0)", fill_global, read_global},
+    {80, "u32", "createpolicy.fractional.(L2::evict_last/L2::evict_unchanged).b64 %c64, 1.0",
+     fill_global, "ld.global.L2::cache_hint.u32 $d:u32, [%in_global], %c64;"},
 };
 
 // What follows the space in an atomic's opcode. All but exch and cas are reductions too.
