@@ -1,8 +1,8 @@
-// Usage: mutation_score [SAMPLE_SIZE]
 // Mutates correct subjects, and fails unless check kills 99% of the mutants that are not proved
 // correct, and no mutant is both killed and proved.
 #include <fmt/format.h>
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -149,7 +149,15 @@ bool run(std::optional<std::size_t> sample_size) {
 
 int main(int count, char** arguments) {
   try {
-    const auto sample_size = count > 1 ? std::optional(std::stoul(arguments[1])) : std::nullopt;
+    CLI::App app("Measures how many mutants of correct atomics check kills.");
+    std::optional<std::size_t> sample_size;
+    app.add_option("sample", sample_size, "How many mutants to try; all by default")
+        ->check(CLI::Range(1, 1'000'000));
+    try {
+      app.parse(count, arguments);
+    } catch (const CLI::ParseError& error) {
+      return app.exit(error) == 0 ? 0 : 2;
+    }
     return atomcheck::mutation::run(sample_size) ? 0 : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "mutation_score: %s\n", error.what());
