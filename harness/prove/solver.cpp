@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "prove/circuit_size.h"
 #include "prove/encoder.h"
 #include "prove/lemmas.h"
 #include "prove/sampling.h"
@@ -11,11 +12,12 @@ namespace atomcheck::prove {
 namespace {
 
 constexpr unsigned most_spent_queries = 2;
+// Three f64 dividers, which take about a gigabyte. A loop's query may hold twenty.
+constexpr std::uint64_t largest_circuit = 800'000;
 
-z3::solver make_solver(z3::context& context, std::initializer_list<const char*> tactics) {
-  z3::tactic pipeline(context, "simplify");
-  for (const char* name : tactics) pipeline = pipeline & z3::tactic(context, name);
-  return pipeline.mk_solver();
+z3::tactic followed_by(z3::tactic pipeline, std::initializer_list<const char*> tactics) {
+  for (const char* name : tactics) pipeline = pipeline & z3::tactic(pipeline.ctx(), name);
+  return pipeline;
 }
 
 bool uses(const std::vector<Term>& parts, Detail detail) {
@@ -33,6 +35,7 @@ struct Solver::State {
   }
 
   z3::solver& emptied_solver(Detail detail);
+  std::uint64_t circuit_size_of(const z3::solver& solver);
   // A model from here gives uninterpreted operations whatever results suit it.
   Solution check(Term formula, Detail detail);
   Solution check_in_context(Term formula, Detail detail);
@@ -43,8 +46,9 @@ struct Solver::State {
   Encoder encoder{context};
   // Starting a SAT solver costs more than most queries, so those without floats share one.
   z3::solver for_bits{context, "QF_FD"};
-  z3::solver for_floats = make_solver(
-      context, {"propagate-values", "solve-eqs", "fpa2bv", "simplify", "bit-blast", "sat"});
+  z3::tactic to_bit_vectors =
+      followed_by({context, "simplify"}, {"propagate-values", "solve-eqs", "fpa2bv", "simplify"});
+  z3::solver for_floats = followed_by(to_bit_vectors, {"bit-blast", "sat"}).mk_solver();
   std::map<Term, Solution> solved;
   std::map<Term, bool> possible;
   std::map<Detail, unsigned> spent_queries;
@@ -60,6 +64,13 @@ z3::solver& Solver::State::emptied_solver(Detail detail) {
   return for_bits;
 }
 
+// Counted after simplification, which turns a division by two into a shift, for instance.
+std::uint64_t Solver::State::circuit_size_of(const z3::solver& solver) {
+  z3::goal goal(context);
+  goal.add(solver.assertions());
+  return circuit_size(to_bit_vectors(goal)[0]);
+}
+
 Solution Solver::State::check(Term formula, Detail detail) {
   if (formula->is(0)) return {Answer::never};
   if (spent_queries[detail] >= most_spent_queries) return {};
@@ -71,6 +82,7 @@ Solution Solver::State::check(Term formula, Detail detail) {
     if (needed != Detail::bits && needed <= detail) solver.add(encoder.definition(part));
   }
 
+  if (detail == Detail::arithmetic && circuit_size_of(solver) > largest_circuit) return {};
   const z3::check_result result = solver.check();
   if (result == z3::unsat) return {Answer::never};
   if (result == z3::unknown) {

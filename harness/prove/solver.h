@@ -1,5 +1,5 @@
-// Decides whether a predicate can be true. Its limits count Z3's steps, not seconds, so a loaded
-// machine gives the same answers as an idle one.
+// Decides whether a predicate can be true. Its limits count Z3's steps and the size of circuits,
+// not seconds or bytes, so a loaded machine gives the same answers as an idle one.
 #pragma once
 
 #include <cstdint>
