@@ -13,7 +13,7 @@ if(ATOMCHECK_HARNESS)
   enable_testing()
   add_subdirectory(harness)
   add_subdirectory(benchmarks/judge EXCLUDE_FROM_ALL)
-  add_subdirectory(fuzzers EXCLUDE_FROM_ALL)
+  add_subdirectory(properties/fuzzers EXCLUDE_FROM_ALL)
 endif()
 
 add_subdirectory(atomics)

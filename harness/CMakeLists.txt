@@ -1,5 +1,5 @@
-# Bottom first: a module may use only those above it in this list.
-foreach(module support model oracle ir ptx codec launch subject judge generate sim gpu prove
-               campaign fuzz report cli)
+# Bottom first: a module may use only those before it in this list.
+foreach(module support model oracle ir ptx codec manifest launch probe compile judge generate sim
+               gpu symbolic engine results triage pipeline check prove replay fuzz report cli)
   add_subdirectory(${module})
 endforeach()

@@ -4,7 +4,7 @@ add_subdirectory(agreement)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 atomcheck_test_program(properties_tests SOURCES ${sources}
-  LINKS atomcheck_agreement atomcheck_fuzz atomcheck_report)
+  LINKS atomcheck_agreement atomcheck_fuzz atomcheck_manifest atomcheck_prove atomcheck_report)
 
 function(discover_properties filter label)
   gtest_discover_tests(properties_tests TEST_FILTER "${filter}" DISCOVERY_MODE PRE_TEST

@@ -9,12 +9,12 @@
 
 #include "agreement/compare.h"
 #include "agreement/whole_cases.h"
-#include "campaign/gpu_pool.h"
-#include "codec/text.h"
-#include "kit.h"
+#include "engine/gpu_pool.h"
+#include "inputs.h"
 #include "ptx/rules.h"
 #include "support/files.h"
 #include "support/parallel.h"
+#include "support/text.h"
 
 namespace atomcheck::properties {
 namespace {
@@ -49,7 +49,7 @@ TEST(Agreement, EveryRuleOfTheLoweringHasAForm) {
 
 TEST(Agreement, TheSimulatorGivesTheRecordedResults) {
   const std::string text = read_file(root() / "properties/agreement/sample.txt");
-  const std::vector<std::string_view> lines = codec::lines_of(text);
+  const std::vector<std::string_view> lines = lines_of(text);
   const std::set<std::string_view> recorded(lines.begin(), lines.end());
   for (const Batch& batch : all_batches()) {
     for (const std::string& line : sample_of(batch, simulated_sample(batch))) {
@@ -70,14 +70,14 @@ TEST(Agreement, OneWrongBitShows) {
 
 class StressAgreementOnGpu : public OnGpu {
  protected:
-  campaign::Options options_ = options_for(campaign::Engines::gpu);
+  engine::Options options_ = options_for(engine::Engines::gpu);
 };
 
 // Leaves a new sample, and the differences, in $TEST_TMPDIR.
 TEST_F(StressAgreementOnGpu, EveryForm) {
   constexpr std::uint32_t rows = 1 << 17;
   Report report;
-  campaign::GpuPool gpus(options_, report);
+  engine::GpuPool gpus(options_, report);
   std::vector<Batch> batches = all_batches();
   std::erase_if(batches, [&](const Batch& batch) { return !can_run(Arch{batch.target}); });
 
@@ -97,7 +97,7 @@ TEST_F(StressAgreementOnGpu, EveryForm) {
     const std::lock_guard lock(mutex);
     samples[index] = sample_of(batch, real.arena);
     std::ranges::copy(found.differences, std::back_inserter(total.differences));
-    for (const auto& [leeway, count] : found.excused) total.excused[leeway] += count;
+    for (const auto& [tolerance, count] : found.excused) total.excused[tolerance] += count;
   });
 
   std::size_t forms = 0;
@@ -110,22 +110,22 @@ TEST_F(StressAgreementOnGpu, EveryForm) {
   const std::string differences = testing::TempDir() + "differences.txt";
   write_file(testing::TempDir() + "sample.txt", sample);
   write_file(differences, fmt::format("{}", fmt::join(total.differences, "")));
-  fmt::print("{}: {} forms on {} rows each; differences within leeway: {}\n", gpus.info().name,
+  fmt::print("{}: {} forms on {} rows each; differences within tolerance: {}\n", gpus.info().name,
              forms, rows, total.excused);
   EXPECT_EQ(total.differences.size(), 0) << "forms differ; see " << differences;
 }
 
 TEST_F(StressAgreementOnGpu, EverySpecimenOnOneThread) {
   Report report;
-  campaign::GpuPool gpus(options_, report);
+  engine::GpuPool gpus(options_, report);
   std::vector<Subject> subjects;
   for (const std::string& name : specimen_names())
     std::ranges::copy(specimen(name), std::back_inserter(subjects));
-  const subject::Compiler compiler = campaign::make_compiler(options_);
-  auto requests = campaign::requests_for(subjects, options_, compiler, report);
-  std::erase_if(requests, [&](const subject::Request& request) { return !can_run(request.arch); });
+  const compile::Compiler compiler = engine::make_compiler(options_);
+  auto requests = engine::requests_for(subjects, options_, compiler, report);
+  std::erase_if(requests, [&](const probe::Request& request) { return !can_run(request.arch); });
   const auto targets =
-      campaign::targets_of(requests, compiler.compile(requests, subject::Purpose::campaign));
+      engine::targets_of(requests, compiler.compile(requests, probe::Purpose::campaign));
 
   std::mutex mutex;
   agreement::CaseComparison total;

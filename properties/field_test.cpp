@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <map>
 
-#include "campaign/check.h"
-#include "campaign/verdict.h"
-#include "kit.h"
+#include "check/check.h"
+#include "inputs.h"
 #include "model/names.h"
+#include "results/verdict.h"
 
 namespace atomcheck::properties {
 namespace {
@@ -56,17 +56,17 @@ void expect_cause(const Result& result, const Subject& subject, const FieldFault
 }
 
 // Every one of these faults shows on sm_61.
-void expect_fault_and_clean_twin(const std::string& name, campaign::Options options) {
+void expect_fault_and_clean_twin(const std::string& name, engine::Options options) {
   options.archs = {Arch{61}};
   const std::vector<Subject> subjects = specimen(name);
-  const Report report = campaign::check(subjects, options);
+  const Report report = check::check(subjects, options);
   SCOPED_TRACE(text_of(report));
   ASSERT_GE(report.results.size(), 2U);
   EXPECT_EQ(verdict_of(report), Verdict::pass);
   for (const Result& result : report.results) {
     const Subject& subject = subject_of(result, subjects);
     if (subject.name.ends_with(" twin")) {
-      EXPECT_EQ(names_in(campaign::kinds_of(result)),
+      EXPECT_EQ(names_in(results::kinds_of(result)),
                 names_in(expectation_of(subject, result.arch).kinds));
     } else {
       expect_cause(result, subject, field_faults().at(name));
@@ -77,7 +77,7 @@ void expect_fault_and_clean_twin(const std::string& name, campaign::Options opti
 class FieldFaults : public testing::TestWithParam<std::string> {};
 
 TEST_P(FieldFaults, GetTheirCause) {
-  campaign::Options options = options_for(campaign::Engines::sim);
+  engine::Options options = options_for(engine::Engines::sim);
   options.cases = 200;
   expect_fault_and_clean_twin(GetParam(), options);
 }
@@ -85,7 +85,7 @@ TEST_P(FieldFaults, GetTheirCause) {
 class StressFieldFaults : public testing::TestWithParam<std::string> {};
 
 TEST_P(StressFieldFaults, OnTwentySeeds) {
-  campaign::Options options = options_for(campaign::Engines::sim);
+  engine::Options options = options_for(engine::Engines::sim);
   for (options.seed = 1; options.seed <= 20; ++options.seed) {
     expect_fault_and_clean_twin(GetParam(), options);
   }

@@ -10,8 +10,8 @@
 #include <csignal>
 #include <fstream>
 
-#include "campaign/verdict.h"
-#include "kit.h"
+#include "inputs.h"
+#include "results/verdict.h"
 #include "support/files.h"
 
 namespace atomcheck::properties {
@@ -38,7 +38,7 @@ class WatchedDevice final : public gpu::Device {
   AfterLaunch after_launch_;
 };
 
-// While a GPU's turn runs, this process has no other children.
+// While a GPU's slice runs, this process has no other children.
 void kill_own_workers() {
   const std::string is_ours = fmt::format("PPid:\t{}", getpid());
   for (const std::filesystem::path& process : std::filesystem::directory_iterator("/proc")) {
@@ -51,11 +51,11 @@ void kill_own_workers() {
 
 class StressFuzzOnGpu : public OnGpu {
  protected:
-  // Ends with the first turn that launches anything.
+  // Ends with the first slice that launches anything.
   Result fuzz_specimen(const std::string& name, const AfterLaunch& after_launch) {
     Subject subject = specimen(name).at(0);
     subject.spaces = {Space::global};
-    campaign::Options options = options_for(campaign::Engines::gpu);
+    engine::Options options = options_for(engine::Engines::gpu);
     options.archs = {Arch{61}};
     options.jobs = 2;
     options.open_device = [&](int ordinal) {
@@ -94,7 +94,7 @@ TEST_F(StressFuzzOnGpu, GoesOnAfterAPoisonedContext) {
   });
   SCOPED_TRACE(text_of({.results = {result}}));
   EXPECT_GT(completed_since, 0);
-  EXPECT_THAT(names_in(campaign::kinds_of(result)),
+  EXPECT_THAT(names_in(results::kinds_of(result)),
               testing::IsSupersetOf({"misaligned", "neighbour-changed"}));
 }
 

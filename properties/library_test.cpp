@@ -2,26 +2,26 @@
 
 #include <algorithm>
 
-#include "campaign/check.h"
-#include "campaign/verdict.h"
-#include "codec/manifest_file.h"
-#include "kit.h"
+#include "check/check.h"
+#include "inputs.h"
+#include "manifest/manifest_file.h"
 #include "model/names.h"
+#include "results/verdict.h"
 
 namespace atomcheck::properties {
 namespace {
 
-using campaign::Engines;
+using engine::Engines;
 
 std::vector<Subject> library_subjects(const std::function<bool(const std::string&)>& wanted) {
-  std::vector<Subject> subjects = codec::read_manifest(root() / "atomics/atomics.toml");
+  std::vector<Subject> subjects = manifest::read_manifest(root() / "atomics/atomics.toml");
   std::erase_if(subjects, [&](const Subject& subject) { return !wanted(subject.name); });
   return subjects;
 }
 
-void expect_clean(const std::vector<Subject>& subjects, campaign::Options options) {
+void expect_clean(const std::vector<Subject>& subjects, engine::Options options) {
   options.strict = true;
-  const Report report = campaign::check(subjects, options);
+  const Report report = check::check(subjects, options);
   ASSERT_FALSE(report.results.empty());
   for (const Result& result : report.results) {
     EXPECT_EQ(result.verdict, Verdict::pass) << text_of({.results = {result}});
@@ -30,13 +30,13 @@ void expect_clean(const std::vector<Subject>& subjects, campaign::Options option
     if (bytes_of(subject.semantics.format) < narrowest_atomic ||
         subject.allow.contains(Kind::neighbour_canonicalised))
       continue;
-    EXPECT_FALSE(campaign::kinds_of(result).contains(Kind::needs_padding))
+    EXPECT_FALSE(results::kinds_of(result).contains(Kind::needs_padding))
         << text_of({.results = {result}});
   }
 }
 
 void expect_clean_level(const std::string& level, const Arch& arch, Engines engines) {
-  campaign::Options options = options_for(engines);
+  engine::Options options = options_for(engines);
   options.archs = {arch};
   options.cases = level == "block" ? 200 : 2'000;
   if (engines == Engines::gpu) options.history_calls = 1 << 14;
@@ -45,7 +45,7 @@ void expect_clean_level(const std::string& level, const Arch& arch, Engines engi
 }
 
 TEST(Library, OneFunctionOfEachLevelPasses) {
-  campaign::Options options = options_for(Engines::sim);
+  engine::Options options = options_for(Engines::sim);
   options.cases = 500;
   const std::vector<std::string> names{"thread fetch_max<__half>", "warp fetch_mul<uint8_t>",
                                        "block reduce_add<float>"};

@@ -2,26 +2,26 @@
 
 #include <gmock/gmock.h>
 
-#include "campaign/check.h"
-#include "campaign/replay.h"
-#include "campaign/verdict.h"
-#include "codec/manifest_file.h"
-#include "kit.h"
+#include "check/check.h"
+#include "inputs.h"
+#include "manifest/manifest_file.h"
+#include "replay/replay.h"
+#include "results/verdict.h"
 #include "support/files.h"
 
 namespace atomcheck::properties {
 namespace {
 
 std::vector<Subject> narrow_faults() {
-  return codec::read_annotated_header(root() / "properties/narrow_faults.cuh");
+  return manifest::read_annotated_header(root() / "properties/narrow_faults.cuh");
 }
 
 TEST(NarrowFaults, AreFoundOnTheSmallestBudget) {
   const std::vector<Subject> subjects = narrow_faults();
-  campaign::Options options = options_for(campaign::Engines::sim);
+  engine::Options options = options_for(engine::Engines::sim);
   options.cases = 1;
   for (options.seed = 1; options.seed <= 2; ++options.seed) {
-    const Report report = campaign::check(subjects, options);
+    const Report report = check::check(subjects, options);
     ASSERT_EQ(report.results.size(), subjects.size());
     for (const Result& result : report.results) {
       SCOPED_TRACE(text_of({.results = {result}}));
@@ -37,19 +37,17 @@ TEST(NarrowFaults, ABlockSizeThatIsDeniedFailsAndReplays) {
   Subject subject = subject_of({.subject = "tree sum"}, subjects);
   subject.expect.reset();
   const TemporaryDirectory cases;
-  campaign::Options options = options_for(campaign::Engines::sim);
+  engine::Options options = options_for(engine::Engines::sim);
   options.cases = 1;
   options.strict = true;
   options.save_directory = cases.path();
-  const Report report = campaign::check({&subject, 1}, options);
+  const Report report = check::check({&subject, 1}, options);
   ASSERT_EQ(verdict_of(report), Verdict::fail);
   EXPECT_THAT(report.results[0].findings.at(0).message, testing::HasSubstr("block of 96 threads"));
 
-  const Report again =
-      campaign::replay({&cases.path(), 1}, {}, options_for(campaign::Engines::sim));
+  const Report again = replay::replay({&cases.path(), 1}, {}, options_for(engine::Engines::sim));
   EXPECT_EQ(verdict_of(again), Verdict::fail);
-  EXPECT_THAT(names_in(campaign::kinds_of(again.results.at(0))),
-              testing::ElementsAre("block-size"));
+  EXPECT_THAT(names_in(results::kinds_of(again.results.at(0))), testing::ElementsAre("block-size"));
 }
 
 }  // namespace

@@ -4,15 +4,15 @@
 
 #include <cstdlib>
 
-#include "campaign/check.h"
-#include "campaign/verdict.h"
-#include "codec/manifest_file.h"
-#include "kit.h"
+#include "check/check.h"
+#include "inputs.h"
+#include "manifest/manifest_file.h"
+#include "results/verdict.h"
 
 namespace atomcheck::properties {
 namespace {
 
-using campaign::Engines;
+using engine::Engines;
 
 // A bundle has no such headers, and needs none.
 std::vector<Subject> subjects_of_library(const std::string& name) {
@@ -25,21 +25,21 @@ std::vector<Subject> subjects_of_library(const std::string& name) {
   }
   setenv("TORCH_INCLUDE", (packages / "include").c_str(), 0);
   setenv("CUPY_INCLUDE", cupy.c_str(), 0);
-  return codec::read_manifest(root() / "manifests" / (name + ".toml"));
+  return manifest::read_manifest(root() / "manifests" / (name + ".toml"));
 }
 
 void expect_manifest_verdicts(const std::vector<Subject>& subjects, Engines engines,
                               std::optional<std::uint64_t> cases = {}) {
-  campaign::Options options = options_for(engines);
+  engine::Options options = options_for(engines);
   options.cases = cases;
   if (engines == Engines::gpu) options.history_calls = 1 << 14;
-  const Report report = campaign::check(subjects, options);
+  const Report report = check::check(subjects, options);
   ASSERT_FALSE(report.results.empty());
   for (const Result& result : report.results) {
     SCOPED_TRACE(text_of({.results = {result}}));
     EXPECT_EQ(result.verdict, Verdict::pass);
     KindSet expected = expectation_of(subject_of(result, subjects), result.arch).kinds;
-    KindSet found = campaign::kinds_of(result);
+    KindSet found = results::kinds_of(result);
     if (engines == Engines::gpu) {
       // Hardware does not fault on a word that crosses an allocation's edge.
       expected.erase(Kind::needs_padding);
@@ -53,12 +53,12 @@ class StressOtherLibraries : public testing::TestWithParam<std::string> {
  protected:
   // Such flags bring other instructions and other caveats, but no fault comes or goes.
   static void expect_same_faults_with(const std::string& flag) {
-    campaign::Options options = options_for(Engines::sim);
+    engine::Options options = options_for(Engines::sim);
     if (!options.compiler.prebuilt.empty()) GTEST_SKIP() << "a bundle has no probes for " << flag;
     options.cases = 500;
     std::vector<Subject> subjects = subjects_of_library(GetParam());
     for (Subject& subject : subjects) subject.flags.push_back(flag);
-    const Report report = campaign::check(subjects, options);
+    const Report report = check::check(subjects, options);
     ASSERT_FALSE(report.results.empty());
     for (const Result& result : report.results) {
       EXPECT_EQ(result.verdict, Verdict::pass) << text_of({.results = {result}});

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <set>
 
-#include "campaign/check.h"
-#include "campaign/prove.h"
-#include "campaign/replay.h"
-#include "campaign/verdict.h"
-#include "codec/manifest_file.h"
-#include "codec/subject_spec.h"
-#include "kit.h"
+#include "check/check.h"
+#include "inputs.h"
+#include "manifest/manifest_file.h"
+#include "manifest/subject_spec.h"
 #include "model/names.h"
+#include "prove/prove.h"
+#include "replay/replay.h"
+#include "results/verdict.h"
 #include "support/files.h"
 
 namespace atomcheck::properties {
@@ -23,29 +23,29 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 Report proof_of(const std::vector<Subject>& subjects, const std::vector<Arch>& archs = {}) {
-  campaign::Options options = options_for(campaign::Engines::sim);
+  engine::Options options = options_for(engine::Engines::sim);
   options.archs = archs;
-  return campaign::prove_all(subjects, options);
+  return prove::prove_all(subjects, options);
 }
 
 std::vector<Subject> proof_specimen(const std::string& name) {
-  return codec::read_annotated_header(root() / "properties/proof_specimens" / (name + ".cuh"));
+  return manifest::read_annotated_header(root() / "properties/proof_specimens" / (name + ".cuh"));
 }
 
-std::vector<std::string> obligations_that_are(Standing standing, const Result& result) {
+std::vector<std::string> obligations_that_are(ProofStatus status, const Result& result) {
   std::vector<std::string> names;
   for (const ObligationResult& each : result.obligations) {
-    if (each.standing == standing) names.emplace_back(name_of(each.obligation));
+    if (each.status == status) names.emplace_back(name_of(each.obligation));
   }
   return names;
 }
 
 bool is_proved(const Result& result) {
-  return obligations_that_are(Standing::proved, result).size() == every<Obligation>().size();
+  return obligations_that_are(ProofStatus::proved, result).size() == every<Obligation>().size();
 }
 
 std::vector<Subject> library_subjects_from(const std::string& prefix) {
-  std::vector<Subject> subjects = codec::read_manifest(root() / "atomics/atomics.toml");
+  std::vector<Subject> subjects = manifest::read_manifest(root() / "atomics/atomics.toml");
   std::erase_if(subjects, [&](const Subject& each) { return !each.name.starts_with(prefix); });
   return subjects;
 }
@@ -54,10 +54,10 @@ class ProofOfLibrary : public testing::TestWithParam<unsigned> {};
 
 TEST_P(ProofOfLibrary, CoversEveryThreadLevelFunction) {
   const std::vector<Subject> subjects = library_subjects_from("thread ");
-  campaign::Options options = options_for(campaign::Engines::sim);
+  engine::Options options = options_for(engine::Engines::sim);
   options.archs = {Arch{GetParam()}};
   options.strict = true;
-  const Report report = campaign::prove_all(subjects, options);
+  const Report report = prove::prove_all(subjects, options);
   ASSERT_EQ(report.results.size(), subjects.size());
   EXPECT_EQ(verdict_of(report), Verdict::pass);
   for (const Result& result : report.results) {
@@ -94,10 +94,10 @@ void expect_settled(const std::vector<Subject>& subjects, bool is_provable) {
       EXPECT_EQ(result.verdict, Verdict::pass);
     } else if ((expected.kinds | all_caveats) != all_caveats) {
       EXPECT_EQ(result.verdict, Verdict::pass);
-      EXPECT_THAT(obligations_that_are(Standing::refuted, result), testing::Not(IsEmpty()));
+      EXPECT_THAT(obligations_that_are(ProofStatus::refuted, result), testing::Not(IsEmpty()));
     } else if (is_provable) {
       EXPECT_TRUE(is_proved(result));
-      EXPECT_EQ(names_in(campaign::kinds_of(result)), names_in(expected.kinds));
+      EXPECT_EQ(names_in(results::kinds_of(result)), names_in(expected.kinds));
     } else {
       EXPECT_EQ(result.verdict, Verdict::inconclusive);
       EXPECT_THAT(result.reason, HasSubstr("schedule"));
@@ -130,9 +130,9 @@ TEST_P(ProofObligation, IsBrokenAloneByItsSpecimen) {
   std::string obligation = GetParam();
   std::ranges::replace(obligation, '_', '-');
   EXPECT_EQ(verdict_of(report), Verdict::pass);
-  EXPECT_THAT(obligations_that_are(Standing::refuted, report.results.at(0)),
+  EXPECT_THAT(obligations_that_are(ProofStatus::refuted, report.results.at(0)),
               ElementsAre(obligation));
-  EXPECT_THAT(obligations_that_are(Standing::open, report.results.at(0)), IsEmpty());
+  EXPECT_THAT(obligations_that_are(ProofStatus::open, report.results.at(0)), IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(, ProofObligation,
@@ -143,18 +143,17 @@ INSTANTIATE_TEST_SUITE_P(, ProofObligation,
 TEST(ProofBeyondTesting, FindsTheOneBadOperandAndSavesACaseThatReplays) {
   std::vector<Subject> subjects = proof_specimen("add_wrong_for_one_operand");
   subjects.at(0).expect.reset();
-  campaign::Options options = options_for(campaign::Engines::sim);
+  engine::Options options = options_for(engine::Engines::sim);
   options.archs = {Arch{61}};
-  EXPECT_EQ(verdict_of(campaign::check(subjects, options)), Verdict::pass);
+  EXPECT_EQ(verdict_of(check::check(subjects, options)), Verdict::pass);
 
   const TemporaryDirectory folder;
   options.save_directory = folder.path();
-  const Report report = campaign::prove_all(subjects, options);
+  const Report report = prove::prove_all(subjects, options);
   ASSERT_EQ(verdict_of(report), Verdict::fail) << text_of(report);
   const Finding& finding = report.results.at(0).findings.at(0);
   EXPECT_EQ(finding.kind, Kind::wrong_value);
-  EXPECT_EQ(verdict_of(campaign::replay(std::vector{finding.case_file}, {}, options)),
-            Verdict::fail);
+  EXPECT_EQ(verdict_of(replay::replay(std::vector{finding.case_file}, {}, options)), Verdict::fail);
 }
 
 TEST(ProofVerdicts, NothingIsProvedThatHoldsOnlyOnTheSimulatorsMachine) {
@@ -188,17 +187,17 @@ TEST(ProofOfPyTorch, ItsHalfAddIsProvedUnedited) {
     GTEST_SKIP() << "PyTorch's headers are not in " << include;
   }
   const Report report =
-      proof_of(codec::resolve({.header = "ATen/cuda/Atomic.cuh",
-                               .function = "gpuAtomicAdd",
-                               .types = {"at::Half"},
-                               .ops = {"add"},
-                               .flags = {"-I", include, "--expt-relaxed-constexpr"},
-                               .archs = {"sm_61", "sm_86"}},
-                              root()));
+      proof_of(manifest::resolve({.header = "ATen/cuda/Atomic.cuh",
+                                  .function = "gpuAtomicAdd",
+                                  .types = {"at::Half"},
+                                  .ops = {"add"},
+                                  .flags = {"-I", include, "--expt-relaxed-constexpr"},
+                                  .archs = {"sm_61", "sm_86"}},
+                                 root()));
   SCOPED_TRACE(text_of(report));
   ASSERT_EQ(verdict_of(report), Verdict::pass);
   EXPECT_TRUE(std::ranges::all_of(report.results, is_proved));
-  EXPECT_THAT(names_in(campaign::kinds_of(report.results.at(0))), ElementsAre("needs-padding"));
+  EXPECT_THAT(names_in(results::kinds_of(report.results.at(0))), ElementsAre("needs-padding"));
   EXPECT_THAT(report.results.at(1).findings, IsEmpty());
 }
 

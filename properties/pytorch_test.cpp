@@ -2,10 +2,10 @@
 
 #include <gmock/gmock.h>
 
-#include "campaign/check.h"
-#include "campaign/verdict.h"
-#include "codec/subject_spec.h"
-#include "kit.h"
+#include "check/check.h"
+#include "inputs.h"
+#include "manifest/subject_spec.h"
+#include "results/verdict.h"
 
 namespace atomcheck::properties {
 namespace {
@@ -15,17 +15,17 @@ TEST(PyTorch, ItsHalfAddPassesOnPascalButNeedsPadding) {
   if (!std::filesystem::exists(include / "ATen"))
     GTEST_SKIP() << "PyTorch's headers are not in " << include;
   const std::vector<Subject> subjects =
-      codec::resolve({.header = "ATen/cuda/Atomic.cuh",
-                      .function = "gpuAtomicAdd",
-                      .types = {"at::Half"},
-                      .ops = {"add"},
-                      .flags = {"-I", include, "--expt-relaxed-constexpr"},
-                      .archs = {"sm_61"}},
-                     root());
-  const Report report = campaign::check(subjects, options_for(campaign::Engines::sim));
+      manifest::resolve({.header = "ATen/cuda/Atomic.cuh",
+                         .function = "gpuAtomicAdd",
+                         .types = {"at::Half"},
+                         .ops = {"add"},
+                         .flags = {"-I", include, "--expt-relaxed-constexpr"},
+                         .archs = {"sm_61"}},
+                        root());
+  const Report report = check::check(subjects, options_for(engine::Engines::sim));
   SCOPED_TRACE(text_of(report));
   ASSERT_EQ(verdict_of(report), Verdict::pass);
-  EXPECT_THAT(names_in(campaign::kinds_of(report.results[0])),
+  EXPECT_THAT(names_in(results::kinds_of(report.results[0])),
               testing::ElementsAre("needs-padding"));
   EXPECT_THAT(report.results[0].tested.at(0).source, testing::HasSubstr("Atomic.cuh:"));
 }

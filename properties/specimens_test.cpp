@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "campaign/check.h"
-#include "campaign/verdict.h"
-#include "kit.h"
+#include "check/check.h"
+#include "inputs.h"
+#include "results/verdict.h"
 
 namespace atomcheck::properties {
 namespace {
 
-using campaign::Engines;
+using engine::Engines;
 using testing::HasSubstr;
 
 // What hardware lets pass in silence, or shows only by chance.
@@ -27,14 +27,14 @@ KindSet hidden_on_hardware(const Result& result) {
   return hidden | KindSet{Kind::lost_update, Kind::not_linearizable};
 }
 
-void expect_verdicts(const std::string& name, const campaign::Options& options) {
+void expect_verdicts(const std::string& name, const engine::Options& options) {
   const std::vector<Subject> subjects = specimen(name);
-  const Report report = campaign::check(subjects, options);
+  const Report report = check::check(subjects, options);
   SCOPED_TRACE(text_of(report));
   EXPECT_EQ(verdict_of(report), Verdict::pass);
   for (const Result& result : report.results) {
     const KindSet expected = expectation_of(subject_of(result, subjects), result.arch).kinds;
-    KindSet found = campaign::kinds_of(result);
+    KindSet found = results::kinds_of(result);
     // Where an update can be lost, it is down to chance whether the total ever survives that.
     if (expected.contains(Kind::lost_update) && !expected.contains(Kind::not_linearizable)) {
       found.erase(Kind::not_linearizable);
@@ -58,7 +58,7 @@ TEST_P(Specimens, GetTheirVerdicts) {
 class StressSpecimens : public testing::TestWithParam<std::string> {};
 
 TEST_P(StressSpecimens, OnTheSimulator) {
-  campaign::Options options = options_for(Engines::sim);
+  engine::Options options = options_for(Engines::sim);
   options.seed = 2;
   options.cases = 60'000;
   options.history_calls = 1 << 14;
@@ -68,7 +68,7 @@ TEST_P(StressSpecimens, OnTheSimulator) {
 class StressSpecimensOnGpu : public OnGpu, public testing::WithParamInterface<std::string> {};
 
 TEST_P(StressSpecimensOnGpu, GetTheirVerdicts) {
-  campaign::Options options = options_for(Engines::gpu);
+  engine::Options options = options_for(Engines::gpu);
   options.cases = 30'000;
   for (const Arch& arch : {Arch{61}, Arch{86}}) {
     if (can_run(arch)) options.archs.push_back(arch);
@@ -83,9 +83,9 @@ INSTANTIATE_TEST_SUITE_P(, StressSpecimensOnGpu, testing::ValuesIn(specimen_name
                          name_from_parameter);
 
 Result first_result(const std::string& name) {
-  campaign::Options options = options_for(Engines::sim);
+  engine::Options options = options_for(Engines::sim);
   options.archs = {Arch{61}};
-  return campaign::check(specimen(name), options).results.at(0);
+  return check::check(specimen(name), options).results.at(0);
 }
 
 TEST(FoundingCases, TheHalfAddShrinksToOneCallOfOneThread) {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "gpu/device.h"
-#include "kit.h"
+#include "inputs.h"
 
 namespace atomcheck::properties {
 namespace {

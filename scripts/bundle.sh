@@ -1,20 +1,20 @@
 #!/usr/bin/env bash
 # Usage: bundle.sh BUILD_DIR KIT_DIR
 # Packs what a runner with a driver and nothing else needs: programs, their libraries, compiled
-# subjects, the corpus, and a CTest file. Every path in the kit is relative.
+# subjects, the corpus, and a CTest file. Every path in the bundle is relative.
 set -euo pipefail
 
 build=$1
-kit=$(realpath --canonicalize-missing "$2")
+bundle=$(realpath --canonicalize-missing "$2")
 cd "$(dirname "$0")/.."
 
-if [[ -e $kit && ! -f $kit/.atomcheck-kit && -n $(ls -A "$kit") ]]; then
-  echo "atomcheck: error: $kit holds other files; name a new folder" >&2
+if [[ -e $bundle && ! -f $bundle/.atomcheck-kit && -n $(ls -A "$bundle") ]]; then
+  echo "atomcheck: error: $bundle holds other files; name a new folder" >&2
   exit 2
 fi
-rm -rf "$kit"
-mkdir -p "$kit"/{bin,lib}
-touch "$kit/.atomcheck-kit"
+rm -rf "$bundle"
+mkdir -p "$bundle"/{bin,lib}
+touch "$bundle/.atomcheck-kit"
 
 # These tests compile with other flags, so they need a compiler.
 left_out='*InADebugBuild*:*WithFastMath*'
@@ -22,23 +22,23 @@ left_out='*InADebugBuild*:*WithFastMath*'
 copy_programs() {
   local program library
   for program in atomcheck atomcheck-gpu-worker properties_tests; do
-    strip -o "$kit/bin/$program" "$build/bin/$program"
+    strip -o "$bundle/bin/$program" "$build/bin/$program"
   done
   # The C library stays the runner's own, since the driver was built against it.
   ldd "$build"/bin/{atomcheck,atomcheck-gpu-worker,properties_tests} |
     sed -n 's/.* => \(.*\) (0x.*/\1/p' | sort -u |
     grep -Ev '/lib(c|m|dl|rt|pthread)\.so' |
-    while read -r library; do strip -o "$kit/lib/${library##*/}" "$library"; done
+    while read -r library; do strip -o "$bundle/lib/${library##*/}" "$library"; done
 }
 
 compile_into_kit() {
-  "$build/bin/atomcheck" compile "$@" --prebuilt "$kit/prebuilt" >"$build/bundle.log" ||
+  "$build/bin/atomcheck" compile "$@" --prebuilt "$bundle/prebuilt" >"$build/bundle.log" ||
     { cat "$build/bundle.log" && exit 2; }
 }
 
 copy_subjects() {
   cp -r --parents atomics/include atomics/atomics.toml properties/specimens \
-    properties/lemma_forms.cuh fuzz_corpora fleet LICENSE "$kit"
+    properties/lemma_forms.cuh fuzz_corpora fleet LICENSE "$bundle"
   compile_into_kit atomics/atomics.toml properties/specimens/*.cuh fleet/planted_race.cuh
 }
 
@@ -47,7 +47,7 @@ copy_other_libraries() {
   local packages cupy
   packages=$(sed -n 's/^ATOMCHECK_PACKAGES:[A-Z]*=//p' "$build/CMakeCache.txt")
   cupy=("$packages"/lib/python*/site-packages/cupy/_core/include)
-  cp -r manifests "$kit"
+  cp -r manifests "$bundle"
   if [[ ! -d ${TORCH_INCLUDE:-$packages/include}/ATen || ! -d ${CUPY_INCLUDE:-${cupy[0]}} ]]; then
     echo "atomcheck: PyTorch and CuPy are left out; set TORCH_INCLUDE and CUPY_INCLUDE" >&2
     left_out+=':*/pytorch:*/cupy'
@@ -61,17 +61,17 @@ copy_other_libraries() {
 # GPU tests take turns, so that one's deadlines are not spent on another's kernels.
 write_test_file() {
   local suite line name lock
-  "$kit/bin/properties_tests" --gtest_list_tests --gtest_filter="Stress*:Corpus*-$left_out" |
+  "$bundle/bin/properties_tests" --gtest_list_tests --gtest_filter="Stress*:Corpus*-$left_out" |
     while IFS= read -r line; do
       [[ $line == ' '* ]] || { suite=$line && continue; }
       read -r name _ <<<"$line"
       lock=
       [[ $suite != *OnGpu* ]] || lock='RESOURCE_LOCK gpu'
       echo "add_test([[$suite$name]] bin/properties_tests [[--gtest_filter=$suite$name]])"
-      echo "set_tests_properties([[$suite$name]] PROPERTIES LABELS stress ENVIRONMENT ATOMCHECK_KIT=."
+      echo "set_tests_properties([[$suite$name]] PROPERTIES LABELS stress ENVIRONMENT ATOMCHECK_BUNDLE=."
       echo "  TIMEOUT 3600 SKIP_REGULAR_EXPRESSION [=[\\[  SKIPPED \\]]=] $lock)"
-    done >"$kit/CTestTestfile.cmake"
-  cat >>"$kit/CTestTestfile.cmake" <<'END'
+    done >"$bundle/CTestTestfile.cmake"
+  cat >>"$bundle/CTestTestfile.cmake" <<'END'
 add_test(NightlyRehearsalOnGpu fleet/rehearse.sh bin/atomcheck rehearsal
   --prebuilt prebuilt --engine both --time 4m)
 set_tests_properties(NightlyRehearsalOnGpu PROPERTIES LABELS nightly RUN_SERIAL TRUE TIMEOUT 3600)
@@ -82,4 +82,4 @@ copy_programs
 copy_subjects
 copy_other_libraries
 write_test_file
-echo "atomcheck: the kit is in $kit ($(du -sh "$kit" | cut -f 1)); there, run: ctest -L stress" >&2
+echo "atomcheck: the bundle is in $bundle ($(du -sh "$bundle" | cut -f 1)); there, run: ctest -L stress" >&2

@@ -1,5 +1,5 @@
 add_executable(mutation_score main.cpp mutations.cpp trial.cpp)
-target_link_libraries(mutation_score PRIVATE atomcheck_campaign atomcheck_prove CLI11::CLI11)
+target_link_libraries(mutation_score PRIVATE atomcheck_manifest atomcheck_prove CLI11::CLI11)
 # Its time is spent in the libraries.
 target_compile_options(mutation_score PRIVATE -O0)
 target_compile_definitions(mutation_score PRIVATE

@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <map>
 
-#include "codec/manifest_file.h"
+#include "manifest/manifest_file.h"
 #include "mutations.h"
 #include "support/hash.h"
 #include "support/parallel.h"
@@ -22,8 +22,8 @@ constexpr std::size_t least_mutants = 500;
 
 // One subject in its two probes.
 struct Original {
-  campaign::Target checked;
-  subject::Probe proved;
+  engine::Target checked;
+  probe::Probe proved;
 };
 
 struct Mutant {
@@ -37,14 +37,14 @@ constexpr std::array outcome_names{"killed", "proved", "survived", "contradicted
 using Tally = std::array<std::size_t, outcome_names.size()>;
 
 std::vector<Original> compile_originals() {
-  const campaign::Options options{.jobs = available_cores()};
-  const subject::Compiler compiler = campaign::make_compiler(options);
+  const engine::Options options{.jobs = available_cores()};
+  const compile::Compiler compiler = engine::make_compiler(options);
   Report notes;
-  const std::vector<subject::Request> requests = campaign::requests_for(
-      codec::read_annotated_header(ATOMCHECK_MUTATION_SUBJECTS), options, compiler, notes);
-  const std::vector<campaign::Target> targets =
-      campaign::targets_of(requests, compiler.compile(requests, subject::Purpose::campaign));
-  const std::vector<subject::Probe> proofs = compiler.compile(requests, subject::Purpose::proof);
+  const std::vector<probe::Request> requests = engine::requests_for(
+      manifest::read_annotated_header(ATOMCHECK_MUTATION_SUBJECTS), options, compiler, notes);
+  const std::vector<engine::Target> targets =
+      engine::targets_of(requests, compiler.compile(requests, probe::Purpose::campaign));
+  const std::vector<probe::Probe> proofs = compiler.compile(requests, probe::Purpose::proof);
 
   std::vector<Original> originals;
   for (std::size_t index = 0; index < targets.size(); ++index) {

@@ -8,12 +8,10 @@
 #include <cctype>
 #include <set>
 
-#include "codec/text.h"
+#include "support/text.h"
 
 namespace atomcheck::mutation {
 namespace {
-
-using codec::contains;
 
 // In an opcode that starts with `mnemonic`, `from` becomes `to`.
 struct OpcodeRule {
@@ -70,7 +68,7 @@ struct Statement {
 
 std::string take_word(std::string_view& text) {
   const std::string word(text.substr(0, text.find_first_of(" \t")));
-  text = codec::trim(text.substr(word.size()));
+  text = trim(text.substr(word.size()));
   return word;
 }
 
@@ -81,7 +79,7 @@ Statement parse_statement(std::string_view text) {
   statement.opcode = take_word(text);
   while (!text.empty()) {
     const std::size_t comma = std::min(text.find(','), text.size());
-    statement.operands.emplace_back(codec::trim(text.substr(0, comma)));
+    statement.operands.emplace_back(trim(text.substr(0, comma)));
     text.remove_prefix(std::min(comma + 1, text.size()));
   }
   return statement;
@@ -172,8 +170,8 @@ bool is_mutable(std::string_view line) {
 std::vector<Mutation> mutations_of(const std::string& ptx) {
   std::vector<Mutation> all;
   bool in_function = false;
-  for (const std::string_view whole_line : codec::lines_of(ptx)) {
-    const std::string_view line = codec::trim(whole_line);
+  for (const std::string_view whole_line : lines_of(ptx)) {
+    const std::string_view line = trim(whole_line);
     if (contains(line, ".func ")) in_function = true;
     if (contains(line, ".entry ")) in_function = false;
     if (in_function && is_mutable(line)) Mutator(line, line.data() - ptx.data(), all).run();

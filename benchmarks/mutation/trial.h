@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "campaign/target.h"
+#include "engine/target.h"
 
 namespace atomcheck::mutation {
 
@@ -15,7 +15,6 @@ struct Fate {
 };
 
 // Both probes have one kernel, for global memory.
-Fate put_on_trial(const campaign::Target& checked, const subject::Probe& proved,
-                  std::uint64_t seed);
+Fate put_on_trial(const engine::Target& checked, const probe::Probe& proved, std::uint64_t seed);
 
 }  // namespace atomcheck::mutation

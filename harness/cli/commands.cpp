@@ -6,12 +6,7 @@
 #include <iostream>
 #include <set>
 
-#include "campaign/check.h"
-#include "campaign/merge.h"
-#include "campaign/prove.h"
-#include "campaign/quote.h"
-#include "campaign/replay.h"
-#include "campaign/target.h"
+#include "check/check.h"
 #include "cli/doctor.h"
 #include "cli/fuzzing.h"
 #include "cli/history.h"
@@ -19,7 +14,12 @@
 #include "cli/progress_display.h"
 #include "cli/selection.h"
 #include "codec/report_file.h"
+#include "engine/target.h"
 #include "model/names.h"
+#include "prove/prove.h"
+#include "replay/replay.h"
+#include "results/merge.h"
+#include "results/quote.h"
 #include "support/files.h"
 
 namespace atomcheck::cli {
@@ -41,14 +41,14 @@ std::string nothing_selected(const Invocation& invocation) {
 }
 
 // Gives each subject the targets that it would be checked on, and leaves out one with none.
-void resolve_targets(std::vector<Subject>& subjects, const campaign::Options& options) {
-  const subject::Compiler compiler = campaign::make_compiler(options);
+void resolve_targets(std::vector<Subject>& subjects, const engine::Options& options) {
+  const compile::Compiler compiler = engine::make_compiler(options);
   std::set<std::string> notes;
   for (Subject& subject : subjects) {
     Report report;
-    const auto requests = campaign::requests_for({&subject, 1}, options, compiler, report);
+    const auto requests = engine::requests_for({&subject, 1}, options, compiler, report);
     subject.archs.clear();
-    for (const subject::Request& request : requests) subject.archs.push_back(request.arch);
+    for (const probe::Request& request : requests) subject.archs.push_back(request.arch);
     notes.insert(report.notes.begin(), report.notes.end());
   }
   std::erase_if(subjects, [](const Subject& subject) { return subject.archs.empty(); });
@@ -74,26 +74,26 @@ Verdict list(const Invocation& invocation) {
 
 Report report_of(const Invocation& invocation) {
   ProgressDisplay progress;
-  campaign::Options options = options_of(invocation);
+  engine::Options options = options_of(invocation);
   options.on_progress = [&](auto... state) { progress.show(state...); };
 
   if (invocation.command == Command::doctor) return doctor(options);
   if (invocation.command == Command::merge)
-    return campaign::merge(invocation.files, options.save_directory);
+    return results::merge(invocation.files, options.save_directory);
   if (invocation.command == Command::history) return judge_history(invocation, options);
   if (invocation.command == Command::replay) {
-    return campaign::replay(invocation.files, invocation.root, options);
+    return replay::replay(invocation.files, invocation.root, options);
   }
   const std::vector<Subject> subjects = subjects_of(invocation);
   if (subjects.empty()) return {.notes = {nothing_selected(invocation)}};
   if (invocation.command == Command::compile) {
     options.compiler.prebuilt.clear();
-    return campaign::compile(subjects, options, invocation.prebuilt);
+    return check::compile(subjects, options, invocation.prebuilt);
   }
   if (invocation.command == Command::fuzz)
     return run_fuzzer(subjects, options, invocation, progress);
-  if (invocation.command == Command::prove) return campaign::prove_all(subjects, options);
-  return campaign::check(subjects, options);
+  if (invocation.command == Command::prove) return prove::prove_all(subjects, options);
+  return check::check(subjects, options);
 }
 
 Verdict execute(const Invocation& invocation) {
@@ -101,7 +101,7 @@ Verdict execute(const Invocation& invocation) {
   Report report;
   try {
     report = report_of(invocation);
-    if (invocation.command != Command::merge) campaign::quote_sources(report);
+    if (invocation.command != Command::merge) results::quote_sources(report);
   } catch (const std::exception& error) {
     report.errors.emplace_back(error.what());
   }

@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 
-#include "campaign/check.h"
-#include "campaign/target.h"
-#include "codec/subject_spec.h"
+#include "check/check.h"
+#include "engine/target.h"
+#include "manifest/subject_spec.h"
 #include "support/error.h"
 #include "support/files.h"
 
 namespace atomcheck::cli {
 namespace {
 
-std::string describe_gpu(const campaign::Options& options) {
+std::string describe_gpu(const engine::Options& options) {
   try {
     const gpu::DeviceInfo info = options.open_device(options.device)->info();
     return fmt::format("GPU {}: {}, sm_{}, a driver for CUDA {}.{}{}", options.device, info.name,
@@ -24,12 +24,12 @@ std::string describe_gpu(const campaign::Options& options) {
 
 }  // namespace
 
-Report doctor(campaign::Options options) {
+Report doctor(engine::Options options) {
   const TemporaryDirectory folder;
   write_file(folder.path() / "doctor.cuh",
              "__device__ inline int native_add(int* cell, int value) { return atomicAdd(cell, "
              "value); }\n");
-  const std::vector<Subject> subjects = codec::resolve(
+  const std::vector<Subject> subjects = manifest::resolve(
       {.header = "doctor.cuh", .function = "native_add", .types = {"int"}, .ops = {"add"}},
       folder.path());
   options.cases = 200;
@@ -38,8 +38,8 @@ Report doctor(campaign::Options options) {
   std::vector<std::string> notes{describe_gpu(options)};
   Report report;
   try {
-    notes.push_back("compiler: " + campaign::make_compiler(options).describe());
-    report = campaign::check(subjects, options);
+    notes.push_back("compiler: " + engine::make_compiler(options).describe());
+    report = check::check(subjects, options);
   } catch (const UserError& error) {
     report.errors.emplace_back(error.what());
   }

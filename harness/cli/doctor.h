@@ -1,12 +1,12 @@
 // Finds out whether this machine can check an atomic, by checking one.
 #pragma once
 
-#include "campaign/options.h"
+#include "engine/options.h"
 #include "model/report.h"
 
 namespace atomcheck::cli {
 
 // The report's notes describe the compiler and the GPU.
-Report doctor(campaign::Options options);
+Report doctor(engine::Options options);
 
 }  // namespace atomcheck::cli

@@ -81,7 +81,7 @@ bool has_stop_signal() {
 
 }  // namespace
 
-Report run_fuzzer(std::span<const Subject> subjects, const campaign::Options& options,
+Report run_fuzzer(std::span<const Subject> subjects, const engine::Options& options,
                   const Invocation& invocation, ProgressDisplay& progress) {
   fuzz::Plan plan{.time = parse_time(invocation.time),
                   .shard = parse_shard(invocation.shard),
@@ -94,9 +94,9 @@ Report run_fuzzer(std::span<const Subject> subjects, const campaign::Options& op
                              report::place_of(result),
                              report::replay_command_for(finding, style_for(invocation)));
   };
-  campaign::Options fuzzing = options;
-  if (invocation.device && options.engines == campaign::Engines::automatic) {
-    fuzzing.engines = campaign::Engines::both;
+  engine::Options fuzzing = options;
+  if (invocation.device && options.engines == engine::Engines::automatic) {
+    fuzzing.engines = engine::Engines::both;
   }
   hold_stop_signals();
   reserve_report_files(invocation);

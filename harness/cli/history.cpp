@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <set>
 
-#include "campaign/verdict.h"
 #include "codec/history_file.h"
 #include "judge/cell.h"
 #include "model/names.h"
+#include "results/verdict.h"
 #include "support/error.h"
 
 namespace atomcheck::cli {
@@ -61,31 +61,31 @@ Returns returns_of(const Recording& recording, const std::string& stated) {
 }
 
 // A history does not show plain loads or neighbours, so those two excuses have to be asked for.
-judge::Leeway leeway_for(const judge::Cell& cell, unsigned ulp, KindSet allowed) {
-  judge::Leeway leeway{.caveats = {Kind::flushes_subnormals, Kind::zero_sign},
-                       .ulp = ulp,
-                       .solo = cell.operations.size() == 1};
-  if (cell.returns == Returns::none) leeway.caveats.insert(Kind::reassociates);
+judge::Tolerance tolerance_for(const judge::Cell& cell, unsigned ulp, KindSet allowed) {
+  judge::Tolerance tolerance{.caveats = {Kind::flushes_subnormals, Kind::zero_sign},
+                             .ulp = ulp,
+                             .solo = cell.operations.size() == 1};
+  if (cell.returns == Returns::none) tolerance.caveats.insert(Kind::reassociates);
   for (const Kind kind : {Kind::stale_read, Kind::neighbour_canonicalised}) {
-    if (allowed.contains(kind)) leeway.caveats.insert(kind);
+    if (allowed.contains(kind)) tolerance.caveats.insert(kind);
   }
-  return leeway;
+  return tolerance;
 }
 
 // With no rule demanded, either will do, and a mixture of the two is a caveat.
-judge::Decision decide_under_nan_rule(const judge::Cell& cell, judge::Leeway leeway,
+judge::Decision decide_under_nan_rule(const judge::Cell& cell, judge::Tolerance tolerance,
                                       const std::string& demanded) {
-  if (!demanded.empty()) leeway.nan = parse<NanRule>(demanded);
-  judge::Decision decision = judge::decide(cell, leeway);
+  if (!demanded.empty()) tolerance.nan = parse<NanRule>(demanded);
+  judge::Decision decision = judge::decide(cell, tolerance);
   const bool compares = std::ranges::any_of(cell.operations, is_min_or_max, &Operation::op);
   if (!demanded.empty() || !compares || !is_float(cell.format)) return decision;
 
   if (decision.legality == Legality::ok) return decision;
-  leeway.nan = NanRule::propagate;
-  decision = judge::decide(cell, leeway);
+  tolerance.nan = NanRule::propagate;
+  decision = judge::decide(cell, tolerance);
   if (decision.legality == Legality::ok) return decision;
-  leeway.caveats.insert(Kind::nan_order);
-  return judge::decide(cell, leeway);
+  tolerance.caveats.insert(Kind::nan_order);
+  return judge::decide(cell, tolerance);
 }
 
 Finding finding_for(const Violation& violation, std::span<const Operation> calls) {
@@ -112,9 +112,9 @@ std::string advice_for_undecided(const judge::Cell& cell) {
 
 }  // namespace
 
-Report judge_history(const Invocation& invocation, const campaign::Options& options) {
+Report judge_history(const Invocation& invocation, const engine::Options& options) {
   const std::filesystem::path& file = invocation.files.at(0);
-  const codec::SubjectSpec& spec = invocation.spec;
+  const manifest::SubjectSpec& spec = invocation.spec;
   judge::Cell cell{.format = parse<Format>(spec.format)};
   cell.initial = codec::parse_bits(invocation.initial, cell.format, "--initial");
   cell.final = codec::parse_bits(invocation.final, cell.format, "--final");
@@ -127,7 +127,7 @@ Report judge_history(const Invocation& invocation, const campaign::Options& opti
   cell.operations = recording.calls;
   cell.returns = returns_of(recording, spec.returns);
   const judge::Decision decision =
-      decide_under_nan_rule(cell, leeway_for(cell, spec.ulp, options.allow), spec.nan);
+      decide_under_nan_rule(cell, tolerance_for(cell, spec.ulp, options.allow), spec.nan);
 
   Result result{.subject = file.string(),
                 .engine = Engine::gpu,
@@ -141,7 +141,7 @@ Report judge_history(const Invocation& invocation, const campaign::Options& opti
     result.coverage.undecided = 1;
     result.reason = "the history is neither cleared nor refuted; " + advice_for_undecided(cell);
   }
-  campaign::conclude(result, {}, options);
+  results::conclude(result, {}, options);
   return {.results = {std::move(result)}};
 }
 

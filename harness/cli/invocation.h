@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "codec/subject_spec.h"
+#include "manifest/subject_spec.h"
 
 namespace atomcheck::cli {
 
@@ -27,7 +27,7 @@ enum class Command : std::uint8_t {
 struct Invocation {
   Command command = Command::check;
   std::vector<std::filesystem::path> files;
-  codec::SubjectSpec spec;     // without its header, which is among the files
+  manifest::SubjectSpec spec;  // without its header, which is among the files
   std::string subject_option;  // the first one given that describes a subject, if any
   std::vector<std::string> only;
   std::vector<std::string> exactly;  // the names of subjects

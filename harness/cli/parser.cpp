@@ -39,7 +39,7 @@ CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<st
 }
 
 void add_subject(CLI::App& command, Invocation& invocation) {
-  codec::SubjectSpec& spec = invocation.spec;
+  manifest::SubjectSpec& spec = invocation.spec;
   command.add_option("FILE", invocation.files, "A header, or manifests (.toml)")->required();
   add_list(command, "--only", invocation.only,
            "Only subjects whose names hold this text or match this glob");
@@ -112,7 +112,7 @@ void add_running(CLI::App& command, Invocation& invocation) {
 void add_history(CLI::App& app, Invocation& invocation) {
   CLI::App& command = *app.add_subcommand("history", "Judge calls that were recorded on one cell");
   command.callback([&invocation] { invocation.command = Command::history; });
-  codec::SubjectSpec& spec = invocation.spec;
+  manifest::SubjectSpec& spec = invocation.spec;
   command.add_option("FILE", invocation.files, "One call a line (.jsonl)")->required()->expected(1);
   command.add_option("--format", spec.format, "The cell's, such as f32 or u8")->required();
   command.add_option("--initial", invocation.initial, "Its bits before the calls")->required();

@@ -10,8 +10,8 @@
 #include <sstream>
 
 #include "cli/torch.h"
-#include "codec/manifest_file.h"
-#include "codec/source_paths.h"
+#include "manifest/manifest_file.h"
+#include "manifest/source_paths.h"
 #include "model/names.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -48,7 +48,7 @@ Arch native_arch(int device) {
 std::vector<Arch> archs_of(const Invocation& invocation) {
   // A subject that the command line describes has the flags' targets as its own.
   if (invocation.archs.empty() && invocation.subject_option.empty()) {
-    return codec::targets_among(invocation.spec.flags);
+    return manifest::targets_among(invocation.spec.flags);
   }
   std::vector<Arch> archs;
   for (const std::string& word : split_at_commas(invocation.archs)) {
@@ -69,18 +69,18 @@ std::vector<Subject> subjects_in(const fs::path& file, const Invocation& invocat
                                  const std::vector<std::string>& user_flags) {
   const bool is_manifest = fnmatch("*.toml", file.c_str(), FNM_CASEFOLD) == 0;
   if (!is_manifest && !invocation.subject_option.empty()) {
-    codec::SubjectSpec spec = invocation.spec;
+    manifest::SubjectSpec spec = invocation.spec;
     spec.header = file;
     spec.flags = user_flags;
-    return codec::resolve(spec, fs::current_path());
+    return manifest::resolve(spec, fs::current_path());
   }
   if (!invocation.subject_option.empty()) {
     throw UserError(fmt::format("{} describes a header's atomic; in the manifest {} it is a key",
                                 invocation.subject_option, file.string()));
   }
   std::vector<Subject> subjects =
-      is_manifest ? codec::read_manifest(file) : codec::read_annotated_header(file);
-  const std::vector<std::string> flags = codec::resolve_flags(user_flags, fs::current_path());
+      is_manifest ? manifest::read_manifest(file) : manifest::read_annotated_header(file);
+  const std::vector<std::string> flags = manifest::resolve_flags(user_flags, fs::current_path());
   for (Subject& subject : subjects)
     subject.flags.insert(subject.flags.end(), flags.begin(), flags.end());
   return subjects;
@@ -134,16 +134,15 @@ std::vector<Subject> subjects_of(const Invocation& invocation) {
   return subjects;
 }
 
-campaign::Options options_of(const Invocation& invocation) {
+engine::Options options_of(const Invocation& invocation) {
   constexpr std::array<std::string_view, 4> engines{"auto", "sim", "gpu", "both"};
-  campaign::Options options{
+  engine::Options options{
       .seed = invocation.seed.value_or(std::random_device()()),
       .cases = invocation.cases,
       .history_calls = invocation.history_calls,
       .exhaustive = invocation.exhaustive,
       .archs = archs_of(invocation),
-      .engines =
-          static_cast<campaign::Engines>(index_of_word(invocation.engine, engines, "engine")),
+      .engines = static_cast<engine::Engines>(index_of_word(invocation.engine, engines, "engine")),
       .device = invocation.device.value_or(0),
       .compiler = {invocation.nvcc, invocation.ccbin, invocation.prebuilt},
       .jobs = invocation.jobs.value_or(available_cores()),
@@ -156,7 +155,7 @@ campaign::Options options_of(const Invocation& invocation) {
   options.repeat = invocation.repeat.value_or(options.repeat);
   if (invocation.recipe) options.recipe = generate::parse_recipe(*invocation.recipe);
   if (invocation.command == Command::replay) {
-    options.replay_flags = codec::resolve_flags(flags_of(invocation), fs::current_path());
+    options.replay_flags = manifest::resolve_flags(flags_of(invocation), fs::current_path());
   }
   return options;
 }

@@ -3,13 +3,13 @@
 
 #include <vector>
 
-#include "campaign/options.h"
 #include "cli/invocation.h"
+#include "engine/options.h"
 
 namespace atomcheck::cli {
 
 // Both throw UserError.
 std::vector<Subject> subjects_of(const Invocation& invocation);
-campaign::Options options_of(const Invocation& invocation);
+engine::Options options_of(const Invocation& invocation);
 
 }  // namespace atomcheck::cli

@@ -4,9 +4,9 @@
 
 #include <filesystem>
 
-#include "codec/text.h"
 #include "support/error.h"
 #include "support/process.h"
+#include "support/text.h"
 
 namespace atomcheck::cli {
 namespace {
@@ -43,8 +43,8 @@ std::vector<std::string> torch_flags() {
   } catch (const UserError& error) {
     fail_without_torch(fmt::format("atomcheck {}", error.what()));
   }
-  const std::vector<std::string_view> lines = codec::lines_of(codec::trim(python.output));
-  if (python.exit_code != 0 || lines.size() < 3) fail_without_torch(codec::trim(python.output));
+  const std::vector<std::string_view> lines = lines_of(trim(python.output));
+  if (python.exit_code != 0 || lines.size() < 3) fail_without_torch(trim(python.output));
   const std::filesystem::path include = std::filesystem::absolute(lines.end()[-2]);
   if (!std::filesystem::is_directory(include))
     fail_without_torch("there is no " + include.string());

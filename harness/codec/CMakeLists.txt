@@ -1,1 +1,1 @@
-atomcheck_module(USES model LINKS nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+atomcheck_module(USES model LINKS nlohmann_json::nlohmann_json)

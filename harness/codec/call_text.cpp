@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "codec/text.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace atomcheck::codec {
 

@@ -9,10 +9,10 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "codec/text.h"
 #include "model/names.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace atomcheck::codec {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string_view>
 
-#include "codec/text.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace atomcheck::codec {
 namespace {

@@ -44,7 +44,7 @@ void fields(auto& io, Coverage& coverage) {
 
 void fields(auto& io, ObligationResult& result) {
   io.required("obligation", result.obligation);
-  io.required("standing", result.standing);
+  io.required("standing", result.status);
   io.optional("reason", result.reason);
 }
 

@@ -1,1 +1,1 @@
-atomcheck_module(USES campaign)
+atomcheck_module(USES check replay TEST_LINKS atomcheck_manifest)

@@ -9,10 +9,10 @@
 #include <cstring>
 #include <tuple>
 
-#include "campaign/save.h"
 #include "codec/case_file.h"
-#include "fuzz/dealer.h"
+#include "fuzz/case_sampler.h"
 #include "model/names.h"
+#include "results/save.h"
 #include "support/descriptor.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -66,7 +66,7 @@ bool takes_same_cases(const Subject& left, const Subject& right) {
 }
 
 std::string file_stem(const Subject& subject, const Arch& arch, std::string_view aspect) {
-  return fmt::format("{}-{}-{}-{:08x}", campaign::stem_of(subject.name), name_of(arch), aspect,
+  return fmt::format("{}-{}-{}-{:08x}", results::stem_of(subject.name), name_of(arch), aspect,
                      mix(claims_of(subject), hash_bytes(subject.name)) >> 32);
 }
 
@@ -142,7 +142,7 @@ fs::path Corpus::keep_failure(const Counterexample& example) const {
   }
 }
 
-fs::path Corpus::collection_file(const campaign::Target& target, Space space) const {
+fs::path Corpus::collection_file(const engine::Target& target, Space space) const {
   return folder_ / kept_folder /
          file_stem(target.subject, target.arch, name_of(space)).append(codec::collection_suffix);
 }
@@ -157,7 +157,7 @@ std::optional<std::vector<KeptCase>> Corpus::read_kept(const fs::path& file) {
   }
 }
 
-std::vector<KeptCase> Corpus::kept(const campaign::Target& target, Space space) {
+std::vector<KeptCase> Corpus::kept(const engine::Target& target, Space space) {
   std::vector<KeptCase> cases =
       read_kept(collection_file(target, space)).value_or(std::vector<KeptCase>());
   for (const Collection& collection : added_collections_) {
@@ -167,7 +167,7 @@ std::vector<KeptCase> Corpus::kept(const campaign::Target& target, Space space) 
   return cases;
 }
 
-void Corpus::keep(const campaign::Target& target, Space space, std::vector<KeptCase> cases,
+void Corpus::keep(const engine::Target& target, Space space, std::vector<KeptCase> cases,
                   const std::set<std::uint64_t>& known) {
   const fs::path file = collection_file(target, space);
   const Descriptor lock = lock_corpus(folder_);

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "campaign/target.h"
+#include "engine/target.h"
 #include "model/report.h"
 
 namespace atomcheck::fuzz {
@@ -35,17 +35,17 @@ class Corpus {
   // Saves it in the one file for this subject, target and kind, unless that holds as good a case.
   std::filesystem::path keep_failure(const Counterexample& example) const;
 
-  std::vector<KeptCase> kept(const campaign::Target& target, Space space);
+  std::vector<KeptCase> kept(const engine::Target& target, Space space);
 
   // Adds `cases` to the file, and takes out the others whose hashes are `known`. Whatever else is
   // there came from another process, and stays.
-  void keep(const campaign::Target& target, Space space, std::vector<KeptCase> cases,
+  void keep(const engine::Target& target, Space space, std::vector<KeptCase> cases,
             const std::set<std::uint64_t>& known);
 
   void report_errors(Report& report) const;
 
  private:
-  std::filesystem::path collection_file(const campaign::Target& target, Space space) const;
+  std::filesystem::path collection_file(const engine::Target& target, Space space) const;
   std::optional<std::vector<KeptCase>> read_kept(const std::filesystem::path& file);
 
   std::filesystem::path folder_;

@@ -45,7 +45,7 @@ Features::Features(const ir::Program& program, const Semantics& semantics) : sem
     return branch != nullptr && branch->predicate != ir::no_register;
   });
   branches_ = decisions_.size();
-  // The compiler turns most short branches into these.
+  // The compiler slices most short branches into these.
   std::ranges::copy_if(labels, std::back_inserter(decisions_), [&](ir::Label label) {
     using enum ir::Primitive;
     const auto* const compute = action_at<ir::Compute>(program, label);
@@ -64,7 +64,7 @@ std::size_t Features::count() const {
   return first_combination() + generate::Classes::combination_count;
 }
 
-std::vector<Feature> Features::reached_by(const Case& input, const campaign::Trial& trial) const {
+std::vector<Feature> Features::reached_by(const Case& input, const engine::Trial& trial) const {
   std::vector<Feature> reached = generate::classify(semantics_, input).combinations();
   for (Feature& feature : reached) feature += first_combination();
   for (Feature way = 0; way < first_depth(); ++way) {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "campaign/runner.h"
+#include "engine/runner.h"
 #include "ir/program.h"
 
 namespace atomcheck::fuzz {
@@ -22,7 +22,7 @@ class Features {
   bool is_of_the_code(Feature feature) const { return feature < first_combination(); }
 
   // Of a trial on a simulator that records outcomes.
-  std::vector<Feature> reached_by(const Case& input, const campaign::Trial& trial) const;
+  std::vector<Feature> reached_by(const Case& input, const engine::Trial& trial) const;
 
   // Adds to the edges and combinations of `coverage`. `reached` has a flag for each feature.
   void count_into(Coverage& coverage, const std::vector<bool>& reached) const;

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <set>
 
-#include "fuzz/track.h"
+#include "fuzz/fuzz_target.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/parallel.h"
@@ -16,71 +16,70 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// The kernels that one engine can run. They take turns, so each gets about the same time.
-struct Rota {
-  std::vector<std::pair<Track*, std::size_t>> kernels;
-  std::atomic<std::size_t> turns = 0;
+// The kernels that one engine can run. They take slices, so each gets about the same time.
+struct RoundRobin {
+  std::vector<std::pair<FuzzTarget*, std::size_t>> kernels;
+  std::atomic<std::size_t> slices = 0;
 
-  std::pair<Track*, std::size_t> next() { return kernels[turns++ % kernels.size()]; }
+  std::pair<FuzzTarget*, std::size_t> next() { return kernels[slices++ % kernels.size()]; }
 };
 
 class Fuzzer {
  public:
-  Fuzzer(const campaign::Options& options, const Plan& plan, Report& report)
+  Fuzzer(const engine::Options& options, const Plan& plan, Report& report)
       : options_(options),
         plan_(plan),
         report_(report),
         corpus_(plan.corpus),
-        fleet_(options, plan.every_gpu, report),
-        setting_{options, plan, fleet_, corpus_, [this] { return must_stop(); }},
-        rotas_(1 + fleet_.models().size()) {}
+        gpus_(options, plan.every_gpu, report),
+        setting_{options, plan, gpus_, corpus_, [this] { return must_stop(); }},
+        queues_(1 + gpus_.models().size()) {}
 
   void run(std::span<const Subject> subjects) {
     compile(subjects);
     // Compiling counts, but must leave some time for what the run is for.
     const Clock::time_point now = Clock::now();
     end_ = std::max(start_ + plan_.time, now + plan_.time / 2);
-    for (const campaign::Target& target : targets_) enter(tracks_.emplace_back(target, setting_));
+    for (const engine::Target& target : targets_) enter(fuzzed_.emplace_back(target, setting_));
 
-    attempt([&] { take_turns(); });
+    attempt([&] { run_slices(); });
     if (plan_.is_interrupted()) report_.gaps.push_back(cut_short("was interrupted"));
-    attempt([&] { std::ranges::for_each(tracks_, &Track::save_pools); });
-    for (const Track& track : tracks_) {
-      std::ranges::move(track.results(), std::back_inserter(report_.results));
+    attempt([&] { std::ranges::for_each(fuzzed_, &FuzzTarget::save_pools); });
+    for (const FuzzTarget& fuzzed : fuzzed_) {
+      std::ranges::move(fuzzed.results(), std::back_inserter(report_.results));
     }
     corpus_.report_errors(report_);
   }
 
  private:
   void compile(std::span<const Subject> subjects) {
-    campaign::Options options = options_;
+    engine::Options options = options_;
     options.on_progress = [&](auto... state) {
       if (plan_.is_interrupted()) throw UserError("interrupted");
       if (options_.on_progress) options_.on_progress(state...);
     };
     try {
-      const subject::Compiler compiler = campaign::make_compiler(options);
-      const auto requests = campaign::requests_for(subjects, options, compiler, report_);
+      const compile::Compiler compiler = engine::make_compiler(options);
+      const auto requests = engine::requests_for(subjects, options, compiler, report_);
       std::set<Arch> archs;
-      for (const subject::Request& request : requests) archs.insert(request.arch);
+      for (const probe::Request& request : requests) archs.insert(request.arch);
       report_.shards.at(0).archs.assign(archs.begin(), archs.end());
-      targets_ =
-          campaign::targets_of(requests, compiler.compile(requests, subject::Purpose::campaign));
+      targets_ = engine::targets_of(requests, compiler.compile(requests, probe::Purpose::campaign));
     } catch (const UserError&) {
       // The signal may have reached the compiler too.
       if (!plan_.is_interrupted()) throw;
     }
-    for (const campaign::GpuPool* model : fleet_.models()) {
-      campaign::note_targets_left_out(targets_, options_, *model, report_);
+    for (const engine::GpuPool* model : gpus_.models()) {
+      pipeline::note_targets_left_out(targets_, options_, *model, report_);
     }
   }
 
-  void enter(Track& track) {
-    const campaign::Target& target = track.target();
+  void enter(FuzzTarget& fuzzed) {
+    const engine::Target& target = fuzzed.target();
     for (std::size_t kernel = 0; kernel < target.probe.kernels.size(); ++kernel) {
-      for (std::size_t engine = 0; engine < rotas_.size(); ++engine) {
-        if (engine == 0 || fleet_.models()[engine - 1]->can_run(target.arch)) {
-          rotas_[engine].kernels.emplace_back(&track, kernel);
+      for (std::size_t engine = 0; engine < queues_.size(); ++engine) {
+        if (engine == 0 || gpus_.models()[engine - 1]->can_run(target.arch)) {
+          queues_[engine].kernels.emplace_back(&fuzzed, kernel);
         }
       }
     }
@@ -88,31 +87,31 @@ class Fuzzer {
 
   // Each thread keeps to one engine. Judging a GPU's histories is a core's work too, so the GPUs
   // get half of the jobs, or all but one if only they are reported.
-  std::vector<Fleet::Card*> card_of_each_thread() {
-    std::vector<Fleet::Card*> threads;
+  std::vector<GpuSet::Card*> card_of_each_thread() {
+    std::vector<GpuSet::Card*> threads;
     const unsigned share =
-        options_.engines == campaign::Engines::gpu ? options_.jobs - 1 : options_.jobs / 2;
-    for (Fleet::Card& card : fleet_.cards()) {
-      if (rotas_[1 + card.model].kernels.empty()) continue;
+        options_.engines == engine::Engines::gpu ? options_.jobs - 1 : options_.jobs / 2;
+    for (GpuSet::Card& card : gpus_.cards()) {
+      if (queues_[1 + card.model].kernels.empty()) continue;
       const std::size_t count =
-          std::clamp<std::size_t>(share / fleet_.cards().size(), 1, card.pool.workers());
+          std::clamp<std::size_t>(share / gpus_.cards().size(), 1, card.pool.workers());
       threads.insert(threads.end(), count, &card);
     }
     threads.resize(std::max<std::size_t>(options_.jobs, threads.size() + 1), nullptr);
     return threads;
   }
 
-  void take_turns() {
-    if (rotas_[0].kernels.empty()) return;
-    const std::vector<Fleet::Card*> threads = card_of_each_thread();
+  void run_slices() {
+    if (queues_[0].kernels.empty()) return;
+    const std::vector<GpuSet::Card*> threads = card_of_each_thread();
     parallel_for(threads.size(), threads.size(), [&](std::size_t thread) {
       try {
-        Fleet::Card* card = threads[thread];
+        GpuSet::Card* card = threads[thread];
         while (!must_stop()) {
           if (card == nullptr) {
-            const auto [track, kernel] = rotas_[0].next();
-            track->take_simulator_turn(kernel);
-          } else if (!take_gpu_turn(*card)) {
+            const auto [fuzzed, kernel] = queues_[0].next();
+            fuzzed->run_simulator_slice(kernel);
+          } else if (!run_gpu_slice(*card)) {
             card = nullptr;
           }
           show_progress();
@@ -126,13 +125,13 @@ class Fuzzer {
 
   // False if the card takes no further worker. The one that it started with is then in use, and
   // goes on.
-  bool take_gpu_turn(Fleet::Card& card) {
+  bool run_gpu_slice(GpuSet::Card& card) {
     bool has_worker = false;
     try {
       card.pool.with_device([&](gpu::Device& device) {
         has_worker = true;
-        const auto [track, kernel] = rotas_[1 + card.model].next();
-        track->take_gpu_turn(kernel, card.model, device);
+        const auto [fuzzed, kernel] = queues_[1 + card.model].next();
+        fuzzed->run_gpu_slice(kernel, card.model, device);
       });
     } catch (const UserError& error) {
       if (has_worker) throw;
@@ -172,7 +171,7 @@ class Fuzzer {
                        Seconds(plan_.time).count());
   }
 
-  const campaign::Options& options_;
+  const engine::Options& options_;
   const Plan& plan_;
   Report& report_;
   Clock::time_point start_ = Clock::now();
@@ -180,16 +179,16 @@ class Fuzzer {
   std::atomic<bool> has_failed_ = false;
 
   Corpus corpus_;
-  Fleet fleet_;
+  GpuSet gpus_;
   Setting setting_;
-  std::vector<campaign::Target> targets_;
-  std::deque<Track> tracks_;
-  std::vector<Rota> rotas_;  // the simulator's, then one for each model
+  std::vector<engine::Target> targets_;
+  std::deque<FuzzTarget> fuzzed_;
+  std::vector<RoundRobin> queues_;  // the simulator's, then one for each model
 };
 
 }  // namespace
 
-Report run(std::span<const Subject> subjects, const campaign::Options& options, const Plan& plan) {
+Report run(std::span<const Subject> subjects, const engine::Options& options, const Plan& plan) {
   std::string names;
   for (const Subject& subject : subjects) names += subject.name + '\n';
   Report report{.seed = options.seed,

@@ -6,7 +6,7 @@
 #include <functional>
 #include <span>
 
-#include "campaign/options.h"
+#include "engine/options.h"
 #include "model/report.h"
 
 namespace atomcheck::fuzz {
@@ -25,6 +25,6 @@ struct Plan {
 
 // Throws UserError if there is no compiler, no GPU when one is demanded, or no place for the
 // corpus.
-Report run(std::span<const Subject> subjects, const campaign::Options& options, const Plan& plan);
+Report run(std::span<const Subject> subjects, const engine::Options& options, const Plan& plan);
 
 }  // namespace atomcheck::fuzz

@@ -11,7 +11,7 @@
 
 namespace atomcheck::fuzz {
 
-struct Made {
+struct Input {
   Case input;
   std::optional<generate::Recipe> recipe;  // none if today's generators cannot make it
 
@@ -29,21 +29,21 @@ class Pool {
  public:
   explicit Pool(std::shared_ptr<const Features> features);
 
-  void offer(const Made& made, const campaign::Trial& trial);
+  void offer(const Input& made, const engine::Trial& trial);
   void absorb(const Pool& copy);
 
   // Each once. With `of_the_code`, only those that are kept for an edge or a retry depth.
-  std::vector<std::shared_ptr<const Made>> cases(bool of_the_code = false) const;
+  std::vector<std::shared_ptr<const Input>> cases(bool of_the_code = false) const;
 
   // Adds what was reached.
   void count_into(Coverage& coverage) const;
 
  private:
-  bool is_better(const Made& made, Feature feature) const;
+  bool is_better(const Input& made, Feature feature) const;
 
   std::shared_ptr<const Features> features_;
   std::vector<bool> reached_;
-  std::vector<std::shared_ptr<const Made>> smallest_;
+  std::vector<std::shared_ptr<const Input>> smallest_;
   std::uint32_t retry_depth_ = 0;
 };
 

@@ -13,20 +13,20 @@ namespace {
 // Up to here a history can be decided whatever its values are.
 constexpr std::size_t most_edge_calls = 4;
 
-Layout launch_layout(Dice& dice, const Domain& domain, const Shape& shape) {
+Layout launch_layout(Random& rng, const Domain& domain, const Shape& shape) {
   const bool fits_a_word = shape.cells > 1 && shape.cells * bytes_of(domain.semantics.format) <= 4;
-  Layout layout = fits_a_word && dice.chance(80) ? word_layout(dice, domain, shape.cells)
-                                                 : any_layout(dice, domain, shape.cells);
+  Layout layout = fits_a_word && rng.chance(80) ? word_layout(rng, domain, shape.cells)
+                                                : any_layout(rng, domain, shape.cells);
   layout.input.blocks = shape.blocks;
   layout.input.threads_per_block = shape.threads_per_block;
   return layout;
 }
 
 // Decides, for each thread or collective, the rounds in which it calls and on which cell.
-class Roster {
+class CallPlacer {
  public:
-  Roster(Dice& dice, const Domain& domain, const Shape& shape, Layout& layout)
-      : dice_(dice),
+  CallPlacer(Random& rng, const Domain& domain, const Shape& shape, Layout& layout)
+      : rng_(rng),
         domain_(domain),
         shape_(shape),
         input_(layout.input),
@@ -34,7 +34,7 @@ class Roster {
         group_(group_size(input_, domain.semantics.collective)),
         callers_(shape.blocks * shape.threads_per_block / group_),
         has_bystander_(shape.bystander && callers_ > 1),
-        bystander_cell_(has_bystander_ ? dice.below(shape.cells) : shape.cells) {}
+        bystander_cell_(has_bystander_ ? rng.below(shape.cells) : shape.cells) {}
 
   void fill() {
     if (!shape_.two_callers) input_.calls.reserve(std::size_t{callers_} * group_ * shape_.rounds);
@@ -52,7 +52,7 @@ class Roster {
   void add_bystander(std::uint32_t caller) {
     for (std::uint32_t round = 0; round < shape_.rounds; ++round) {
       input_.calls.push_back({caller * group_, round, first_cell_ + bystander_cell_,
-                              Role::bystander, neighbour_value(dice_, domain_)});
+                              Role::bystander, neighbour_value(rng_, domain_)});
     }
   }
 
@@ -60,7 +60,7 @@ class Roster {
     const bool victim = shape_.starves && caller == 0 && callers_ > 1;
     const std::size_t first = input_.calls.size();
     for (std::uint32_t round = 0; round < (victim ? 1 : shape_.rounds); ++round) {
-      const bool attends = shape_.attendance == 100 || dice_.chance(shape_.attendance);
+      const bool attends = shape_.attendance == 100 || rng_.chance(shape_.attendance);
       if (!attends && !input_.calls.empty()) continue;
       input_.calls.push_back({caller * group_, round, first_cell_ + pick_cell(caller, round)});
     }
@@ -80,13 +80,13 @@ class Roster {
     if (shape_.spread == Spread::striped) {
       const std::uint64_t turns = std::uint64_t{callers_} * shape_.rounds;
       cell = static_cast<std::uint32_t>((std::uint64_t{round} * callers_ + caller) * cells / turns);
-    } else if (shape_.spread == Spread::uniform || dice_.chance(30)) {
-      cell = dice_.below(cells);
+    } else if (shape_.spread == Spread::uniform || rng_.chance(30)) {
+      cell = rng_.below(cells);
     }
     return cell < bystander_cell_ ? cell : cell + 1;
   }
 
-  Dice& dice_;
+  Random& rng_;
   const Domain& domain_;
   const Shape& shape_;
   Case& input_;
@@ -119,11 +119,11 @@ class CallsByCell {
 };
 
 // Into an order in which one cell's calls may well land.
-void put_in_turn(Dice& dice, const Shape& shape, std::span<Call*> calls) {
-  if (dice.chance(30)) {
+void put_in_turn(Random& rng, const Shape& shape, std::span<Call*> calls) {
+  if (rng.chance(30)) {
     std::ranges::reverse(calls);
-  } else if (dice.chance(40)) {
-    dice.shuffle(calls);
+  } else if (rng.chance(40)) {
+    rng.shuffle(calls);
   }
   if (shape.rounds == 1) return;
   std::ranges::stable_sort(calls, {}, [&](const Call* call) {
@@ -141,40 +141,40 @@ void apply_plan(const CellPlan& plan, Format format, std::span<Call* const> call
 
 }  // namespace
 
-Case assemble(Dice& dice, const Domain& domain, const Shape& shape) {
-  Layout layout = launch_layout(dice, domain, shape);
-  Roster(dice, domain, shape, layout).fill();
+Case assemble(Random& rng, const Domain& domain, const Shape& shape) {
+  Layout layout = launch_layout(rng, domain, shape);
+  CallPlacer(rng, domain, shape, layout).fill();
   Case& input = layout.input;
-  input.timed = dice.chance(domain.has_witness ? 90 : 50);
+  input.timed = rng.chance(domain.has_witness ? 90 : 50);
 
   // With no witness, cycles can be decided only when no order constrains them.
   const bool may_cycle = domain.has_witness || (shape.rounds == 1 && !input.timed);
   const Cycles cycles = may_cycle ? Cycles::when_needed : Cycles::never;
-  const bool at_the_edges = !shape.starves && dice.chance(40);
+  const bool at_the_edges = !shape.starves && rng.chance(40);
   const bool collective = domain.semantics.collective != Collective::none;
 
   CallsByCell calls(input);
   for (std::uint32_t cell = 0; cell < input.count; ++cell) {
     const std::span<Call*> on_cell = calls.on(cell);
     if (on_cell.empty()) continue;
-    put_in_turn(dice, shape, on_cell);
+    put_in_turn(rng, shape, on_cell);
     const bool few = on_cell.size() <= most_edge_calls || (collective && on_cell.size() <= 64);
     CellPlan plan = at_the_edges && few
-                        ? edge_plan(dice, domain, std::min(on_cell.size(), most_edge_calls))
-                        : telling_plan(dice, domain, on_cell.size(), cycles);
-    pad(dice, domain.semantics, plan, on_cell.size());
+                        ? edge_plan(rng, domain, std::min(on_cell.size(), most_edge_calls))
+                        : telling_plan(rng, domain, on_cell.size(), cycles);
+    pad(rng, domain.semantics, plan, on_cell.size());
     apply_plan(plan, domain.semantics.format, on_cell, input);
   }
   return std::move(input);
 }
 
-Case assemble_on_one_cell(Dice& dice, const Domain& domain, const Shape& shape, CellPlan plan) {
+Case assemble_on_one_cell(Random& rng, const Domain& domain, const Shape& shape, CellPlan plan) {
   const Semantics& semantics = domain.semantics;
-  Layout layout = launch_layout(dice, domain, shape);
+  Layout layout = launch_layout(rng, domain, shape);
   Case& input = layout.input;
   const bool collective = semantics.collective != Collective::none;
   if (collective) input.blocks = 1;
-  pad(dice, semantics, plan, group_size(input, semantics.collective));
+  pad(rng, semantics, plan, group_size(input, semantics.collective));
 
   const auto calls = static_cast<std::uint32_t>(plan.calls.size());
   const std::uint32_t threads = input.blocks * input.threads_per_block;

@@ -12,10 +12,10 @@ namespace atomcheck::generate {
 namespace {
 
 Case any_case(const rc::Random& random, const Domain& domain, Contention contention) {
-  Dice dice(random);
-  const Shape shape = any_shape(dice, domain, contention);
-  if (contention != Contention::alone) return assemble(dice, domain, shape);
-  return assemble_on_one_cell(dice, domain, shape, edge_plan(dice, domain, 1));
+  Random rng(random);
+  const Shape shape = any_shape(rng, domain, contention);
+  if (contention != Contention::alone) return assemble(rng, domain, shape);
+  return assemble_on_one_cell(rng, domain, shape, edge_plan(rng, domain, 1));
 }
 
 rc::Seq<Case> smaller_cases(const Case& input, const Domain& domain) {
@@ -42,8 +42,8 @@ Case draw(const Domain& domain, Contention contention, std::uint64_t seed) {
 }
 
 Case draw_large(const Domain& domain, std::uint32_t calls, std::uint64_t seed) {
-  Dice dice{rc::Random(seed)};
-  return assemble(dice, domain, large_shape(dice, domain, calls));
+  Random rng{rc::Random(seed)};
+  return assemble(rng, domain, large_shape(rng, domain, calls));
 }
 
 }  // namespace atomcheck::generate

@@ -1,8 +1,8 @@
 // Allocations and views that put cells at every offset of a word, and at the edges.
 #pragma once
 
-#include "generate/dice.h"
 #include "generate/domain.h"
+#include "generate/random.h"
 #include "model/case.h"
 
 namespace atomcheck::generate {
@@ -13,10 +13,10 @@ struct Layout {
 };
 
 // A view with `cells` consecutive elements somewhere in it.
-Layout any_layout(Dice& dice, const Domain& domain, std::uint32_t cells);
+Layout any_layout(Random& rng, const Domain& domain, std::uint32_t cells);
 
 // The same, with the first cell at the start of a 32-bit word.
-Layout word_layout(Dice& dice, const Domain& domain, std::uint32_t cells);
+Layout word_layout(Random& rng, const Domain& domain, std::uint32_t cells);
 
 // The most cells that can be asked for.
 std::uint32_t max_cells(const Domain& domain);

@@ -16,11 +16,11 @@ constexpr int most_mutation_attempts = 8;
 
 class Mutation {
  public:
-  Mutation(Dice& dice, const Domain& domain, Case input)
-      : dice_(dice), domain_(domain), format_(domain.semantics.format), input_(std::move(input)) {}
+  Mutation(Random& rng, const Domain& domain, Case input)
+      : rng_(rng), domain_(domain), format_(domain.semantics.format), input_(std::move(input)) {}
 
   Case apply() && {
-    const unsigned roll = dice_.below(100U);
+    const unsigned roll = rng_.below(100U);
     if (roll < 55) {
       nudge_a_value();
     } else if (roll < 65) {
@@ -42,7 +42,7 @@ class Mutation {
 
   // The subject's calls on the cell of some call.
   std::vector<Call*> calls_on_a_cell() {
-    const std::uint32_t index = dice_.pick(input_.calls).index;
+    const std::uint32_t index = rng_.pick(input_.calls).index;
     std::vector<Call*> calls;
     for (Call& call : input_.calls) {
       if (call.index == index && call.role == Role::subject) calls.push_back(&call);
@@ -60,8 +60,8 @@ class Mutation {
 
   // Code that tests a part of a value compares it with a constant that is shifted down, or not.
   Bits with_a_constant(Bits value) {
-    const Bits constant = dice_.pick(domain_.constants);
-    const unsigned shift = dice_.chance(50) ? 0 : 8 * dice_.below(bytes_of(format_));
+    const Bits constant = rng_.pick(domain_.constants);
+    const unsigned shift = rng_.chance(50) ? 0 : 8 * rng_.below(bytes_of(format_));
     Bits bytes = 0;
     for (unsigned byte = 0; byte < 64; byte += 8) {
       if ((constant >> byte & 0xff) != 0) bytes |= Bits{0xff} << byte;
@@ -71,25 +71,25 @@ class Mutation {
 
   Bits nudged(Bits value, Bits other) {
     if (format_ == Format::boolean) return value ^ 1;
-    const unsigned roll = dice_.below(100U);
-    if (roll < 25) return value ^ Bits{1} << dice_.below(width_of(format_));
-    if (roll < 35) return value + dice_.below(9U) - 4;
+    const unsigned roll = rng_.below(100U);
+    if (roll < 25) return value ^ Bits{1} << rng_.below(width_of(format_));
+    if (roll < 35) return value + rng_.below(9U) - 4;
     if (roll < 40) return other;
-    if (roll < 50) return neighbour_value(dice_, domain_);
+    if (roll < 50) return neighbour_value(rng_, domain_);
     if (roll < 75 && !domain_.constants.empty()) return with_a_constant(value);
-    return value ^ dice_.below(Bits{256}) << (8 * dice_.below(bytes_of(format_)));
+    return value ^ rng_.below(Bits{256}) << (8 * rng_.below(bytes_of(format_)));
   }
 
   void nudge_a_value() {
     const std::vector<Call*> calls = calls_on_a_cell();
     if (calls.empty() || calls.size() > most_free_calls) return plan_a_cell_anew();
-    Call& call = *dice_.pick(calls);
+    Call& call = *rng_.pick(calls);
     const Bits held = cell(call.index);
-    if (dice_.chance(40)) {
+    if (rng_.chance(40)) {
       set_cell(call.index, nudged(held, call.operand));
     } else {
       Bits& value =
-          domain_.semantics.op == Op::cas && dice_.chance(50) ? call.expected : call.operand;
+          domain_.semantics.op == Op::cas && rng_.chance(50) ? call.expected : call.operand;
       value = nudged(value, held) & mask_of(format_);
     }
   }
@@ -97,8 +97,8 @@ class Mutation {
   void plan_a_cell_anew() {
     const std::vector<Call*> calls = calls_on_a_cell();
     if (calls.empty() || calls.size() > (is_collective() ? 64 : most_free_calls)) return;
-    CellPlan plan = edge_plan(dice_, domain_, std::min(calls.size(), most_free_calls));
-    pad(dice_, domain_.semantics, plan, calls.size());
+    CellPlan plan = edge_plan(rng_, domain_, std::min(calls.size(), most_free_calls));
+    pad(rng_, domain_.semantics, plan, calls.size());
     set_cell(calls[0]->index, plan.initial);
     for (std::size_t position = 0; position < calls.size(); ++position) {
       calls[position]->operand = plan.calls[position].operand;
@@ -107,17 +107,17 @@ class Mutation {
   }
 
   void change_a_neighbour() {
-    const std::uint32_t index = dice_.pick(input_.calls).index + dice_.below(7U) - 3;
+    const std::uint32_t index = rng_.pick(input_.calls).index + rng_.below(7U) - 3;
     const auto is_target = [&](const Call& call) {
       return call.index == index && call.role == Role::subject;
     };
     if (index >= input_.count || std::ranges::any_of(input_.calls, is_target)) return;
-    set_cell(index, neighbour_value(dice_, domain_));
+    set_cell(index, neighbour_value(rng_, domain_));
   }
 
   // The same calls on the same values, at other addresses.
   void move_the_cells() {
-    const std::uint32_t distance = dice_.below(input_.count);
+    const std::uint32_t distance = rng_.below(input_.count);
     const auto view = input_.initial.begin() + input_.view_offset;
     const std::uint32_t bytes = bytes_of(format_);
     std::rotate(view, view + (input_.count - distance) * bytes, view + input_.count * bytes);
@@ -128,29 +128,29 @@ class Mutation {
   void add_a_rival() {
     const std::vector<Call*> calls = calls_on_a_cell();
     if (is_collective() || calls.empty() || calls.size() >= most_free_calls) return;
-    Call rival = *dice_.pick(calls);
+    Call rival = *rng_.pick(calls);
     rival.thread = input_.blocks * input_.threads_per_block;
     if (allows_many_blocks(domain_)) {
       ++input_.blocks;
     } else {
-      rival.thread = dice_.chance(50) ? rival.thread : (rival.thread / warp_size + 1) * warp_size;
+      rival.thread = rng_.chance(50) ? rival.thread : (rival.thread / warp_size + 1) * warp_size;
       input_.threads_per_block = rival.thread + 1;
     }
     rival.operand = nudged(rival.operand, cell(rival.index)) & mask_of(format_);
     input_.calls.push_back(rival);
-    input_.timed = dice_.chance(80);
+    input_.timed = rng_.chance(80);
   }
 
   void drop_calls() {
-    const std::size_t first = dice_.below(input_.calls.size());
-    const std::size_t last = dice_.between(first, input_.calls.size() - 1);
-    const bool keeps_inside = dice_.chance(50);
+    const std::size_t first = rng_.below(input_.calls.size());
+    const std::size_t last = rng_.between(first, input_.calls.size() - 1);
+    const bool keeps_inside = rng_.chance(50);
     input_ = with_only(input_, domain_, [&](std::size_t call) {
       return call == first || (call > first && call <= last) == keeps_inside;
     });
   }
 
-  Dice& dice_;
+  Random& rng_;
   const Domain& domain_;
   Format format_;
   Case input_;
@@ -173,9 +173,9 @@ bool suits(const Domain& domain, const Case& input) {
 }
 
 Case mutate(const Domain& domain, const Case& input, std::uint64_t seed) {
-  Dice dice{rc::Random(seed)};
+  Random rng{rc::Random(seed)};
   for (int attempt = 0; attempt < most_mutation_attempts; ++attempt) {
-    Case mutant = Mutation(dice, domain, input).apply();
+    Case mutant = Mutation(rng, domain, input).apply();
     if (mutant != input && suits(domain, mutant)) return mutant;
   }
   return input;

@@ -33,29 +33,29 @@ Bits value_of_rank(Format lane, Bits rank) {
                           : smallest_normal(lane) + (rank - negatives);
 }
 
-std::vector<Bits> ascending_values(Dice& dice, Format lane, std::size_t steps) {
+std::vector<Bits> ascending_values(Random& rng, Format lane, std::size_t steps) {
   const Bits widest = last_rank(lane) / steps;
-  const Bits stride = dice.chance(50) ? widest : std::min<Bits>(widest, 3);
+  const Bits stride = rng.chance(50) ? widest : std::min<Bits>(widest, 3);
   const Bits slack = last_rank(lane) - stride * steps;
-  Bits rank = slack == 0 ? 0 : dice.below(slack);
+  Bits rank = slack == 0 ? 0 : rng.below(slack);
   std::vector<Bits> values{value_of_rank(lane, rank)};
   for (std::size_t step = 0; step < steps; ++step) {
-    rank += 1 + dice.below(stride);
+    rank += 1 + rng.below(stride);
     values.push_back(value_of_rank(lane, rank));
   }
   return values;
 }
 
-CellPlan ladder_plan(Dice& dice, Format lane, Op op, std::size_t calls) {
-  std::vector<Bits> values = ascending_values(dice, lane, calls);
+CellPlan ladder_plan(Random& rng, Format lane, Op op, std::size_t calls) {
+  std::vector<Bits> values = ascending_values(rng, lane, calls);
   if (op == Op::min) std::ranges::reverse(values);
   return plan_of(values[0], calls, [&](std::size_t call) { return values[call + 1]; });
 }
 
 // Several calls compete for each rung, and only one may get it.
-CellPlan cas_plan(Dice& dice, Format lane, std::size_t calls) {
-  const std::vector<Bits> values = ascending_values(dice, lane, calls);
-  const auto rivals = dice.pick<std::size_t>({1, 2, 2, 5});
+CellPlan cas_plan(Random& rng, Format lane, std::size_t calls) {
+  const std::vector<Bits> values = ascending_values(rng, lane, calls);
+  const auto rivals = rng.pick<std::size_t>({1, 2, 2, 5});
   CellPlan plan{.initial = values[0]};
   for (std::size_t call = 0; call < calls; ++call) {
     plan.calls.push_back({values[call / rivals + 1], values[call / rivals]});
@@ -63,44 +63,43 @@ CellPlan cas_plan(Dice& dice, Format lane, std::size_t calls) {
   return plan;
 }
 
-CellPlan one_bit_each(Dice& dice, Format format, Op op, std::size_t calls) {
+CellPlan one_bit_each(Random& rng, Format format, Op op, std::size_t calls) {
   std::vector<unsigned> positions(width_of(format));
   std::iota(positions.begin(), positions.end(), 0);
-  dice.shuffle(positions);
+  rng.shuffle(positions);
   const Bits background = op == Op::bit_and ? mask_of(format) : 0;
   return plan_of(background, calls,
                  [&](std::size_t call) { return background ^ Bits{1} << positions[call]; });
 }
 
 // Whole multiples of one power of two, with a total that fits: exact in any order or grouping.
-CellPlan exact_sum(Dice& dice, Format lane, std::size_t calls, bool both_signs) {
+CellPlan exact_sum(Random& rng, Format lane, std::size_t calls, bool both_signs) {
   const int precision = oracle::precision_of(lane);
   const auto room = static_cast<std::int64_t>((Bits{1} << precision) / (calls + 1));
   const std::int64_t largest =
-      both_signs || dice.chance(50) ? std::min<std::int64_t>(room, 2) : room;
-  const int unit = dice.chance(50) ? 0 : dice.between(-12, 2);
-  const int direction = dice.chance(70) ? 1 : -1;
+      both_signs || rng.chance(50) ? std::min<std::int64_t>(room, 2) : room;
+  const int unit = rng.chance(50) ? 0 : rng.between(-12, 2);
+  const int direction = rng.chance(70) ? 1 : -1;
   const auto multiple = [&](int sign) {
-    return oracle::from_scaled(lane, sign * dice.between<std::int64_t>(1, largest), unit);
+    return oracle::from_scaled(lane, sign * rng.between<std::int64_t>(1, largest), unit);
   };
-  const Bits initial = dice.chance(40) ? 0 : multiple(dice.pick({1, -1}));
-  return plan_of(initial, calls, [&](std::size_t) {
-    return multiple(both_signs ? dice.pick({1, -1}) : direction);
-  });
+  const Bits initial = rng.chance(40) ? 0 : multiple(rng.pick({1, -1}));
+  return plan_of(initial, calls,
+                 [&](std::size_t) { return multiple(both_signs ? rng.pick({1, -1}) : direction); });
 }
 
-CellPlan exact_product(Dice& dice, Format lane, std::size_t calls) {
-  const int exponent = dice.pick({1, -1});
+CellPlan exact_product(Random& rng, Format lane, std::size_t calls) {
+  const int exponent = rng.pick({1, -1});
   return plan_of(oracle::from_scaled(lane, 1), calls, [&](std::size_t) {
-    return oracle::from_scaled(lane, dice.pick({1, -1}), exponent);
+    return oracle::from_scaled(lane, rng.pick({1, -1}), exponent);
   });
 }
 
 // Rounds at every step, which only returned values can account for.
-CellPlan rounded_climb(Dice& dice, Format lane, Op op, std::size_t calls) {
+CellPlan rounded_climb(Random& rng, Format lane, Op op, std::size_t calls) {
   const bool scales = op == Op::mul || op == Op::div;
-  return plan_of(make_float(lane, false, 0, dice.bits()), calls, [&](std::size_t) {
-    return make_float(lane, false, 0, scales ? dice.between<Bits>(1, 3) : dice.bits());
+  return plan_of(make_float(lane, false, 0, rng.bits()), calls, [&](std::size_t) {
+    return make_float(lane, false, 0, scales ? rng.between<Bits>(1, 3) : rng.bits());
   });
 }
 
@@ -132,30 +131,30 @@ std::size_t exact_capacity(Format lane, Op op) {
   return up_to(last_rank(lane));
 }
 
-CellPlan integer_sum(Dice& dice, Format format, std::size_t calls) {
+CellPlan integer_sum(Random& rng, Format format, std::size_t calls) {
   const Bits room = mask_of(format) / calls;
-  const Bits largest = dice.chance(50) ? room : std::min<Bits>(room, 3);
-  const bool negative = dice.chance(30);
-  return plan_of(dice.chance(40) ? 0 : dice.bits() & mask_of(format), calls, [&](std::size_t) {
-    const Bits step = 1 + dice.below(largest);
+  const Bits largest = rng.chance(50) ? room : std::min<Bits>(room, 3);
+  const bool negative = rng.chance(30);
+  return plan_of(rng.chance(40) ? 0 : rng.bits() & mask_of(format), calls, [&](std::size_t) {
+    const Bits step = 1 + rng.below(largest);
     return negative ? (0 - step) & mask_of(format) : step;
   });
 }
 
 // Powers of 5 pass through a quarter of all values before they repeat.
-CellPlan integer_product(Dice& dice, Format format, std::size_t calls) {
+CellPlan integer_product(Random& rng, Format format, std::size_t calls) {
   const bool has_room = 3 * calls <= exact_capacity(format, Op::mul);
-  return plan_of((dice.bits() | 1) & mask_of(format), calls,
-                 [&](std::size_t) { return has_room ? dice.pick<Bits>({5, 25, 125}) : 5; });
+  return plan_of((rng.bits() | 1) & mask_of(format), calls,
+                 [&](std::size_t) { return has_room ? rng.pick<Bits>({5, 25, 125}) : 5; });
 }
 
-CellPlan random_operands(Dice& dice, Format format, std::size_t calls, Bits always_set) {
+CellPlan random_operands(Random& rng, Format format, std::size_t calls, Bits always_set) {
   const Bits mask = format == Format::boolean ? 1 : mask_of(format);
-  const auto draw = [&](std::size_t) { return (dice.bits() | always_set) & mask; };
+  const auto draw = [&](std::size_t) { return (rng.bits() | always_set) & mask; };
   return plan_of(draw(0), calls, draw);
 }
 
-CellPlan exact_plan(Dice& dice, Format lane, Op op, std::size_t calls) {
+CellPlan exact_plan(Random& rng, Format lane, Op op, std::size_t calls) {
   if (lane == Format::boolean && op != Op::cas) {
     const Bits initial = op == Op::mul || op == Op::min || op == Op::bit_and ? 1 : 0;
     return {initial, {{1 - initial}}};
@@ -163,58 +162,58 @@ CellPlan exact_plan(Dice& dice, Format lane, Op op, std::size_t calls) {
   switch (op) {
     case Op::add:
     case Op::sub:
-      return is_float(lane) ? exact_sum(dice, lane, calls, false) : integer_sum(dice, lane, calls);
+      return is_float(lane) ? exact_sum(rng, lane, calls, false) : integer_sum(rng, lane, calls);
     case Op::mul:
-      return is_float(lane) ? exact_product(dice, lane, calls) : integer_product(dice, lane, calls);
+      return is_float(lane) ? exact_product(rng, lane, calls) : integer_product(rng, lane, calls);
     case Op::div:
-      if (is_float(lane)) return exact_product(dice, lane, calls);
+      if (is_float(lane)) return exact_product(rng, lane, calls);
       return plan_of(sign_bit(lane) - 1, calls, [](std::size_t) { return Bits{2}; });
     case Op::bit_xor:
-      if (calls > width_of(lane)) return random_operands(dice, lane, calls, 1);
+      if (calls > width_of(lane)) return random_operands(rng, lane, calls, 1);
       [[fallthrough]];
     case Op::bit_and:
-    case Op::bit_or: return one_bit_each(dice, lane, op, calls);
-    case Op::cas: return cas_plan(dice, lane, calls);
+    case Op::bit_or: return one_bit_each(rng, lane, op, calls);
+    case Op::cas: return cas_plan(rng, lane, calls);
     case Op::min:
     case Op::max:
     case Op::exch: break;
   }
-  return ladder_plan(dice, lane, op, calls);
+  return ladder_plan(rng, lane, op, calls);
 }
 
 // A plan that keeps coming back to earlier values; one with no calls if the op has none.
-CellPlan cycling_plan(Dice& dice, Format lane, Op op, std::size_t calls) {
+CellPlan cycling_plan(Random& rng, Format lane, Op op, std::size_t calls) {
   const bool sums = op == Op::add || op == Op::sub;
   if (is_float(lane)) {
-    if (sums && calls <= exact_capacity(lane, op)) return exact_sum(dice, lane, calls, true);
+    if (sums && calls <= exact_capacity(lane, op)) return exact_sum(rng, lane, calls, true);
     if (op != Op::mul && op != Op::div) return {};
     const Bits minus_one = oracle::from_scaled(lane, -1);
     return plan_of(minus_one, calls, [&](std::size_t) { return minus_one; });
   }
-  if (op == Op::exch) return random_operands(dice, lane, calls, 0);
-  if (op == Op::bit_xor) return random_operands(dice, lane, calls, 1);
+  if (op == Op::exch) return random_operands(rng, lane, calls, 0);
+  if (op == Op::bit_xor) return random_operands(rng, lane, calls, 1);
   if (lane == Format::boolean) return {};
-  if (op == Op::mul) return random_operands(dice, lane, calls, 3);
+  if (op == Op::mul) return random_operands(rng, lane, calls, 3);
   if (!sums) return {};
-  return plan_of(0, calls, [&](std::size_t) { return dice.pick<Bits>({1, mask_of(lane)}); });
+  return plan_of(0, calls, [&](std::size_t) { return rng.pick<Bits>({1, mask_of(lane)}); });
 }
 
-CellPlan lane_plan(Dice& dice, Semantics semantics, std::size_t calls, Cycles cycles) {
+CellPlan lane_plan(Random& rng, Semantics semantics, std::size_t calls, Cycles cycles) {
   semantics.format = lane_format(semantics.format);
   const Format lane = semantics.format;
   const Op op = semantics.op;
   const std::size_t exact = exact_capacity(lane, op);
   const std::size_t climb = climb_capacity(semantics);
 
-  if (cycles == Cycles::when_needed && (calls > std::max(exact, climb) || dice.chance(15))) {
-    CellPlan plan = cycling_plan(dice, lane, op, calls);
+  if (cycles == Cycles::when_needed && (calls > std::max(exact, climb) || rng.chance(15))) {
+    CellPlan plan = cycling_plan(rng, lane, op, calls);
     plan.cyclic = true;
     if (!plan.calls.empty()) return plan;
   }
-  const bool climbs = climb >= std::min(calls, exact) && (calls > exact || dice.chance(35));
-  CellPlan plan = climbs ? rounded_climb(dice, lane, op, std::min(calls, climb))
-                         : exact_plan(dice, lane, op, std::min(calls, exact));
-  pad(dice, semantics, plan, calls);
+  const bool climbs = climb >= std::min(calls, exact) && (calls > exact || rng.chance(35));
+  CellPlan plan = climbs ? rounded_climb(rng, lane, op, std::min(calls, climb))
+                         : exact_plan(rng, lane, op, std::min(calls, exact));
+  pad(rng, semantics, plan, calls);
   return plan;
 }
 
@@ -225,13 +224,13 @@ std::size_t capacity_of(const Semantics& semantics) {
                   climb_capacity(semantics));
 }
 
-CellPlan telling_plan(Dice& dice, const Domain& domain, std::size_t calls, Cycles cycles) {
+CellPlan telling_plan(Random& rng, const Domain& domain, std::size_t calls, Cycles cycles) {
   const Semantics& semantics = domain.semantics;
-  CellPlan plan = lane_plan(dice, semantics, calls, cycles);
+  CellPlan plan = lane_plan(rng, semantics, calls, cycles);
   if (lanes_of(semantics.format) == 1) return plan;
 
   // The lanes of a cas hit or miss together, so they follow one plan.
-  const CellPlan high = semantics.op == Op::cas ? plan : lane_plan(dice, semantics, calls, cycles);
+  const CellPlan high = semantics.op == Op::cas ? plan : lane_plan(rng, semantics, calls, cycles);
   const unsigned shift = width_of(lane_format(semantics.format));
   plan.initial |= high.initial << shift;
   plan.cyclic |= high.cyclic;
@@ -242,12 +241,12 @@ CellPlan telling_plan(Dice& dice, const Domain& domain, std::size_t calls, Cycle
   return plan;
 }
 
-void pad(Dice& dice, const Semantics& semantics, CellPlan& plan, std::size_t calls) {
+void pad(Random& rng, const Semantics& semantics, CellPlan& plan, std::size_t calls) {
   if (plan.calls.size() >= calls) return;
   const std::vector<Arguments> own = std::exchange(plan.calls, {});
   std::size_t next = 0;
   for (std::size_t left = calls; left > 0; --left) {
-    const bool takes_own = dice.below(left) < own.size() - next;
+    const bool takes_own = rng.below(left) < own.size() - next;
     const Arguments& nearest = own[next == 0 ? 0 : next - 1];
     plan.calls.push_back(takes_own ? own[next++] : neutral_beside(semantics, nearest));
   }

@@ -2,9 +2,9 @@
 // updates, so these are built for each call to leave its mark, in a history that can be decided.
 #pragma once
 
-#include "generate/dice.h"
 #include "generate/domain.h"
 #include "generate/operands.h"
+#include "generate/random.h"
 
 namespace atomcheck::generate {
 
@@ -14,9 +14,9 @@ enum class Cycles : std::uint8_t { never, when_needed };
 std::size_t capacity_of(const Semantics& semantics);
 
 // Made in the listed order, as many calls as possible change the cell.
-CellPlan telling_plan(Dice& dice, const Domain& domain, std::size_t calls, Cycles cycles);
+CellPlan telling_plan(Random& rng, const Domain& domain, std::size_t calls, Cycles cycles);
 
 // Spreads neutral calls among a plan's own until it has `calls`.
-void pad(Dice& dice, const Semantics& semantics, CellPlan& plan, std::size_t calls);
+void pad(Random& rng, const Semantics& semantics, CellPlan& plan, std::size_t calls);
 
 }  // namespace atomcheck::generate

@@ -27,38 +27,37 @@ std::uint32_t ceil_div(std::uint32_t amount, std::uint32_t unit) {
   return (amount + unit - 1) / unit;
 }
 
-Shape wanted_shape(Dice& dice, const Domain& domain, Contention contention) {
+Shape wanted_shape(Random& rng, const Domain& domain, Contention contention) {
   const std::uint32_t per_word = std::max(4 / bytes_of(domain.semantics.format), 2U);
-  const std::uint32_t rounds = dice.pick({1U, 1U, 2U, 3U});
-  const std::uint32_t few_cells = dice.pick({1U, 1U, 2U, 3U});
-  const std::uint32_t team = dice.pick({2U, 3U, 7U, 32U, 33U});
-  const std::uint32_t warps = dice.pick({64U, 64U, 96U, 128U});
+  const std::uint32_t rounds = rng.pick({1U, 1U, 2U, 3U});
+  const std::uint32_t few_cells = rng.pick({1U, 1U, 2U, 3U});
+  const std::uint32_t team = rng.pick({2U, 3U, 7U, 32U, 33U});
+  const std::uint32_t warps = rng.pick({64U, 64U, 96U, 128U});
 
   switch (contention) {
     case Contention::alone: return independent_callers(domain, 1);
     case Contention::hot_cell:
-      if (dice.chance(60)) return independent_callers(domain, dice.between(2U, 4U));
-      return {ceil_div(dice.between(2U, domain.crowd), 64), 64, rounds};
-    case Contention::whole_word: return {dice.between(1U, 2U), team, rounds, per_word};
-    case Contention::one_warp: return {1, warp_size, rounds, dice.pick({1U, 2U, 16U})};
+      if (rng.chance(60)) return independent_callers(domain, rng.between(2U, 4U));
+      return {ceil_div(rng.between(2U, domain.crowd), 64), 64, rounds};
+    case Contention::whole_word: return {rng.between(1U, 2U), team, rounds, per_word};
+    case Contention::one_warp: return {1, warp_size, rounds, rng.pick({1U, 2U, 16U})};
     case Contention::many_warps: return {1, warps, 1, few_cells + 1};
     case Contention::many_blocks:
-      return {dice.between(2U, domain.crowd / 8), dice.pick({1U, 2U, 7U}), rounds, few_cells};
+      return {rng.between(2U, domain.crowd / 8), rng.pick({1U, 2U, 7U}), rounds, few_cells};
     case Contention::divergent:
-      return {1,         dice.pick({32U, 64U}), rounds + 1,
-              few_cells, Spread::uniform,       dice.between(15U, 70U)};
-    case Contention::partial_warp:
-      return {1, dice.pick({3U, 7U, 31U, 33U, 48U}), rounds, few_cells};
-    case Contention::skewed: return {1, dice.pick({32U, 64U}), rounds, 6, Spread::skewed};
+      return {1,         rng.pick({32U, 64U}), rounds + 1,
+              few_cells, Spread::uniform,      rng.between(15U, 70U)};
+    case Contention::partial_warp: return {1, rng.pick({3U, 7U, 31U, 33U, 48U}), rounds, few_cells};
+    case Contention::skewed: return {1, rng.pick({32U, 64U}), rounds, 6, Spread::skewed};
     case Contention::scattered: {
-      const std::uint32_t threads = dice.chance(8) ? max_threads_per_block : warps;
-      return {1, threads, rounds, threads / dice.pick({2U, 4U})};
+      const std::uint32_t threads = rng.chance(8) ? max_threads_per_block : warps;
+      return {1, threads, rounds, threads / rng.pick({2U, 4U})};
     }
     case Contention::many_calls:
-      return {dice.between(1U, 2U), std::min(team, 7U), dice.between(8U, 24U), few_cells};
+      return {rng.between(1U, 2U), std::min(team, 7U), rng.between(8U, 24U), few_cells};
     case Contention::bystander: {
-      Shape shape = independent_callers(domain, dice.between(2U, 3U));
-      shape.rounds = dice.between(2U, 6U);
+      Shape shape = independent_callers(domain, rng.between(2U, 3U));
+      shape.rounds = rng.between(2U, 6U);
       shape.cells = per_word;
       shape.bystander = true;
       return shape;
@@ -67,7 +66,7 @@ Shape wanted_shape(Dice& dice, const Domain& domain, Contention contention) {
   }
   Shape shape = independent_callers(domain, 2);
   // Long enough to outlast a loop that gives up after some round number of tries.
-  const std::uint32_t patience = dice.pick({24U, 24U, 150U, 150U, 600U, 2500U});
+  const std::uint32_t patience = rng.pick({24U, 24U, 150U, 150U, 600U, 2500U});
   shape.rounds = domain.semantics.collective == Collective::none ? patience : 24;
   shape.two_callers = true;
   shape.starves = true;
@@ -109,20 +108,20 @@ bool is_unusual_block(const Domain& domain, std::uint32_t threads) {
          threads >= warp_size && block_size_for(domain, threads) != threads;
 }
 
-Shape any_shape(Dice& dice, const Domain& domain, Contention contention) {
-  Shape shape = wanted_shape(dice, domain, contention);
+Shape any_shape(Random& rng, const Domain& domain, Contention contention) {
+  Shape shape = wanted_shape(rng, domain, contention);
   fit(shape, domain);
   return shape;
 }
 
-Shape large_shape(Dice& dice, const Domain& domain, std::uint32_t calls) {
-  const std::uint32_t threads = std::min(calls / dice.pick({1U, 1U, 16U}), domain.max_threads);
-  const auto room = static_cast<std::uint32_t>(std::clamp<std::size_t>(
-      capacity_of(domain.semantics), 2, dice.pick({4U, 32U, domain.crowd})));
+Shape large_shape(Random& rng, const Domain& domain, std::uint32_t calls) {
+  const std::uint32_t threads = std::min(calls / rng.pick({1U, 1U, 16U}), domain.max_threads);
+  const auto room = static_cast<std::uint32_t>(
+      std::clamp<std::size_t>(capacity_of(domain.semantics), 2, rng.pick({4U, 32U, domain.crowd})));
   Shape shape{.blocks = ceil_div(threads, 256),
               .threads_per_block = 256,
               .cells = ceil_div(calls, room),
-              .spread = dice.pick({Spread::uniform, Spread::striped})};
+              .spread = rng.pick({Spread::uniform, Spread::striped})};
   fit(shape, domain);
   shape.rounds = ceil_div(calls, shape.blocks * shape.threads_per_block);
   return shape;

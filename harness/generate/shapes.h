@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "generate/classes.h"
-#include "generate/dice.h"
 #include "generate/domain.h"
+#include "generate/random.h"
 
 namespace atomcheck::generate {
 
@@ -34,9 +34,9 @@ Shape one_block(const Domain& domain, std::uint32_t threads, std::uint32_t round
 // one is.
 bool is_unusual_block(const Domain& domain, std::uint32_t threads);
 
-Shape any_shape(Dice& dice, const Domain& domain, Contention contention);
+Shape any_shape(Random& rng, const Domain& domain, Contention contention);
 
 // About `calls` calls.
-Shape large_shape(Dice& dice, const Domain& domain, std::uint32_t calls);
+Shape large_shape(Random& rng, const Domain& domain, std::uint32_t calls);
 
 }  // namespace atomcheck::generate

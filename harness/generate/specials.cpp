@@ -20,7 +20,7 @@ constexpr int draws_per_shape = 4;
 // Collects admissible cases on one cell.
 class Batch {
  public:
-  Batch(const Domain& domain, std::uint64_t seed) : domain_(domain), dice_(rc::Random(seed)) {}
+  Batch(const Domain& domain, std::uint64_t seed) : domain_(domain), rng_(rc::Random(seed)) {}
 
   // The values are one lane's. Every cas expects `expected`.
   void add(const Shape& shape, Bits initial, std::initializer_list<Bits> operands, Bits expected) {
@@ -31,20 +31,20 @@ class Batch {
       plan.calls.push_back({in_every_lane(format, operand), in_every_lane(format, expected)});
     }
     if (!is_admissible(domain_.semantics, plan.initial, plan.calls)) return;
-    cases_.push_back(assemble_on_one_cell(dice_, domain_, shape, plan));
+    cases_.push_back(assemble_on_one_cell(rng_, domain_, shape, plan));
   }
 
   // Two compare-and-swaps, of which the second hits only after the first.
   void add_chain(const Shape& shape, Bits first, Bits second, Bits third) {
     const CellPlan plan{first, {{second, first}, {third, second}}};
-    cases_.push_back(assemble_on_one_cell(dice_, domain_, shape, plan));
+    cases_.push_back(assemble_on_one_cell(rng_, domain_, shape, plan));
   }
 
-  void add(const Shape& shape) { cases_.push_back(assemble(dice_, domain_, shape)); }
+  void add(const Shape& shape) { cases_.push_back(assemble(rng_, domain_, shape)); }
 
   // With so many elements before its cell that the index needs more than 16 bits, if there is room.
   void add_far(const Shape& shape) {
-    Case input = assemble(dice_, domain_, shape);
+    Case input = assemble(rng_, domain_, shape);
     const std::uint32_t skipped = std::min(1U << 16, max_cells(domain_) - 1);
     input.initial.insert(input.initial.begin() + input.view_offset,
                          std::size_t{skipped} * bytes_of(domain_.semantics.format), 0);
@@ -57,7 +57,7 @@ class Batch {
 
  private:
   const Domain& domain_;
-  Dice dice_;
+  Random rng_;
   std::vector<Case> cases_;
 };
 
@@ -152,7 +152,7 @@ std::vector<Case> special_solos(const Domain& domain, std::uint64_t seed) {
 std::vector<Case> byte_solos(const Domain& domain, Bits old, std::uint64_t seed) {
   const Bits last = domain.semantics.format == Format::boolean ? 1 : 255;
   const bool is_cas = domain.semantics.op == Op::cas;
-  Dice dice{rc::Random(seed + old)};
+  Random rng{rc::Random(seed + old)};
   std::vector<Case> solos;
   for (Bits value = 0; value <= last && old <= last; ++value) {
     const Arguments arguments = is_cas ? Arguments{value ^ last, value} : Arguments{value};
@@ -161,7 +161,7 @@ std::vector<Case> byte_solos(const Domain& domain, Bits old, std::uint64_t seed)
       Case& input = solos.emplace_back(Case{.space = domain.space, .count = 4});
       for (std::uint32_t byte = 0; byte < 4; ++byte) {
         input.initial.push_back(
-            static_cast<std::uint8_t>(byte == index ? old : neighbour_value(dice, domain)));
+            static_cast<std::uint8_t>(byte == index ? old : neighbour_value(rng, domain)));
       }
       input.calls = {
           {.index = index, .operand = arguments.operand, .expected = arguments.expected}};

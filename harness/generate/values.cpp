@@ -51,79 +51,79 @@ std::vector<Bits> special_integers(Format format) {
 }
 
 // Few bits set, or few clear, so that carries run far and roundings come close.
-Bits lopsided_bits(Dice& dice) {
-  const Bits one = Bits{1} << dice.below(64);
-  const Bits bits = dice.chance(50) ? one | Bits{1} << dice.below(64) : dice.bits() & (one - 1);
-  return dice.chance(50) ? bits : ~bits;
+Bits lopsided_bits(Random& rng) {
+  const Bits one = Bits{1} << rng.below(64);
+  const Bits bits = rng.chance(50) ? one | Bits{1} << rng.below(64) : rng.bits() & (one - 1);
+  return rng.chance(50) ? bits : ~bits;
 }
 
-Bits any_fraction(Dice& dice) {
-  return dice.chance(70) ? dice.bits() : lopsided_bits(dice);
+Bits any_fraction(Random& rng) {
+  return rng.chance(70) ? rng.bits() : lopsided_bits(rng);
 }
 
-Bits float_near(Dice& dice, Format lane, int exponent) {
-  const bool negative = dice.chance(50);
-  return make_float(lane, negative, exponent, any_fraction(dice));
+Bits float_near(Random& rng, Format lane, int exponent) {
+  const bool negative = rng.chance(50);
+  return make_float(lane, negative, exponent, any_fraction(rng));
 }
 
-Bits any_lane(Dice& dice, const Domain& domain) {
+Bits any_lane(Random& rng, const Domain& domain) {
   const Format lane = lane_format(domain.semantics.format);
-  if (lane == Format::boolean) return dice.below(2);
-  if (!domain.constants.empty() && dice.chance(8)) {
-    const Bits constant = dice.pick(domain.constants);
-    return (constant + dice.pick({Bits{0}, Bits{0}, Bits{1}, ~Bits{0}})) & mask_of(lane);
+  if (lane == Format::boolean) return rng.below(2);
+  if (!domain.constants.empty() && rng.chance(8)) {
+    const Bits constant = rng.pick(domain.constants);
+    return (constant + rng.pick({Bits{0}, Bits{0}, Bits{1}, ~Bits{0}})) & mask_of(lane);
   }
-  const unsigned roll = dice.below(100);
-  if (roll < 20) return dice.pick(special_values(lane));
-  if (roll < 45) return dice.bits() & mask_of(lane);
-  if (roll < 60) return oracle::from_scaled(lane, dice.between(-100, 100));
-  if (!is_float(lane)) return lopsided_bits(dice) & mask_of(lane);
+  const unsigned roll = rng.below(100);
+  if (roll < 20) return rng.pick(special_values(lane));
+  if (roll < 45) return rng.bits() & mask_of(lane);
+  if (roll < 60) return oracle::from_scaled(lane, rng.between(-100, 100));
+  if (!is_float(lane)) return lopsided_bits(rng) & mask_of(lane);
 
   const Bits sign_and_fraction = sign_bit(lane) | (smallest_normal(lane) - 1);
-  if (roll < 67) return any_fraction(dice) & sign_and_fraction;
-  if (roll < 71) return (any_fraction(dice) & sign_and_fraction) | infinity(lane);
-  if (roll < 75) return float_near(dice, lane, exponent_bias(lane));
-  return float_near(dice, lane, dice.between(-precision_of(lane), precision_of(lane)));
+  if (roll < 67) return any_fraction(rng) & sign_and_fraction;
+  if (roll < 71) return (any_fraction(rng) & sign_and_fraction) | infinity(lane);
+  if (roll < 75) return float_near(rng, lane, exponent_bias(lane));
+  return float_near(rng, lane, rng.between(-precision_of(lane), precision_of(lane)));
 }
 
 // The same value or its negation, give or take a little: sums cancel, comparisons are close.
-Bits close_to(Dice& dice, Format lane, Bits old) {
+Bits close_to(Random& rng, Format lane, Bits old) {
   Bits value = old;
-  if (dice.chance(50)) value = is_float(lane) ? old ^ sign_bit(lane) : 0 - old;
-  if (dice.chance(30)) return (value ^ Bits{1} << dice.below(width_of(lane))) & mask_of(lane);
-  return (value + static_cast<Bits>(dice.between(-2, 2))) & mask_of(lane);
+  if (rng.chance(50)) value = is_float(lane) ? old ^ sign_bit(lane) : 0 - old;
+  if (rng.chance(30)) return (value ^ Bits{1} << rng.below(width_of(lane))) & mask_of(lane);
+  return (value + static_cast<Bits>(rng.between(-2, 2))) & mask_of(lane);
 }
 
-Bits addend_for(Dice& dice, Format lane, Bits old) {
+Bits addend_for(Random& rng, Format lane, Bits old) {
   const int half_ulp = exponent_of(lane, old) - precision_of(lane);
-  const int sign = dice.chance(50) ? 1 : -1;
-  switch (dice.below(4)) {
-    case 0: return oracle::from_scaled(lane, sign * dice.pick({1, 1, 3, 5}), half_ulp);
+  const int sign = rng.chance(50) ? 1 : -1;
+  switch (rng.below(4)) {
+    case 0: return oracle::from_scaled(lane, sign * rng.pick({1, 1, 3, 5}), half_ulp);
     // Just off a tie, where rounding twice goes wrong.
     case 1: return oracle::from_scaled(lane, sign, half_ulp) + 1;
-    case 2: return float_near(dice, lane, half_ulp - dice.between(1, 3));
-    default: return float_near(dice, lane, half_ulp + dice.between(0, precision_of(lane) + 1));
+    case 2: return float_near(rng, lane, half_ulp - rng.between(1, 3));
+    default: return float_near(rng, lane, half_ulp + rng.between(0, precision_of(lane) + 1));
   }
 }
 
-Bits factor_for(Dice& dice, Format lane, Op op, Bits old) {
+Bits factor_for(Random& rng, Format lane, Op op, Bits old) {
   // Three times an odd significand often has just one bit too many, which is a tie.
-  if (dice.chance(35)) return oracle::from_scaled(lane, 3, dice.between(-2, 2));
+  if (rng.chance(35)) return oracle::from_scaled(lane, 3, rng.between(-2, 2));
   const int bias = exponent_bias(lane);
-  const int result = dice.chance(50) ? bias : -bias - dice.between(-1, precision_of(lane));
+  const int result = rng.chance(50) ? bias : -bias - rng.between(-1, precision_of(lane));
   const int step = result - exponent_of(lane, old);
   const int exponent = op == Op::mul ? step : -step;
-  return dice.chance(30) ? make_float(lane, false, exponent, 0) : float_near(dice, lane, exponent);
+  return rng.chance(30) ? make_float(lane, false, exponent, 0) : float_near(rng, lane, exponent);
 }
 
-Bits operand_for(Dice& dice, const Domain& domain, Bits old) {
+Bits operand_for(Random& rng, const Domain& domain, Bits old) {
   const Format lane = lane_format(domain.semantics.format);
   const Op op = domain.semantics.op;
-  if (lane == Format::boolean || dice.chance(45)) return any_lane(dice, domain);
-  if (dice.chance(30)) return close_to(dice, lane, old);
-  if (is_float(lane) && (op == Op::add || op == Op::sub)) return addend_for(dice, lane, old);
-  if (is_float(lane) && (op == Op::mul || op == Op::div)) return factor_for(dice, lane, op, old);
-  return any_lane(dice, domain);
+  if (lane == Format::boolean || rng.chance(45)) return any_lane(rng, domain);
+  if (rng.chance(30)) return close_to(rng, lane, old);
+  if (is_float(lane) && (op == Op::add || op == Op::sub)) return addend_for(rng, lane, old);
+  if (is_float(lane) && (op == Op::mul || op == Op::div)) return factor_for(rng, lane, op, old);
+  return any_lane(rng, domain);
 }
 
 template <typename Draw>
@@ -135,20 +135,20 @@ Bits lane_by_lane(Format format, Draw draw) {
   return value;
 }
 
-CellPlan any_edge_plan(Dice& dice, const Domain& domain, std::size_t calls) {
+CellPlan any_edge_plan(Random& rng, const Domain& domain, std::size_t calls) {
   const Format format = domain.semantics.format;
-  CellPlan plan{.initial = lane_by_lane(format, [&](unsigned) { return any_lane(dice, domain); })};
+  CellPlan plan{.initial = lane_by_lane(format, [&](unsigned) { return any_lane(rng, domain); })};
   const auto related = [&] {
     return lane_by_lane(format, [&](unsigned lane) {
-      return operand_for(dice, domain, lane_of(format, plan.initial, lane));
+      return operand_for(rng, domain, lane_of(format, plan.initial, lane));
     });
   };
   plan.calls.reserve(calls);
   for (std::size_t call = 0; call < calls; ++call) {
     Arguments arguments{related()};
     if (domain.semantics.op == Op::cas) {
-      const Bits held = call > 0 && dice.chance(50) ? plan.calls.back().operand : plan.initial;
-      arguments.expected = dice.chance(55) ? held : related();
+      const Bits held = call > 0 && rng.chance(50) ? plan.calls.back().operand : plan.initial;
+      arguments.expected = rng.chance(55) ? held : related();
     }
     plan.calls.push_back(arguments);
   }
@@ -180,17 +180,17 @@ Bits make_float(Format lane, bool negative, int exponent, Bits fraction) {
          (fraction & (smallest_normal(lane) - 1));
 }
 
-Bits neighbour_value(Dice& dice, const Domain& domain) {
+Bits neighbour_value(Random& rng, const Domain& domain) {
   const Format lane = lane_format(domain.semantics.format);
   return lane_by_lane(domain.semantics.format, [&](unsigned) {
-    const Bits value = dice.chance(40) ? dice.pick(special_values(lane)) : any_lane(dice, domain);
+    const Bits value = rng.chance(40) ? rng.pick(special_values(lane)) : any_lane(rng, domain);
     return domain.semantics.finite_values && !is_finite(lane, value) ? 0 : value;
   });
 }
 
-CellPlan edge_plan(Dice& dice, const Domain& domain, std::size_t calls) {
+CellPlan edge_plan(Random& rng, const Domain& domain, std::size_t calls) {
   while (true) {
-    CellPlan plan = any_edge_plan(dice, domain, calls);
+    CellPlan plan = any_edge_plan(rng, domain, calls);
     if (is_admissible(domain.semantics, plan.initial, plan.calls)) return plan;
   }
 }

@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "generate/dice.h"
 #include "generate/domain.h"
 #include "generate/operands.h"
+#include "generate/random.h"
 
 namespace atomcheck::generate {
 
@@ -17,9 +17,9 @@ const std::vector<Bits>& special_values(Format lane);
 Bits make_float(Format lane, bool negative, int exponent, Bits fraction);
 
 // A value for a cell that no call is aimed at.
-Bits neighbour_value(Dice& dice, const Domain& domain);
+Bits neighbour_value(Random& rng, const Domain& domain);
 
 // An admissible cell and `calls` operands, often chosen to tie, cancel, absorb, overflow or wrap.
-CellPlan edge_plan(Dice& dice, const Domain& domain, std::size_t calls);
+CellPlan edge_plan(Random& rng, const Domain& domain, std::size_t calls);
 
 }  // namespace atomcheck::generate

@@ -154,14 +154,15 @@ struct Fence {
 };
 
 // The simulator's launches are one-dimensional, on a machine of its own. A register that depends on
-// either is lowered to its value there plus `leeway`: 0 in the simulator, and anything in a proof.
+// either is lowered to its value there plus `tolerance`: 0 in the simulator, and anything in a
+// proof.
 enum class Special : std::uint8_t {
   thread_index,
   block_size,
   block_index,
   grid_size,
   clock,
-  leeway
+  tolerance
 };
 
 struct ReadSpecial {

@@ -68,7 +68,7 @@ bool may_involve(const Cell& cell, Test test) {
 
 KindSet relevant_caveats(const Rules& rules) {
   const Cell& cell = rules.cell();
-  KindSet caveats = rules.leeway().caveats;
+  KindSet caveats = rules.tolerance().caveats;
   const Format format = cell.format;
   const auto keep_if = [&](Kind caveat, bool relevant) {
     if (!relevant) caveats.erase(caveat);
@@ -93,11 +93,11 @@ KindSet relevant_caveats(const Rules& rules) {
 
 Decision with_fewest_caveats(const Rules& rules) {
   const auto under = [&](KindSet caveats) { return linearize(rules.under(caveats)); };
-  const Ruling strict = under({});
+  const Answer strict = under({});
   if (strict.legality != Legality::illegal) return {strict.legality};
 
   const KindSet relevant = relevant_caveats(rules);
-  const Ruling lenient = relevant.empty() ? strict : under(relevant);
+  const Answer lenient = relevant.empty() ? strict : under(relevant);
   if (lenient.legality == Legality::illegal) return {Legality::illegal, {lenient.reason}};
 
   for (const KindSet caveats : subsets_of(relevant)) {
@@ -105,7 +105,7 @@ Decision with_fewest_caveats(const Rules& rules) {
     if (legality == Legality::illegal) continue;
     // Going on past an unknown could blame a caveat that the subject does not have. So could
     // picking between a call's own zero and its neighbour's, while the caveats are being learnt.
-    const bool ambiguous = rules.leeway().solo && caveats.contains(Kind::zero_sign) &&
+    const bool ambiguous = rules.tolerance().solo && caveats.contains(Kind::zero_sign) &&
                            relevant.contains(Kind::neighbour_canonicalised) &&
                            under({Kind::neighbour_canonicalised}).legality == Legality::ok;
     if (legality == Legality::unknown || ambiguous) break;

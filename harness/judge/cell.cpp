@@ -6,10 +6,10 @@
 #include <set>
 
 #include "judge/caveats.h"
+#include "judge/error_bound.h"
 #include "judge/final_value.h"
 #include "judge/linearize.h"
 #include "judge/sensitivity.h"
-#include "judge/spread.h"
 #include "oracle/oracle.h"
 
 namespace atomcheck::judge {
@@ -22,8 +22,8 @@ bool is_ordinary(Format format, Bits value) {
 }
 
 // Most cells have one call, which did just what it should. That takes no memory to see.
-bool is_plainly_right(const Cell& cell, const Leeway& leeway) {
-  if (cell.operations.size() != 1 || leeway.ulp > 0) return false;
+bool is_plainly_right(const Cell& cell, const Tolerance& tolerance) {
+  if (cell.operations.size() != 1 || tolerance.ulp > 0) return false;
   const Operation& call = cell.operations.front();
   if (!is_ordinary(cell.format, call.operand) || !is_ordinary(cell.format, cell.final))
     return false;
@@ -31,7 +31,7 @@ bool is_plainly_right(const Cell& cell, const Leeway& leeway) {
   return (cell.returns == Returns::none || call.returned == right) &&
          oracle::is_defined(cell.format, call.op, cell.initial, call.operand) &&
          cell.final == oracle::apply(cell.format, call.op, cell.initial, call.operand,
-                                     call.expected, leeway.nan);
+                                     call.expected, tolerance.nan);
 }
 
 // Among divisions alone, the cell can hold MIN only if it starts there.
@@ -74,18 +74,19 @@ bool may_leave_finite_range(const Rules& rules) {
   }
   if (cell.operations.size() == 1) return !is_finite(cell.format, fold(rules));
   if (!rules.is_float_arithmetic()) return !rules.common_op();
-  return spread_of(rules, Grouping::any_regrouping).may_overflow;
+  return error_bound_of(rules, Grouping::any_regrouping).may_overflow;
 }
 
 // Whether a final value that no order gives would show a lost update. Float arithmetic that
 // returns values could also have got there by regrouping, which loses nothing.
 bool final_value_tells(const Rules& rules) {
   const Cell& cell = rules.cell();
-  if (rules.leeway().solo || cell.operations.size() == 1 || !rules.computes_floats()) return true;
+  if (rules.tolerance().solo || cell.operations.size() == 1 || !rules.computes_floats())
+    return true;
   if (!rules.is_float_arithmetic()) return rules.common_op().has_value();
   if (is_zero(cell.format, cell.final) && is_zero(cell.format, fold(rules))) return false;
   const bool sum = rules.common_op() == Op::add;
-  return spread_of(rules, sum ? Grouping::any_regrouping : Grouping::any_order).same;
+  return error_bound_of(rules, sum ? Grouping::any_regrouping : Grouping::any_order).same;
 }
 
 bool stale_reads_may_move_final(const Rules& rules) {
@@ -102,7 +103,7 @@ void add_wrong_return(const Rules& rules, Decision& decision) {
       rules.may_return(cell.operations.front(), fold(rules))) {
     return;
   }
-  Ruling returned = check_lone_return(rules);
+  Answer returned = check_lone_return(rules);
   returned.reason.kind = Kind::wrong_return;
   if (returned.legality == Legality::illegal) decision.violations.push_back(returned.reason);
 }
@@ -114,9 +115,9 @@ Decision as_fault(Decision decision, Kind kind) {
 
 // Takes a decision that is not ok, and blames the final value or else the returned ones.
 Decision assign_blame(const Rules& rules, Decision whole) {
-  const Leeway& leeway = rules.leeway();
-  const Kind value_fault = leeway.solo ? Kind::wrong_value : Kind::lost_update;
-  const Kind return_fault = leeway.solo ? Kind::wrong_return : Kind::not_linearizable;
+  const Tolerance& tolerance = rules.tolerance();
+  const Kind value_fault = tolerance.solo ? Kind::wrong_value : Kind::lost_update;
+  const Kind return_fault = tolerance.solo ? Kind::wrong_return : Kind::not_linearizable;
   const Cell& cell = rules.cell();
   if (cell.returns == Returns::none) return as_fault(std::move(whole), value_fault);
 
@@ -126,33 +127,34 @@ Decision assign_blame(const Rules& rules, Decision whole) {
 
   Cell silent = cell;
   silent.returns = Returns::none;
-  Leeway in_order = leeway;
+  Tolerance in_order = tolerance;
   in_order.caveats.erase(Kind::reassociates);
   Decision value = as_fault(with_fewest_caveats(Rules(silent, in_order)), value_fault);
   if (value.legality != Legality::illegal) {
     // A wrong return must not keep the value's caveats from being learnt.
-    if (leeway.solo) std::ranges::move(value.violations, std::back_inserter(whole.violations));
+    if (tolerance.solo) std::ranges::move(value.violations, std::back_inserter(whole.violations));
     return whole;
   }
-  if (leeway.solo && cell.operations.size() == 1) add_wrong_return(rules, value);
+  if (tolerance.solo && cell.operations.size() == 1) add_wrong_return(rules, value);
   return value;
 }
 
-Decision decide_whole(const Cell& cell, const Leeway& leeway) {
-  if (is_plainly_right(cell, leeway))
+Decision decide_whole(const Cell& cell, const Tolerance& tolerance) {
+  if (is_plainly_right(cell, tolerance))
     return {.sensitive = cell.final != cell.initial && is_finite(cell.format, cell.initial)};
-  const Rules rules(cell, leeway);
+  const Rules rules(cell, tolerance);
   if (may_divide_badly(rules) || mixes_views_of_nan(rules)) return {Legality::unknown};
 
   Decision decision = with_fewest_caveats(rules);
   const bool clean = decision.legality == Legality::ok && decision.violations.empty();
-  if (!clean && leeway.finite_values && may_leave_finite_range(rules)) return {Legality::unknown};
+  if (!clean && tolerance.finite_values && may_leave_finite_range(rules))
+    return {Legality::unknown};
   if (decision.legality != Legality::ok) return assign_blame(rules, std::move(decision));
   decision.sensitive = is_sensitive(rules);
   return decision;
 }
 
-Decision decide_lanes(const Cell& cell, const Leeway& leeway) {
+Decision decide_lanes(const Cell& cell, const Tolerance& tolerance) {
   const Format half = lane_format(cell.format);
   Decision both{.sensitive = true};
   for (unsigned lane = 0; lane < lanes_of(cell.format); ++lane) {
@@ -163,7 +165,7 @@ Decision decide_lanes(const Cell& cell, const Leeway& leeway) {
       call.returned = part(call.returned);
     }
     Decision one =
-        decide_whole({half, cell.returns, part(cell.initial), part(cell.final), calls}, leeway);
+        decide_whole({half, cell.returns, part(cell.initial), part(cell.final), calls}, tolerance);
     if (both.legality != Legality::illegal && one.legality != Legality::ok)
       both.legality = one.legality;
     both.sensitive = both.sensitive && one.sensitive;
@@ -177,24 +179,24 @@ Decision decide_lanes(const Cell& cell, const Leeway& leeway) {
 
 Decision decide_untouched(const Cell& cell) {
   if (cell.final == cell.initial) return {};
-  const Ruling ruling =
+  const Answer answer =
       refuted(fmt::format("the cell went from {} to {} without any call",
                           describe(cell.format, cell.initial), describe(cell.format, cell.final)),
               {}, cell.initial, cell.final);
-  return as_fault({ruling.legality, {ruling.reason}}, Kind::lost_update);
+  return as_fault({answer.legality, {answer.reason}}, Kind::lost_update);
 }
 
 }  // namespace
 
-Decision decide(const Cell& cell, const Leeway& leeway) {
+Decision decide(const Cell& cell, const Tolerance& tolerance) {
   if (cell.operations.empty()) return decide_untouched(cell);
-  if (lanes_of(cell.format) == 1) return decide_whole(cell, leeway);
+  if (lanes_of(cell.format) == 1) return decide_whole(cell, tolerance);
 
   const auto swaps =
       static_cast<std::size_t>(std::ranges::count(cell.operations, Op::cas, &Operation::op));
-  if (swaps == 0) return decide_lanes(cell, leeway);
+  if (swaps == 0) return decide_lanes(cell, tolerance);
   // A cas ties the lanes together, but any other op is still atomic only lane by lane.
-  Decision decision = decide_whole(cell, leeway);
+  Decision decision = decide_whole(cell, tolerance);
   const bool certain = swaps == cell.operations.size() || decision.legality == Legality::ok;
   return certain ? decision : Decision{Legality::unknown};
 }

@@ -35,7 +35,7 @@ struct Cell {
   std::span<const Operation> operations;  // those of one thread stand in the order it made them
 };
 
-struct Leeway {
+struct Tolerance {
   KindSet caveats;  // neighbour_canonicalised here means that the cell itself may suffer it
   NanRule nan = NanRule::ignore;
   unsigned ulp = 0;
@@ -53,6 +53,6 @@ struct Decision {
   bool sensitive = false;  // it is ok, and would not be had any one call been lost
 };
 
-Decision decide(const Cell& cell, const Leeway& leeway = {});
+Decision decide(const Cell& cell, const Tolerance& tolerance = {});
 
 }  // namespace atomcheck::judge

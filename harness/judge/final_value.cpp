@@ -6,10 +6,10 @@
 #include <map>
 #include <set>
 
+#include "judge/error_bound.h"
 #include "judge/precedence.h"
 #include "judge/regrouping.h"
 #include "judge/search.h"
-#include "judge/spread.h"
 
 namespace atomcheck::judge {
 namespace {
@@ -72,15 +72,15 @@ Legality by_extremum(const Rules& rules) {
   return excusable ? by_search(rules) : Legality::illegal;
 }
 
-Legality by_float_orders(const Rules& rules, const Spread& spread) {
+Legality by_float_orders(const Rules& rules, const ErrorBound& bound) {
   const Cell& cell = rules.cell();
-  if (spread.same) {
+  if (bound.same) {
     const Bits result = fold(rules);
     const bool zeros = is_zero(cell.format, result) && is_zero(cell.format, cell.final);
     if (result == rules.final() || !zeros || !rules.blurs_zeros()) {
       return legal_if(result == rules.final());
     }
-  } else if (is_beyond(spread, cell.format, cell.final)) {
+  } else if (is_beyond(bound, cell.format, cell.final)) {
     return Legality::illegal;
   }
   return by_search(rules);
@@ -91,7 +91,7 @@ std::vector<Operation> without_repeated_neutrals(const Rules& rules) {
   std::vector<Operation> calls;
   std::set<std::pair<Op, Bits>> neutrals;
   for (const Operation& call : rules.cell().operations) {
-    const bool neutral = rules.leeway().ulp == 0 && is_neutral(rules.cell().format, call);
+    const bool neutral = rules.tolerance().ulp == 0 && is_neutral(rules.cell().format, call);
     if (!neutral || neutrals.emplace(call.op, call.operand).second) calls.push_back(call);
   }
   return calls;
@@ -101,8 +101,8 @@ Legality by_float_arithmetic(const Rules& all) {
   const std::vector<Operation> calls = without_repeated_neutrals(all);
   Cell cell = all.cell();
   cell.operations = calls;
-  const Rules rules(cell, all.leeway());
-  const Spread orders = spread_of(rules, Grouping::any_order);
+  const Rules rules(cell, all.tolerance());
+  const ErrorBound orders = error_bound_of(rules, Grouping::any_order);
   const Legality ordered = by_float_orders(rules, orders);
   if (ordered == Legality::ok || !rules.allows(Kind::reassociates)) return ordered;
   return check_regroupings(rules, orders, fold(rules));
@@ -126,11 +126,11 @@ Bits fold(const Rules& rules) {
 }
 
 bool is_order_independent(const Rules& rules) {
-  if (rules.is_float_arithmetic()) return spread_of(rules, Grouping::any_order).same;
+  if (rules.is_float_arithmetic()) return error_bound_of(rules, Grouping::any_order).same;
   return rules.common_op() && !moves_bits(*rules.common_op());
 }
 
-Ruling check_final_value(const Rules& rules) {
+Answer check_final_value(const Rules& rules) {
   const Legality legality = legality_of_final(rules);
   if (legality != Legality::illegal) return {legality};
 

@@ -1,12 +1,12 @@
 // Decides calls that return nothing, by the value that they leave.
 #pragma once
 
+#include "judge/answer.h"
 #include "judge/rules.h"
-#include "judge/ruling.h"
 
 namespace atomcheck::judge {
 
-Ruling check_final_value(const Rules& rules);
+Answer check_final_value(const Rules& rules);
 
 // The result of the calls in the order of Cell::operations.
 Bits fold(const Rules& rules);

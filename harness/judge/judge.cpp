@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "judge/cell.h"
-#include "judge/surroundings.h"
+#include "judge/neighbours.h"
 
 namespace atomcheck::judge {
 namespace {
@@ -50,7 +50,7 @@ class CaseJudge {
         input_(input),
         history_(history),
         elements_(input),
-        surroundings_(semantics.format, policy.caveats, input, history, judgement_.violations),
+        neighbours_(semantics.format, policy.caveats, input, history, judgement_.violations),
         leeway_{policy.caveats, semantics.nan.value_or(policy.nan), semantics.ulp,
                 semantics.finite_values, is_solo(input, semantics.collective)} {
     if (semantics.nan) leeway_.caveats.erase(Kind::nan_order);
@@ -60,11 +60,11 @@ class CaseJudge {
     if (const std::optional<Kind> fault = fault_of(history_.ending)) {
       judgement_.violations.push_back({.kind = *fault, .message = history_.detail});
     }
-    surroundings_.check_overruns();
+    neighbours_.check_overruns();
     judgement_.undecided = history_.ending == Ending::inconclusive;
     if (history_.ending == Ending::completed) {
       judge_allocation();
-      surroundings_.check_guards();
+      neighbours_.check_guards();
     }
     return std::move(judgement_);
   }
@@ -77,16 +77,15 @@ class CaseJudge {
       const auto calls = elements_.on(element);
       if (calls.empty()) continue;
       const std::uint32_t offset = offset_of(input_, semantics_.format, element);
-      surroundings_.check_untouched(untouched_from, offset);
+      neighbours_.check_untouched(untouched_from, offset);
       untouched_from = offset + bytes_of(semantics_.format);
       if (is_target(element)) {
         judge_target(element);
       } else {
-        surroundings_.check_bystander(calls);
+        neighbours_.check_bystander(calls);
       }
     }
-    surroundings_.check_untouched(untouched_from,
-                                  static_cast<std::uint32_t>(input_.initial.size()));
+    neighbours_.check_untouched(untouched_from, static_cast<std::uint32_t>(input_.initial.size()));
   }
 
   bool is_target(std::uint32_t element) const {
@@ -125,11 +124,11 @@ class CaseJudge {
 
     const Format format = semantics_.format;
     const std::uint32_t offset = offset_of(input_, format, element);
-    Leeway leeway = leeway_;
-    if (!shares_word_with_target(element)) leeway.caveats.erase(Kind::neighbour_canonicalised);
+    Tolerance tolerance = leeway_;
+    if (!shares_word_with_target(element)) tolerance.caveats.erase(Kind::neighbour_canonicalised);
     Decision decision = decide({format, semantics_.returns, load(input_.initial, offset, format),
                                 load(history_.final, offset, format), operations_},
-                               leeway);
+                               tolerance);
 
     judgement_.undecided = judgement_.undecided || decision.legality == Legality::unknown;
     judgement_.sensitive = judgement_.sensitive && decision.sensitive;
@@ -145,8 +144,8 @@ class CaseJudge {
   const History& history_;
   Judgement judgement_;
   CallsByElement elements_;
-  Surroundings surroundings_;
-  Leeway leeway_;
+  NeighbourChecker neighbours_;
+  Tolerance leeway_;
   std::vector<Operation> operations_;
 };
 

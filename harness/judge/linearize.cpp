@@ -13,7 +13,7 @@
 namespace atomcheck::judge {
 namespace {
 
-Ruling lone_mismatch(const Cell& cell, std::string_view verb, Bits observed, Bits expected) {
+Answer lone_mismatch(const Cell& cell, std::string_view verb, Bits observed, Bits expected) {
   const Format format = cell.format;
   return refuted(fmt::format("{} {} {} {}; expected {}", describe(format, cell.initial),
                              action_text(format, cell.operations.front()), verb,
@@ -21,7 +21,7 @@ Ruling lone_mismatch(const Cell& cell, std::string_view verb, Bits observed, Bit
                  {0}, expected, observed);
 }
 
-Ruling check_lone_call(const Rules& rules) {
+Answer check_lone_call(const Rules& rules) {
   const Cell& cell = rules.cell();
   const Operation& call = cell.operations.front();
   std::vector<Bits> steps;
@@ -35,7 +35,7 @@ Ruling check_lone_call(const Rules& rules) {
   return check_lone_return(rules);
 }
 
-Ruling search_returned(const Rules& rules, const Precedence& precedence) {
+Answer search_returned(const Rules& rules, const Precedence& precedence) {
   const Legality legality = find_order(rules, precedence);
   if (legality != Legality::illegal) return {legality};
   const Cell& cell = rules.cell();
@@ -52,48 +52,48 @@ Precedence precedence_under(const Rules& rules) {
                                         : Precedence(calls);
 }
 
-Ruling contradictory_times(const Cell& cell, const Precedence& precedence) {
+Answer contradictory_times(const Cell& cell, const Precedence& precedence) {
   return refuted(fmt::format("{} ended before it, or an earlier call of its thread, began",
                              call_text(cell, precedence.self_preceding)),
                  {precedence.self_preceding});
 }
 
-Ruling check_old_values(const Rules& rules) {
+Answer check_old_values(const Rules& rules) {
   const Precedence precedence = precedence_under(rules);
   if (precedence.self_preceding != no_call) return contradictory_times(rules.cell(), precedence);
-  Ruling ruling = follow_trail(rules, precedence);
-  return ruling.legality == Legality::unknown ? search_returned(rules, precedence) : ruling;
+  Answer answer = follow_trail(rules, precedence);
+  return answer.legality == Legality::unknown ? search_returned(rules, precedence) : answer;
 }
 
-Ruling impossible_new_value(const Cell& cell, std::uint32_t call) {
+Answer impossible_new_value(const Cell& cell, std::uint32_t call) {
   const Bits returned = cell.operations[call].returned;
   return refuted(fmt::format("{} returned {}, which it makes of no value that the cell held",
                              call_text(cell, call), describe(cell.format, returned)),
                  {call}, std::nullopt, returned);
 }
 
-Ruling check_inferred(const Rules& rules) {
+Answer check_inferred(const Rules& rules) {
   const std::optional<OldValues> old = infer_old_values(rules, Precedence(rules.cell().operations));
   if (!old) return {};
   if (old->unexplained != no_call) {
-    return rules.is_exact() ? impossible_new_value(rules.cell(), old->unexplained) : Ruling{};
+    return rules.is_exact() ? impossible_new_value(rules.cell(), old->unexplained) : Answer{};
   }
   Cell cell = rules.cell();
   cell.returns = Returns::old_value;
   cell.operations = old->calls;
-  Leeway strict{.nan = rules.leeway().nan};
+  Tolerance strict{.nan = rules.tolerance().nan};
   if (rules.allows(Kind::stale_read)) strict.caveats.insert(Kind::stale_read);
 
-  Ruling ruling = check_old_values(Rules(cell, strict));
-  if (ruling.legality != Legality::illegal) return ruling;
+  Answer answer = check_old_values(Rules(cell, strict));
+  if (answer.legality != Legality::illegal) return answer;
   if (!old->certain || !rules.is_exact()) return {};
-  ruling.reason.message.insert(0, "reading each new value as the old one that it implies, ");
-  ruling.reason.observed.reset();
-  return ruling;
+  answer.reason.message.insert(0, "reading each new value as the old one that it implies, ");
+  answer.reason.observed.reset();
+  return answer;
 }
 
 // The new value of an exchange is its operand, which says nothing about the order.
-Ruling check_echoes(const Rules& rules) {
+Answer check_echoes(const Rules& rules) {
   const Cell& cell = rules.cell();
   for (std::uint32_t call = 0; call < cell.operations.size(); ++call) {
     if (cell.operations[call].returned != cell.operations[call].operand) {
@@ -105,16 +105,16 @@ Ruling check_echoes(const Rules& rules) {
   return check_final_value(rules);
 }
 
-Ruling check_new_values(const Rules& rules) {
+Answer check_new_values(const Rules& rules) {
   if (rules.common_op() == Op::exch) return check_echoes(rules);
-  Ruling ruling = check_inferred(rules);
-  if (ruling.legality != Legality::unknown) return ruling;
-  ruling = search_returned(rules, precedence_under(rules));
+  Answer answer = check_inferred(rules);
+  if (answer.legality != Legality::unknown) return answer;
+  answer = search_returned(rules, precedence_under(rules));
   // Some of the calls excused as reads may have written.
-  return rules.allows(Kind::stale_read) && ruling.legality == Legality::ok ? Ruling{} : ruling;
+  return rules.allows(Kind::stale_read) && answer.legality == Legality::ok ? Answer{} : answer;
 }
 
-Ruling check_many_calls(const Rules& rules) {
+Answer check_many_calls(const Rules& rules) {
   switch (rules.cell().returns) {
     case Returns::old_value: return check_old_values(rules);
     case Returns::new_value: return check_new_values(rules);
@@ -125,14 +125,14 @@ Ruling check_many_calls(const Rules& rules) {
 
 }  // namespace
 
-Ruling linearize(const Rules& rules) {
+Answer linearize(const Rules& rules) {
   if (rules.cell().operations.size() == 1) return check_lone_call(rules);
-  Ruling ruling = check_many_calls(rules);
-  const bool partial = rules.leeway().ulp > max_enumerated_ulp;
-  return partial && ruling.legality == Legality::illegal ? Ruling{} : ruling;
+  Answer answer = check_many_calls(rules);
+  const bool partial = rules.tolerance().ulp > max_enumerated_ulp;
+  return partial && answer.legality == Legality::illegal ? Answer{} : answer;
 }
 
-Ruling check_lone_return(const Rules& rules) {
+Answer check_lone_return(const Rules& rules) {
   const Cell& cell = rules.cell();
   const Operation& call = cell.operations.front();
   const Bits right = cell.returns == Returns::old_value ? cell.initial : cell.final;

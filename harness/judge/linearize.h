@@ -1,15 +1,15 @@
 // Decides a cell under one set of rules, by the cheapest method that settles it.
 #pragma once
 
+#include "judge/answer.h"
 #include "judge/rules.h"
-#include "judge/ruling.h"
 
 namespace atomcheck::judge {
 
-Ruling linearize(const Rules& rules);
+Answer linearize(const Rules& rules);
 
 // For a cell with one call: whether it returned what it should have, whatever it stored.
-Ruling check_lone_return(const Rules& rules);
+Answer check_lone_return(const Rules& rules);
 
 // For each call, whether it may have left the cell at the value that it returned.
 std::vector<bool> possible_reads(const Rules& rules);

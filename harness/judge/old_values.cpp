@@ -48,7 +48,7 @@ Bits progress_of(const Rules& rules, Bits value) {
   const Format format = rules.cell().format;
   const Op op = *rules.common_op();
   if (op == Op::cas || op == Op::bit_or) return value;
-  if (is_nan(format, value)) return rules.leeway().nan == NanRule::ignore ? 0 : ~Bits{0};
+  if (is_nan(format, value)) return rules.tolerance().nan == NanRule::ignore ? 0 : ~Bits{0};
   if (op == Op::bit_and || (op == Op::mul && format == Format::boolean)) return ~value;
   const Bits rank = oracle::rank_of(format, value);
   return op == Op::min ? ~rank : rank;

@@ -45,24 +45,24 @@ bool some_regrouping_matches(const Rules& rules) {
 
 }  // namespace
 
-Legality check_regroupings(const Rules& rules, const Spread& orders, Bits in_order) {
+Legality check_regroupings(const Rules& rules, const ErrorBound& orders, Bits in_order) {
   const Cell& cell = rules.cell();
   const Format format = cell.format;
   if (orders.same && matches_final(rules, in_order)) return Legality::ok;
 
   // Scaling by powers of two goes wrong only all the way, to 0, Inf or NaN.
   const bool ordinary = is_finite(format, cell.final) && !is_zero(format, cell.final);
-  const Spread spread = spread_of(rules, Grouping::any_regrouping);
-  if (spread.same || (orders.same && orders.only_scales && ordinary) ||
-      is_beyond(spread, format, cell.final)) {
+  const ErrorBound bound = error_bound_of(rules, Grouping::any_regrouping);
+  if (bound.same || (orders.same && orders.only_scales && ordinary) ||
+      is_beyond(bound, format, cell.final)) {
     return Legality::illegal;
   }
 
   const auto rounds = [&](const Operation& call) { return !is_neutral(format, call); };
   const bool lone = std::ranges::count_if(cell.operations, rounds) <= 1;
-  const bool few = cell.operations.size() <= max_regrouped_calls && rules.leeway().ulp == 0;
-  const bool near = !lone && is_near(spread, format, cell.final);
-  if ((near && spread.informative) || (few && some_regrouping_matches(rules))) {
+  const bool few = cell.operations.size() <= max_regrouped_calls && rules.tolerance().ulp == 0;
+  const bool near = !lone && is_near(bound, format, cell.final);
+  if ((near && bound.informative) || (few && some_regrouping_matches(rules))) {
     // The caveat promises the exact result here, though a regrouping really can miss it.
     return orders.same ? Legality::unknown : Legality::ok;
   }

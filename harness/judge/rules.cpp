@@ -33,7 +33,7 @@ void append_within(Format format, Bits centre, unsigned ulp, std::vector<Bits>& 
 
 }  // namespace
 
-Rules::Rules(const Cell& cell, const Leeway& leeway) : cell_(cell), leeway_(leeway) {
+Rules::Rules(const Cell& cell, const Tolerance& tolerance) : cell_(cell), leeway_(tolerance) {
   const auto family = [](const Operation& call) { return is_sum(call.op) ? Op::add : call.op; };
   if (!cell.operations.empty()) common_op_ = family(cell.operations.front());
   bool computes = false;

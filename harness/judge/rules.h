@@ -8,7 +8,7 @@
 
 namespace atomcheck::judge {
 
-// A wider Leeway::ulp is not enumerated in full, and then only a lone call can be refuted.
+// A wider Tolerance::ulp is not enumerated in full, and then only a lone call can be refuted.
 inline constexpr unsigned max_enumerated_ulp = 32;
 
 constexpr bool is_sum(Op op) {
@@ -21,12 +21,12 @@ constexpr bool is_arithmetic(Op op) {
 // Values are compared in their canonical form: unless every call only moves bits, all NaNs are one.
 class Rules {
  public:
-  Rules(const Cell& cell, const Leeway& leeway);
+  Rules(const Cell& cell, const Tolerance& tolerance);
 
   Rules under(KindSet caveats) const;
 
   const Cell& cell() const { return cell_; }
-  const Leeway& leeway() const { return leeway_; }
+  const Tolerance& tolerance() const { return leeway_; }
   bool allows(Kind caveat) const { return leeway_.caveats.contains(caveat); }
   Bits initial() const { return canonical(cell_.initial); }
   Bits final() const { return canonical(cell_.final); }
@@ -60,7 +60,7 @@ class Rules {
   bool is_approximate(const Operation& call, Bits old) const;
 
   Cell cell_;
-  Leeway leeway_;
+  Tolerance leeway_;
   std::optional<Op> common_op_;
   bool computes_floats_ = false;
 };

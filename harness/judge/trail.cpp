@@ -74,7 +74,7 @@ std::optional<Graph> build_graph(const Rules& rules) {
   return Graph{static_cast<std::uint32_t>(calls.size()), vertices, std::move(ends)};
 }
 
-Ruling never_held(const Cell& cell, std::uint32_t call) {
+Answer never_held(const Cell& cell, std::uint32_t call) {
   const Bits returned = cell.operations[call].returned;
   return refuted(fmt::format("{} returned {}, which the cell never held on its way from {}",
                              call_text(cell, call), describe(cell.format, returned),
@@ -83,7 +83,7 @@ Ruling never_held(const Cell& cell, std::uint32_t call) {
 }
 
 // The vertex that `edge` leaves is left more often than it is entered.
-Ruling overdrawn(const Cell& cell, const Graph& graph, std::uint32_t edge) {
+Answer overdrawn(const Cell& cell, const Graph& graph, std::uint32_t edge) {
   if (edge == graph.calls) {
     return refuted(fmt::format("the cell ended at {}, where the returned values do not lead",
                                describe(cell.format, cell.final)),
@@ -110,7 +110,7 @@ Ruling overdrawn(const Cell& cell, const Graph& graph, std::uint32_t edge) {
   return refuted(std::move(message), std::move(leaving), std::nullopt, value);
 }
 
-std::optional<Ruling> check_balance(const Cell& cell, const Graph& graph) {
+std::optional<Answer> check_balance(const Cell& cell, const Graph& graph) {
   std::vector<std::int32_t> excess(graph.vertices);
   for (std::uint32_t edge = 0; edge <= graph.calls; ++edge) {
     ++excess[graph.from(edge)];
@@ -122,7 +122,7 @@ std::optional<Ruling> check_balance(const Cell& cell, const Graph& graph) {
   return std::nullopt;
 }
 
-std::optional<Ruling> check_connection(const Cell& cell, const Graph& graph) {
+std::optional<Answer> check_connection(const Cell& cell, const Graph& graph) {
   std::vector<std::uint32_t> parent(graph.vertices);
   std::iota(parent.begin(), parent.end(), 0);
   const auto root = [&](std::uint32_t vertex) {
@@ -169,7 +169,7 @@ std::optional<std::vector<std::uint32_t>> forced_stages(const Graph& graph) {
   return stages;
 }
 
-Ruling out_of_order(const Cell& cell, std::uint32_t first, std::uint32_t second) {
+Answer out_of_order(const Cell& cell, std::uint32_t first, std::uint32_t second) {
   const auto returned = [&](std::uint32_t call) {
     return describe(cell.format, cell.operations[call].returned);
   };
@@ -180,7 +180,7 @@ Ruling out_of_order(const Cell& cell, std::uint32_t first, std::uint32_t second)
                  {first, second}, std::nullopt, cell.operations[second].returned);
 }
 
-Ruling check_stages(const Cell& cell, const Precedence& precedence,
+Answer check_stages(const Cell& cell, const Precedence& precedence,
                     const std::vector<std::uint32_t>& stages) {
   // For each stage, the latest start among the calls of earlier stages.
   std::vector<std::uint64_t> latest_start(std::ranges::max(stages) + 2);
@@ -207,9 +207,9 @@ Ruling check_stages(const Cell& cell, const Precedence& precedence,
   return {Legality::ok};
 }
 
-Ruling check_graph(const Cell& cell, const Precedence& precedence, const Graph& graph) {
+Answer check_graph(const Cell& cell, const Precedence& precedence, const Graph& graph) {
   if (const auto stages = forced_stages(graph)) {
-    return precedence.binds ? check_stages(cell, precedence, *stages) : Ruling{Legality::ok};
+    return precedence.binds ? check_stages(cell, precedence, *stages) : Answer{Legality::ok};
   }
   if (auto fault = check_balance(cell, graph)) return *fault;
   if (auto fault = check_connection(cell, graph)) return *fault;
@@ -218,14 +218,14 @@ Ruling check_graph(const Cell& cell, const Precedence& precedence, const Graph& 
 
 }  // namespace
 
-Ruling follow_trail(const Rules& rules, const Precedence& precedence) {
+Answer follow_trail(const Rules& rules, const Precedence& precedence) {
   const std::optional<Graph> graph = build_graph(rules);
   if (!graph) return {};
-  Ruling ruling = check_graph(rules.cell(), precedence, *graph);
+  Answer answer = check_graph(rules.cell(), precedence, *graph);
   // Merging the zeros keeps every trail, but adds some unless each call may ignore their sign.
   const bool faithful =
       !rules.blurs_zeros() || (rules.allows(Kind::zero_sign) && rules.common_op());
-  return ruling.legality == Legality::ok && !faithful ? Ruling{} : ruling;
+  return answer.legality == Legality::ok && !faithful ? Answer{} : answer;
 }
 
 }  // namespace atomcheck::judge

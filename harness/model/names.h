@@ -107,8 +107,8 @@ struct Vocabulary<Obligation> {
 };
 
 template <>
-struct Vocabulary<Standing> {
-  static constexpr std::string_view noun = "standing";
+struct Vocabulary<ProofStatus> {
+  static constexpr std::string_view noun = "proof status";
   static constexpr auto words = std::to_array<std::string_view>({"proved", "refuted", "open"});
 };
 

@@ -15,11 +15,11 @@ enum class Obligation : std::uint8_t {
   progress
 };
 
-enum class Standing : std::uint8_t { proved, refuted, open };
+enum class ProofStatus : std::uint8_t { proved, refuted, open };
 
 struct ObligationResult {
   Obligation obligation = Obligation::atomicity;
-  Standing standing = Standing::open;
+  ProofStatus status = ProofStatus::open;
   std::string reason;  // why it is not proved
 
   bool operator==(const ObligationResult&) const = default;

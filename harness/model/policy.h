@@ -1,4 +1,4 @@
-// The leeway that a history is judged with.
+// The tolerance that a history is judged with.
 #pragma once
 
 #include "model/kind.h"

@@ -3,189 +3,195 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
+#include "engine/progress.h"
 #include "model/names.h"
-#include "prove/induction.h"
-#include "prove/obligations.h"
 #include "prove/search.h"
+#include "prove/status.h"
+#include "ptx/module.h"
+#include "results/save.h"
+#include "results/verdict.h"
+#include "support/parallel.h"
 
 namespace atomcheck::prove {
 namespace {
 
-constexpr unsigned deepest_induction = 3;
+constexpr std::string_view prover_name = "prover";
 
-constexpr auto breaches = std::to_array<const char*>({
-    "a call changes its cell twice, or with a write that is not atomic for every caller",
-    "a call leaves a wrong value in its cell",
-    "a call returns a wrong value",
-    "a call changes bytes beside its cell",
-    "a call makes an access that is misaligned or out of bounds",
-    "a call goes on retrying although no other thread is at work",
-});
+// One target on its way to a result.
+struct Attempt {
+  Result result;
+  std::vector<symbolic::Proof> proofs;  // one for each kernel; none if there is no code to prove
+  Explored explored;
 
-using Settlements = std::array<Settlement, breaches.size()>;
+  bool is_complete() const { return std::ranges::all_of(proofs, &symbolic::Proof::is_complete); }
 
-std::vector<Kind> value_caveats(const Semantics& semantics) {
-  if (!is_float(semantics.format) || moves_bits(semantics.op)) return {Kind::stale_read};
-  return {Kind::stale_read, Kind::flushes_subnormals, Kind::zero_sign};
-}
-
-bool has_nan_rule(const Semantics& semantics) {
-  return is_float(semantics.format) && is_min_or_max(semantics.op);
-}
-
-// A min or max is held to the rule demanded; or else to either, and failing both to neither.
-Settlement settle_value(Search& search, const Claim& claim) {
-  const Semantics& semantics = claim.semantics;
-  const Breach breach = [&](const Path& path, const Policy& policy) {
-    return breaks_value(claim, path, policy);
-  };
-  std::vector<Kind> caveats = value_caveats(semantics);
-  Settlement first =
-      search.settle(breach, {.nan = semantics.nan.value_or(NanRule::ignore)}, caveats);
-  if (first.lead.answer == Answer::never || semantics.nan || !has_nan_rule(semantics)) return first;
-
-  Settlement second = search.settle(breach, {.nan = NanRule::propagate}, caveats);
-  if (second.lead.answer == Answer::never) return second;
-  caveats.push_back(Kind::nan_order);
-  return search.settle(breach, {}, caveats);
-}
-
-Settlements settle_all(Search& search, const Claim& claim) {
-  const Settlement value = settle_value(search, claim);
-  const auto atomicity = [&](const Path& path, const Policy&) {
-    return breaks_atomicity(claim, path);
-  };
-  const auto result = [&](const Path& path, const Policy& policy) {
-    return breaks_return(claim, path, policy, value.lead.answer == Answer::never);
-  };
-  const auto neighbours = [&](const Path& path, const Policy& policy) {
-    return breaks_neighbours(claim, path, policy);
-  };
-  const auto bounds = [&](const Path& path, const Policy& policy) {
-    return breaks_bounds_or_alignment(claim, path, policy);
-  };
-  const auto progress = [&](const Path& path, const Policy&) {
-    return breaks_progress(claim, path);
-  };
-  std::vector<Kind> neighbour_caveats;
-  if (is_float(claim.semantics.format)) neighbour_caveats.push_back(Kind::neighbour_canonicalised);
-  return {search.settle(atomicity, {}, {}),
-          value,
-          search.settle(result, value.policy, value_caveats(claim.semantics)),
-          search.settle(neighbours, {}, neighbour_caveats),
-          search.settle(bounds, {}, {Kind::needs_padding}),
-          search.settle(progress, {}, {})};
-}
-
-// Whether a longer hypothesis might do away with a failure or a caveat.
-bool is_worth_deepening(const Settlements& settlements, const Lead& obstacle) {
-  bool doubtful = obstacle.is_doubtful();
-  if (obstacle.answer != Answer::never && !doubtful) return false;
-  for (const Settlement& settlement : settlements) {
-    if (settlement.lead.answer != Answer::never && !settlement.lead.is_doubtful()) return false;
-    doubtful |= settlement.lead.is_doubtful();
-    for (const auto& [kind, need] : settlement.caveats) doubtful |= need.is_doubtful();
+  std::vector<Kind> caveats() const {
+    std::vector<Kind> kinds;
+    for (const symbolic::Proof& proof : proofs) {
+      for (const symbolic::Caveat& caveat : proof.caveats) {
+        if (std::ranges::count(kinds, caveat.kind) == 0) kinds.push_back(caveat.kind);
+      }
+    }
+    return kinds;
   }
-  return doubtful;
+};
+
+std::string meaning_of(Kind caveat) {
+  switch (caveat) {
+    case Kind::needs_padding:
+      return "its cell's aligned 32-bit word may cross the allocation's end";
+    case Kind::flushes_subnormals: return "it is right if subnormals count as zero";
+    case Kind::zero_sign: return "it is right but for the sign of a zero";
+    case Kind::nan_order: return "it neither always ignores NaN nor always propagates it";
+    case Kind::stale_read: return "it may return after a plain load, whose value may be stale";
+    default: return "it may turn a neighbour's -0 into +0, or its NaN into another";
+  }
 }
 
-Conclusion conclude(Search& search, const Claim& claim, Obligation obligation, const Lead& lead,
-                    const Lead& obstacle) {
-  if (lead.answer == Answer::never) {
-    if (obstacle.answer == Answer::never) return {{obligation, Standing::proved}};
-    return {{obligation, Standing::open, obstacle.path->reason},
-            obstacle.path->next,
-            search.witness_of(obstacle)};
+symbolic::Proof prove_kernel(const engine::Target& target, const probe::Kernel& kernel) {
+  const ir::Program program = ptx::Module(kernel.ptx).lower(kernel.entry);
+  symbolic::Proof proof = symbolic::prove(program, kernel.space, target.probe.semantics);
+  for (symbolic::Conclusion& conclusion : proof.conclusions) {
+    if (!conclusion.instruction) continue;
+    const ir::Origin& origin = program.origins[program.code[*conclusion.instruction].origin];
+    const std::string source = probe::source_of(target.probe, origin);
+    if (!source.empty()) conclusion.result.reason += fmt::format(" (at {})", source);
   }
-  if (lead.answer == Answer::unknown) {
-    return {{obligation, Standing::open, "the solver reached its limit"}};
-  }
-
-  Conclusion conclusion{
-      {obligation, Standing::refuted, breaches[static_cast<std::size_t>(obligation)]},
-      std::nullopt,
-      search.witness_of(lead)};
-  ObligationResult& result = conclusion.result;
-  if (obligation == Obligation::progress) {
-    conclusion.instruction = lead.path->next;
-    if (lead.path->stage == Stage::trapped) result.reason = "a call traps: " + lead.path->reason;
-  }
-  if (obligation == Obligation::value && claim.semantics.ulp != 0) {
-    result = {obligation, Standing::open, "only correctly rounded results can be proved"};
-  } else if (lead.is_doubtful()) {
-    result = {obligation, Standing::open, "induction cannot rule out that " + result.reason};
-  }
-  return conclusion;
+  return proof;
 }
 
-bool reads_weakly(const Paths& paths) {
-  return std::any_of(paths.begin(), paths.end(), [](const Path& path) {
-    return std::any_of(path.accesses.begin(), path.accesses.end(),
-                       [](const Access& access) { return access.assumed && !access.strong; });
+Attempt attempt_proof(const engine::Target& target) {
+  Attempt attempt{engine::blank_result(target, Engine::prover, std::string(prover_name))};
+  try {
+    for (const probe::Kernel& kernel : target.probe.kernels) {
+      attempt.proofs.push_back(prove_kernel(target, kernel));
+    }
+  } catch (const ptx::SyntaxError& error) {
+    attempt.proofs.clear();
+    attempt.result.reason = fmt::format("its PTX cannot be read: {}", error.what());
+  }
+  return attempt;
+}
+
+// A caveat needs a case only if that will be saved, or will fail the result.
+bool needs_simulator(const Attempt& attempt, const Subject& subject,
+                     const engine::Options& options) {
+  return !attempt.is_complete() || std::ranges::any_of(attempt.caveats(), [&](Kind caveat) {
+    return options.save_caveats ||
+           results::severity_of(caveat, subject, options) == Severity::fault;
   });
 }
 
-Proof write_up(Search& search, const Claim& claim, const Paths& paths,
-               const Settlements& settlements, const Lead& obstacle) {
-  Proof proof{.assumptions = assumptions_of(claim)};
-  if (reads_weakly(paths)) {
-    proof.assumptions.emplace_back("a plain load sees the last write once the writing has stopped");
+// `target` is the same subject, compiled for a campaign.
+void simulate(Attempt& attempt, const engine::Target& target, const engine::Options& options) {
+  if (!target.probe.error.empty()) {
+    attempt.result = engine::blank_result(target, Engine::prover, std::string(prover_name));
+    attempt.proofs.clear();
+    return;
   }
-  for (std::size_t index = 0; index < settlements.size(); ++index) {
-    const Settlement& settlement = settlements[index];
-    const auto obligation = static_cast<Obligation>(index);
-    proof.conclusions.push_back(conclude(search, claim, obligation, settlement.lead, obstacle));
-    if (proof.conclusions.back().result.standing != Standing::proved) continue;
-    if (obligation == Obligation::value && has_nan_rule(claim.semantics) &&
-        !settlement.policy.caveats.contains(Kind::nan_order)) {
-      proof.nan = settlement.policy.nan;
-      proof.assumptions.push_back(fmt::format("it is meant to {} NaN", name_of(*proof.nan)));
-    }
-    for (const auto& [kind, need] : settlement.caveats) {
-      proof.caveats.push_back({kind, search.witness_of(need)});
-    }
+  results::ResultBuilder builder(std::move(attempt.result));
+  for (std::size_t index = 0; index < attempt.proofs.size(); ++index) {
+    engine::Simulation simulation(target, target.probe.kernels[index]);
+    search_for_faults(simulation, attempt.proofs[index], options.seed, builder, attempt.explored);
   }
-  return proof;
+  attempt.result = std::move(builder).close();
+  attempt.result.coverage.classes.clear();
 }
 
-Proof all_open(const std::string& reason) {
-  Proof proof;
-  for (std::size_t index = 0; index < breaches.size(); ++index) {
-    proof.conclusions.push_back({{static_cast<Obligation>(index), Standing::open, reason}});
+void add_unshown_caveats(Attempt& attempt, const Subject& subject, const engine::Options& options) {
+  Result& result = attempt.result;
+  for (const Kind caveat : attempt.caveats()) {
+    if (results::kinds_of(result).contains(caveat)) continue;
+    if (results::severity_of(caveat, subject, options) == Severity::caveat) {
+      result.findings.push_back({.kind = caveat, .message = meaning_of(caveat)});
+    } else {
+      result.reason =
+          fmt::format("proved only modulo {}, which the simulator could not show", name_of(caveat));
+    }
   }
-  return proof;
+}
+
+void add_assumptions(Attempt& attempt) {
+  std::vector<std::string>& all = attempt.result.assumptions;
+  for (const symbolic::Proof& proof : attempt.proofs) {
+    for (const std::string& assumption : proof.assumptions) {
+      if (std::ranges::count(all, assumption) == 0) all.push_back(assumption);
+    }
+  }
+}
+
+// An obligation that is not proved keeps the result from passing, even if its fault is allowed.
+std::string why_unsettled(const Attempt& attempt) {
+  const Result& result = attempt.result;
+  const auto first = [&](ProofStatus status) {
+    return std::ranges::find(result.obligations, status, &ObligationResult::status);
+  };
+  if (first(ProofStatus::refuted) != result.obligations.end()) {
+    return "not proved: " + first(ProofStatus::refuted)->reason;
+  }
+  if (first(ProofStatus::open) == result.obligations.end()) return result.reason;
+  return fmt::format("not proved: {}; {}", first(ProofStatus::open)->reason,
+                     result.reason.empty() ? attempt.explored.describe() : result.reason);
+}
+
+Result finish(Attempt attempt, const Subject& subject, const engine::Options& options) {
+  Result& result = attempt.result;
+  if (!attempt.proofs.empty()) {
+    if (attempt.is_complete()) add_unshown_caveats(attempt, subject, options);
+    add_assumptions(attempt);
+    result.obligations = statuses_of(attempt.proofs, results::kinds_of(result));
+    result.reason = why_unsettled(attempt);
+  }
+  results::conclude(result, subject, options);
+  if (result.verdict == Verdict::fail) result.reason.clear();
+  results::hold_to_expectation(result, subject);
+  return std::move(result);
+}
+
+void simulate_where_needed(std::vector<Attempt>& attempts, std::span<const probe::Request> requests,
+                           const compile::Compiler& compiler, const engine::Options& options) {
+  std::vector<Attempt*> unsettled;
+  std::vector<probe::Request> wanted;
+  for (std::size_t index = 0; index < attempts.size(); ++index) {
+    if (!needs_simulator(attempts[index], requests[index].subject, options)) continue;
+    unsettled.push_back(&attempts[index]);
+    wanted.push_back(requests[index]);
+  }
+  if (wanted.empty()) return;
+  const std::vector<engine::Target> targets =
+      engine::targets_of(wanted, compiler.compile(wanted, probe::Purpose::campaign));
+  engine::Progress progress(options, "simulating", targets.size());
+  parallel_for(targets.size(), options.jobs, [&](std::size_t index) {
+    simulate(*unsettled[index], targets[index], options);
+    progress.advance(1);
+  });
 }
 
 }  // namespace
 
-bool Proof::is_complete() const {
-  return std::all_of(conclusions.begin(), conclusions.end(), [](const Conclusion& conclusion) {
-    return conclusion.result.standing == Standing::proved;
-  });
-}
+Report prove_all(std::span<const Subject> subjects, const engine::Options& options) {
+  Report report;
+  const compile::Compiler compiler = engine::make_compiler(options);
+  const std::vector<probe::Request> requests =
+      engine::requests_for(subjects, options, compiler, report);
+  const std::vector<engine::Target> targets =
+      engine::targets_of(requests, compiler.compile(requests, probe::Purpose::proof));
 
-Proof prove(const ir::Program& program, Space space, const Semantics& semantics,
-            const Limits& limits) {
-  if (semantics.collective != Collective::none) {
-    return all_open("it is called by a whole warp or block together");
+  std::vector<Attempt> attempts(targets.size());
+  engine::Progress progress(options, "proving", targets.size());
+  parallel_for(targets.size(), options.jobs, [&](std::size_t index) {
+    attempts[index] = attempt_proof(targets[index]);
+    progress.advance(1);
+  });
+  simulate_where_needed(attempts, requests, compiler, options);
+
+  for (std::size_t index = 0; index < targets.size(); ++index) {
+    if (attempts[index].result.cases != 0) report.seed = options.seed;
+    report.results.push_back(finish(std::move(attempts[index]), targets[index].subject, options));
   }
-  Terms terms;
-  const Claim claim = make_claim(terms, program, space, semantics);
-  Solver solver(claim.layout, limits.solver_steps);
-  const Breach is_stuck = [&](const Path& path, const Policy&) {
-    return terms.constant(path.stage == Stage::stuck);
-  };
-  for (unsigned depth = 1;; ++depth) {
-    const Paths paths = explore(program, claim, solver, depth);
-    Search search(claim, paths, solver);
-    const Lead obstacle = search.find(is_stuck, {});
-    const Settlements settlements = settle_all(search, claim);
-    if (depth == deepest_induction || !is_worth_deepening(settlements, obstacle)) {
-      return write_up(search, claim, paths, settlements, obstacle);
-    }
-  }
+  results::save_cases(report, options);
+  return report;
 }
 
 }  // namespace atomcheck::prove

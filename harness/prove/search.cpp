@@ -1,74 +1,90 @@
 #include "prove/search.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "check/stages.h"
+#include "generate/cases.h"
+#include "prove/witness.h"
+
 namespace atomcheck::prove {
+namespace {
 
-// What a call does is mostly settled by its last access alone.
-Answer Search::decide(const Path& path, Term goal) {
-  if (goal->is(0)) return Answer::never;
-  if (!path.accesses.empty()) {
-    const Access& last = path.accesses.back();
-    const Term focused = focus_.on(goal, {last.before, last.after, last.target_before});
-    if (solver_.solve(focused).answer == Answer::never) return Answer::never;
+constexpr unsigned schedules_per_witness = 2'000;
+constexpr unsigned schedules_per_race = 2'000;
+constexpr std::uint64_t effort_per_exploration = 60'000'000;
+constexpr check::Budget campaign_budget{.cases = 4'000, .schedules = 40};
+constexpr check::Budget collective_budget{.cases = 400, .schedules = 2};
+
+std::vector<symbolic::Witness> witnesses_in(const symbolic::Proof& proof) {
+  std::vector<symbolic::Witness> witnesses;
+  for (const symbolic::Conclusion& conclusion : proof.conclusions) {
+    if (conclusion.witness) witnesses.push_back(*conclusion.witness);
   }
-  return solver_.solve(goal).answer;
+  for (const symbolic::Caveat& caveat : proof.caveats) {
+    if (caveat.witness) witnesses.push_back(*caveat.witness);
+  }
+  return witnesses;
 }
 
-Lead Search::find(const Breach& breach, const Policy& policy) {
-  Lead lead;
-  for (const bool generalised : {false, true}) {
-    for (const Path& path : paths_) {
-      if (path.generalised != generalised) continue;
-      const Term goal = condition_of(path) & breach(path, policy);
-      const Answer answer = decide(path, goal);
-      if (answer == Answer::sometimes) return {answer, &path, goal};
-      if (answer == Answer::unknown) lead = {answer, &path, goal};
-    }
+// The races with fewest calls go first, so that the budget completes as many as it can.
+void explore_races(engine::Simulation& simulation, triage::Triager& triager,
+                   results::ResultBuilder& builder, std::uint64_t seed, Explored& explored) {
+  std::vector<Case> races = generate::special_races(simulation.domain(), seed);
+  std::ranges::stable_sort(races, {}, [](const Case& race) { return race.calls.size(); });
+  explored.races += races.size();
+  const std::uint64_t limit = simulation.effort() + effort_per_exploration;
+  for (const Case& race : races) {
+    if (simulation.effort() > limit || builder.has_fault()) return;
+    bool is_new_case = true;
+    const auto examine = [&](const Case& input, const engine::Trial& trial) {
+      ++explored.schedules;
+      builder.count_schedule();
+      triager.examine(input, trial, std::exchange(is_new_case, false));
+      return trial.history.ending != Ending::completed;
+    };
+    if (!simulation.walk_distinct_schedules(race, schedules_per_race, examine)) continue;
+    ++explored.complete;
+    explored.most_calls = std::max<std::uint64_t>(explored.most_calls, race.calls.size());
   }
-  return lead;
 }
 
-Settlement Search::settle(const Breach& breach, const Policy& least,
-                          const std::vector<Kind>& candidates) {
-  Settlement settlement{find(breach, least), least};
-  if (settlement.lead.answer == Answer::never) return settlement;
+}  // namespace
 
-  for (const Kind kind : candidates) settlement.policy.caveats.insert(kind);
-  settlement.lead = find(breach, settlement.policy);
-  if (settlement.lead.answer != Answer::never) return settlement;
-
-  for (const Kind kind : candidates) {
-    if (least.caveats.contains(kind)) continue;
-    Policy narrower = settlement.policy;
-    narrower.caveats.erase(kind);
-    const Lead need = find(breach, narrower);
-    if (need.answer == Answer::never) {
-      settlement.policy = narrower;
-    } else {
-      settlement.caveats.emplace_back(kind, need);
-    }
+std::string Explored::describe() const {
+  if (complete == 0) {
+    return fmt::format(
+        "no fault in {} schedules, but none of the {} tiny races could be run under "
+        "every schedule",
+        schedules, races);
   }
-  return settlement;
+  return fmt::format(
+      "no fault under any schedule of {} of {} races of up to {} calls ({} "
+      "schedules after partial-order reduction, at most {} a race)",
+      complete, races, most_calls, schedules, schedules_per_race);
 }
 
-std::optional<Witness> Search::witness_of(const Lead& lead) {
-  if (lead.answer != Answer::sometimes) return std::nullopt;
-  constexpr Bits short_view = 8;
-  Solution solution = solver_.solve(lead.goal & at_most(claim_.count, short_view));
-  if (solution.answer != Answer::sometimes) solution = solver_.solve(lead.goal);
+void search_for_faults(engine::Simulation& simulation, const symbolic::Proof& proof,
+                       std::uint64_t seed, results::ResultBuilder& builder, Explored& explored) {
+  const generate::Domain& domain = simulation.domain();
+  WitnessCases cases = cases_from(witnesses_in(proof), domain);
+  std::ranges::move(generate::special_solos(domain, seed), std::back_inserter(cases.solos));
 
-  Valuation& model = solution.model;
-  const auto small = [&](Term term) { return static_cast<std::uint32_t>(model.evaluate(term)); };
-  Witness witness{.operand = model.evaluate(claim_.operand),
-                  .expected = model.evaluate(claim_.expected),
-                  .view_offset = small(claim_.base & 15),
-                  .index = small(claim_.index),
-                  .count = small(claim_.count),
-                  .first_cell = model.evaluate(claim_.first_cell)};
-  for (const Access& access : lead.path->accesses) {
-    witness.sightings.push_back({access.offset, access.size, model.evaluate(access.before),
-                                 model.evaluate(access.target_before)});
-  }
-  return witness;
+  triage::Triager triager(simulation, simulation, builder, seed);
+  triager.learn(cases.solos);
+  triager.explore(cases.races, seed, schedules_per_witness);
+  if (!proof.is_complete()) explore_races(simulation, triager, builder, seed, explored);
+
+  const auto is_shown = [&](const symbolic::Caveat& caveat) {
+    return builder.kinds_in(domain.space).contains(caveat.kind);
+  };
+  if (proof.is_complete() && std::ranges::all_of(proof.caveats, is_shown)) return;
+  simulation.favour_values(cases.values);
+  const bool collective = domain.semantics.collective != Collective::none;
+  check::run_stages(simulation, triager, builder, collective ? collective_budget : campaign_budget,
+                    seed, [](std::uint64_t) {});
 }
 
 }  // namespace atomcheck::prove

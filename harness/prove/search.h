@@ -1,58 +1,29 @@
-// Asks the solver whether any path breaks an obligation, and with how few caveats none does.
+// What the simulator does for a proof: it shows the prover's counterexamples with real calls, and
+// searches where the prover cannot settle.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <vector>
+#include <cstdint>
+#include <string>
 
-#include "prove/claim.h"
-#include "prove/focus.h"
-#include "prove/path.h"
-#include "prove/prove.h"
-#include "prove/solver.h"
+#include "engine/simulation.h"
+#include "results/result_builder.h"
+#include "symbolic/prove.h"
 
 namespace atomcheck::prove {
 
-using Breach = std::function<Term(const Path&, const Policy&)>;
+// How far the walk through every schedule got.
+struct Explored {
+  std::uint64_t races = 0;
+  std::uint64_t complete = 0;
+  std::uint64_t schedules = 0;
+  std::uint64_t most_calls = 0;  // in a race that was completed
 
-// The worst that was found: a path on which a breach happens, or else one on which it may.
-struct Lead {
-  Answer answer = Answer::never;
-  const Path* path = nullptr;
-  Term goal;
-
-  // Whether the fault may lie in the induction rather than in the code.
-  bool is_doubtful() const { return answer == Answer::sometimes && path->generalised; }
+  std::string describe() const;
 };
 
-struct Settlement {
-  Lead lead;
-  Policy policy;  // a least one under which nothing breaks; otherwise the widest that was tried
-  std::vector<std::pair<Kind, Lead>> caveats;  // those that were added, and what needs each
-};
-
-class Search {
- public:
-  Search(const Claim& claim, const Paths& paths, Solver& solver)
-      : claim_(claim),
-        paths_(paths),
-        solver_(solver),
-        focus_({claim.layout, claim.operand, claim.expected}) {}
-
-  Lead find(const Breach& breach, const Policy& policy);
-
-  // Adds to `least` as few of `candidates` as it takes, giving up the earlier ones first.
-  Settlement settle(const Breach& breach, const Policy& least, const std::vector<Kind>& candidates);
-
-  std::optional<Witness> witness_of(const Lead& lead);
-
- private:
-  Answer decide(const Path& path, Term goal);
-
-  const Claim& claim_;
-  const Paths& paths_;
-  Solver& solver_;
-  Focus focus_;
-};
+// Runs the witnesses of `proof`. Unless that is complete, goes on with every schedule of tiny
+// races, and then with a campaign that favours the witnesses' values.
+void search_for_faults(engine::Simulation& simulation, const symbolic::Proof& proof,
+                       std::uint64_t seed, results::ResultBuilder& builder, Explored& explored);
 
 }  // namespace atomcheck::prove

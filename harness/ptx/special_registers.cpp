@@ -40,7 +40,8 @@ Value fetch(Emitter& emitter, ir::Special which) {
 }
 
 Value with_leeway(Emitter& emitter, Value here) {
-  return Math{emitter, Type::u32}.apply(Primitive::add, here, fetch(emitter, ir::Special::leeway));
+  return Math{emitter, Type::u32}.apply(Primitive::add, here,
+                                        fetch(emitter, ir::Special::tolerance));
 }
 
 }  // namespace

@@ -48,10 +48,10 @@ std::string matrix_cell(const Result& result, const Problems& problems) {
                          ? std::string(verdict)
                          : fmt::format(R"(<a href="#{}">{}</a>)", anchor->second, verdict);
   for (const Finding& finding : result.findings) {
-    const std::string_view standing =
+    const std::string_view acceptance =
         finding.severity == Severity::fault ? "expected " : "allowed ";
     html += fmt::format(R"(<small title="{}">{}{}</small>)", escaped(finding.message),
-                        finding.accepted ? standing : "", name_of(finding.kind));
+                        finding.accepted ? acceptance : "", name_of(finding.kind));
   }
   for (const std::string& warning : result.warnings) {
     html += fmt::format("<small>warning: {}</small>", escaped(warning));

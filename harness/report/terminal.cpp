@@ -100,17 +100,17 @@ class Printer {
 
   // Obligations that stand alike share a line.
   void print_obligations(const Result& result) {
-    std::map<std::pair<Standing, std::string>, std::vector<std::string_view>> groups;
-    for (const auto& [obligation, standing, reason] : result.obligations) {
-      groups[{standing, reason}].push_back(name_of(obligation));
+    std::map<std::pair<ProofStatus, std::string>, std::vector<std::string_view>> groups;
+    for (const auto& [obligation, status, reason] : result.obligations) {
+      groups[{status, reason}].push_back(name_of(obligation));
     }
     for (const auto& [group, names] : groups) {
-      const auto& [standing, reason] = group;
-      paragraph(fmt::format("{} {}{}{}", name_of(standing), fmt::join(names, ", "),
+      const auto& [status, reason] = group;
+      paragraph(fmt::format("{} {}{}{}", name_of(status), fmt::join(names, ", "),
                             reason.empty() ? "" : ": ", reason),
                 2);
     }
-    if (groups.contains({Standing::proved, ""})) {
+    if (groups.contains({ProofStatus::proved, ""})) {
       paragraph(fmt::format("assuming that {}", fmt::join(result.assumptions, "; ")), 2);
     }
   }

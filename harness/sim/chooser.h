@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/dice.h"
+#include "sim/random.h"
 #include "sim/scheduler.h"
 
 namespace atomcheck::sim {
@@ -23,7 +23,7 @@ class Chooser {
 
   void set_regime(Regime regime) { regime_ = regime; }
   bool is_scheduled() const { return regime_ == Regime::scheduled; }
-  Dice& dice() { return dice_; }
+  Random& rng() { return rng_; }
 
   TaskId task(std::span<const TaskId> runnable) {
     if (runnable.size() == 1) return runnable.front();
@@ -32,7 +32,7 @@ class Chooser {
 
   std::uint32_t option(std::uint32_t options) {
     if (options < 2 || regime_ == Regime::regular) return 0;
-    if (regime_ == Regime::perturbed) return dice_.below(options);
+    if (regime_ == Regime::perturbed) return rng_.below(options);
     return record_->emplace_back(scheduler_->pick_option(options));
   }
 
@@ -43,7 +43,7 @@ class Chooser {
   Scheduler* scheduler_ = nullptr;
   std::vector<std::uint32_t>* record_ = nullptr;
   Regime regime_ = Regime::scheduled;
-  Dice dice_{0};
+  Random rng_{0};
 };
 
 }  // namespace atomcheck::sim

@@ -41,7 +41,7 @@ Slot slot_of(ir::Special special) {
     case ir::Special::block_index: return block_index_slot;
     case ir::Special::grid_size: return grid_size_slot;
     case ir::Special::clock:
-    case ir::Special::leeway: break;
+    case ir::Special::tolerance: break;
   }
   return discard_slot;
 }
@@ -100,7 +100,7 @@ class Decoder {
   Op operator()(const ir::ReadSpecial& read) {
     return {.opcode = read.which == ir::Special::clock ? Opcode::clock : Opcode::move,
             .result = slot(read.result),
-            .a = read.which == ir::Special::leeway ? slot(ir::Operand{}) : slot_of(read.which),
+            .a = read.which == ir::Special::tolerance ? slot(ir::Operand{}) : slot_of(read.which),
             .mask = ir::mask_of(ir::Type::u64)};
   }
 

@@ -172,7 +172,7 @@ LaneMask Machine::choose_company(LaneMask self, LaneMask others) {
     case 0: return others;
     case 1: return 0;
     case 2: return others & ~(self - 1);
-    default: return pick_by_rank(others, dice().bits());
+    default: return pick_by_rank(others, rng().bits());
   }
 }
 

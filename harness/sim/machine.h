@@ -130,7 +130,7 @@ class Machine {
     return lock_step_ ? warps_[task.warp].in_call & ~task.path.lanes : 0;
   }
   Journal& journal() { return journal_; }
-  Dice& dice() { return chooser_.dice(); }
+  Random& rng() { return chooser_.rng(); }
 
   // recurrence.cpp: the state that can affect control or memory. Fingerprints can be compared
   // while the scheduler is not in charge. The first is cheap, and covers only the running lanes.

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "model/case.h"
-#include "sim/dice.h"
+#include "sim/random.h"
 #include "sim/scheduler.h"
 
 namespace atomcheck::sim {
@@ -16,10 +16,10 @@ constexpr std::uint32_t long_patience = 100;
 class PctScheduler final : public Scheduler {
  public:
   PctScheduler(std::uint64_t seed, unsigned depth, std::uint32_t steps)
-      : dice_(seed),
-        patience_(dice_.below(4) == 0 ? long_patience : 1),
-        first_warp_lags_(dice_.below(2) == 0) {
-    for (unsigned change = 1; change < depth; ++change) changes_.push_back(dice_.below(steps));
+      : rng_(seed),
+        patience_(rng_.below(4) == 0 ? long_patience : 1),
+        first_warp_lags_(rng_.below(2) == 0) {
+    for (unsigned change = 1; change < depth; ++change) changes_.push_back(rng_.below(steps));
     std::ranges::sort(changes_, std::greater{});
   }
 
@@ -31,7 +31,7 @@ class PctScheduler final : public Scheduler {
     return position_;
   }
 
-  std::uint32_t pick_option(std::uint32_t options) override { return dice_.option(options); }
+  std::uint32_t pick_option(std::uint32_t options) override { return rng_.option(options); }
 
   void on_yield(TaskId task) override {
     if (++yields_ % patience_ == 0) demote(task);
@@ -41,7 +41,7 @@ class PctScheduler final : public Scheduler {
   std::int64_t& priority(TaskId task) {
     while (priorities_.size() <= task) {
       const bool lags = first_warp_lags_ && priorities_.size() < warp_size;
-      priorities_.push_back(static_cast<std::int64_t>(dice_.bits() >> (lags ? 32 : 1)));
+      priorities_.push_back(static_cast<std::int64_t>(rng_.bits() >> (lags ? 32 : 1)));
     }
     return priorities_[task];
   }
@@ -59,7 +59,7 @@ class PctScheduler final : public Scheduler {
     known_size_ = 0;
   }
 
-  Dice dice_;
+  Random rng_;
   std::uint32_t patience_;
   // It usually finishes a block's work, and by chance 32 threads would hardly all be slow.
   bool first_warp_lags_;

@@ -1,4 +1,4 @@
-#include "sim/dice.h"
+#include "sim/random.h"
 #include "sim/scheduler.h"
 
 namespace atomcheck::sim {
@@ -6,16 +6,16 @@ namespace {
 
 class RandomScheduler final : public Scheduler {
  public:
-  explicit RandomScheduler(std::uint64_t seed) : dice_(seed) {}
+  explicit RandomScheduler(std::uint64_t seed) : rng_(seed) {}
 
   std::uint32_t pick_task(std::span<const TaskId> runnable) override {
-    return dice_.below(runnable.size());
+    return rng_.below(runnable.size());
   }
 
-  std::uint32_t pick_option(std::uint32_t options) override { return dice_.option(options); }
+  std::uint32_t pick_option(std::uint32_t options) override { return rng_.option(options); }
 
  private:
-  Dice dice_;
+  Random rng_;
 };
 
 }  // namespace

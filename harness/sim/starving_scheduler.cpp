@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "sim/dice.h"
+#include "sim/random.h"
 #include "sim/scheduler.h"
 
 namespace atomcheck::sim {
@@ -12,9 +12,9 @@ class StarvingScheduler final : public Scheduler {
   // Two steps are enough for a load and a compare-and-swap, and make the rivals' work last longest.
   // Half the time, the rival instead goes on until it has changed memory, however long its call.
   StarvingScheduler(std::uint64_t seed, std::uint32_t head_start)
-      : dice_(seed),
-        until_change_(dice_.below(2) == 0),
-        burst_(until_change_ ? 64 : 2 + dice_.option(5)),
+      : rng_(seed),
+        until_change_(rng_.below(2) == 0),
+        burst_(until_change_ ? 64 : 2 + rng_.option(5)),
         head_start_(head_start) {}
 
   std::uint32_t pick_task(std::span<const TaskId> runnable) override {
@@ -43,12 +43,12 @@ class StarvingScheduler final : public Scheduler {
 
  private:
   void choose_rival(std::span<const TaskId> runnable) {
-    position_ = dice_.below(runnable.size());
+    position_ = rng_.below(runnable.size());
     if (runnable[position_] == victim_) position_ = (position_ + 1) % runnable.size();
     rival_ = runnable[position_];
   }
 
-  Dice dice_;
+  Random rng_;
   bool until_change_;
   std::uint32_t burst_;
   std::uint32_t head_start_;

@@ -105,7 +105,7 @@ class Watchdog {
       list_runnable();
       if (order_.empty() || made_progress()) return;
       for (std::size_t left = order_.size(); left > 0; --left, ++bursts) {
-        std::swap(order_[machine_.dice().below(left)], order_[left - 1]);
+        std::swap(order_[machine_.rng().below(left)], order_[left - 1]);
         run_burst(order_[left - 1], burst, longest);
       }
     }
@@ -113,7 +113,7 @@ class Watchdog {
 
   void run_burst(TaskId id, Burst burst, std::uint64_t longest) {
     const Task& task = machine_.tasks()[id];
-    const std::uint64_t length = burst == Burst::random ? machine_.dice().below(longest) : longest;
+    const std::uint64_t length = burst == Burst::random ? machine_.rng().below(longest) : longest;
     for (std::uint64_t steps = 0; steps < length && can_step(id); ++steps) {
       step(id);
       if (burst == Burst::until_sleep && task.slept) return;

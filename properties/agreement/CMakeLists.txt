@@ -3,10 +3,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(atomcheck_agreement STATIC ${sources})
 target_include_directories(atomcheck_agreement PUBLIC ..)
-target_link_libraries(atomcheck_agreement PUBLIC atomcheck_campaign)
+target_link_libraries(atomcheck_agreement PUBLIC atomcheck_manifest atomcheck_prove)
 target_compile_options(atomcheck_agreement PRIVATE -O1)
 
 add_executable(compare_bounds EXCLUDE_FROM_ALL bounds/main.cpp
   "${PROJECT_SOURCE_DIR}/harness/gpu/worker/driver.cpp")
 target_include_directories(compare_bounds SYSTEM PRIVATE "${ATOMCHECK_CUDA_INCLUDE_DIR}")
-target_link_libraries(compare_bounds PRIVATE atomcheck_campaign ${CMAKE_DL_LIBS})
+target_link_libraries(compare_bounds PRIVATE atomcheck_manifest atomcheck_prove ${CMAKE_DL_LIBS})

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "agreement/leeway.h"
+#include "agreement/tolerance.h"
 #include "support/hash.h"
 
 namespace atomcheck::agreement {
@@ -35,9 +35,9 @@ void compare_row(const Batch& batch, const std::uint8_t* hardware, const std::ui
       const std::uint64_t real = result_in(hardware, next_result);
       const std::uint64_t ours = result_in(simulated, next_result++);
       if (real == ours) continue;
-      const Leeway* const leeway = leeway_for(form, operands);
-      if (leeway != nullptr && leeway->allows(form, result.format, real, ours)) {
-        ++comparison.excused[leeway->name];
+      const Tolerance* const tolerance = tolerance_for(form, operands);
+      if (tolerance != nullptr && tolerance->allows(form, result.format, real, ours)) {
+        ++comparison.excused[tolerance->name];
       } else if (++tallies[index].count <= most_examples) {
         tallies[index].examples +=
             fmt::format("  {}{}: hardware {:#x}, simulator {:#x}\n", operands_text(form, operands),
@@ -72,7 +72,7 @@ std::vector<std::string> sample_of(const Batch& batch, const Arena& arena) {
     std::uint64_t hash = 0;
     for (std::uint32_t index = 0; index < sampled_rows; ++index) {
       const std::uint8_t* const row = &arena.at(index * row_bytes);
-      if (leeway_for(form, operands_in(row)) != nullptr) continue;
+      if (tolerance_for(form, operands_in(row)) != nullptr) continue;
       for (std::size_t result = 0; result < form.results.size(); ++result) {
         hash = mix(hash, result_in(row, first_result + result));
       }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "codec/text.h"
+#include "support/text.h"
 
 namespace atomcheck::agreement {
 namespace {
@@ -42,8 +42,7 @@ std::string take_placeholder(std::string_view& text, std::string_view type, Form
   const char letter = text.front();
   text.remove_prefix(1);
   if (text.starts_with(':')) {
-    type = {text.begin() + 1,
-            std::find_if_not(text.begin() + 1, text.end(), codec::is_identifier_letter)};
+    type = {text.begin() + 1, std::find_if_not(text.begin() + 1, text.end(), is_identifier_letter)};
     text.remove_prefix(1 + type.size());
   }
   const ptx::Format format = format_named(type);

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "campaign/simulation.h"
+#include "engine/simulation.h"
 #include "generate/cases.h"
 #include "launch/pack.h"
 #include "model/names.h"
@@ -77,8 +77,8 @@ std::string case_text(const Case& input) {
 
 class KernelComparison {
  public:
-  KernelComparison(const campaign::Target& target, const subject::Kernel& kernel,
-                   gpu::Device& device, CaseComparison& comparison)
+  KernelComparison(const engine::Target& target, const probe::Kernel& kernel, gpu::Device& device,
+                   CaseComparison& comparison)
       : simulation_(target, kernel),
         deadlined_{kernel.entry, ptx::Module(kernel.ptx).with_deadline().text},
         device_(device),
@@ -113,7 +113,7 @@ class KernelComparison {
   }
 
   void compare(const Case& input, const History& real, const History& simulated) {
-    const campaign::Target& target = simulation_.target();
+    const engine::Target& target = simulation_.target();
     const std::string hardware = visible_part(real, target.probe.semantics);
     const std::string ours = visible_part(simulated, target.probe.semantics);
     ++comparison_.compared;
@@ -124,7 +124,7 @@ class KernelComparison {
                     hardware, ours));
   }
 
-  campaign::Simulation simulation_;
+  engine::Simulation simulation_;
   gpu::Kernel deadlined_;
   gpu::Device& device_;
   CaseComparison& comparison_;
@@ -134,9 +134,9 @@ class KernelComparison {
 
 }  // namespace
 
-CaseComparison compare_whole_cases(const campaign::Target& target, gpu::Device& device) {
+CaseComparison compare_whole_cases(const engine::Target& target, gpu::Device& device) {
   CaseComparison comparison;
-  for (const subject::Kernel& kernel : target.probe.kernels) {
+  for (const probe::Kernel& kernel : target.probe.kernels) {
     KernelComparison(target, kernel, device, comparison).run();
   }
   return comparison;

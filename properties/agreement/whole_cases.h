@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "campaign/target.h"
+#include "engine/target.h"
 #include "gpu/device.h"
 
 namespace atomcheck::agreement {
@@ -17,6 +17,6 @@ struct CaseComparison {
 };
 
 // Compares what each call returned, the final memory, and the guard bytes.
-CaseComparison compare_whole_cases(const campaign::Target& target, gpu::Device& device);
+CaseComparison compare_whole_cases(const engine::Target& target, gpu::Device& device);
 
 }  // namespace atomcheck::agreement

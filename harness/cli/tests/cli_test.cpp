@@ -97,11 +97,11 @@ TEST_F(Program, AManifestIsListedCompiledAndCheckedWithNoCompiler) {
              "[[subject]]\r\nfunction = \"add\"\r\ntype = \"int\"\r\nop = [\"add\", \"sub\"]\r\n"
              "name = \"as {op}\"\r\n");
   EXPECT_THAT(run({"list", "Atomics.TOML"}), Ends(0, "as sub"));
-  EXPECT_THAT(run({"compile", "Atomics.TOML", "--prebuilt", "kit"}), Ends(0, "add.cuh:1"));
+  EXPECT_THAT(run({"compile", "Atomics.TOML", "--prebuilt", "bundle"}), Ends(0, "add.cuh:1"));
 
   const auto check_prebuilt = [&](const std::string& only) {
-    return run({"check", "Atomics.TOML", "--prebuilt", "kit", "--nvcc", "/nowhere", "--cases", "50",
-                "--only", only});
+    return run({"check", "Atomics.TOML", "--prebuilt", "bundle", "--nvcc", "/nowhere", "--cases",
+                "50", "--only", only});
   };
   EXPECT_THAT(check_prebuilt("*add"), Ends(0, "PASS"));
   EXPECT_THAT(check_prebuilt("sub"), Ends(1, "wrong-value"));

@@ -137,8 +137,8 @@ TEST_F(Nightly, AHeaderAboveTheRunsFolderMovesAlongToo) {
   fs::remove_all(folder / "atomcheck-cases");
   fs::rename(temporary.path() / "runner", temporary.path() / "laptop");
   folder = temporary.path() / "laptop/build";
-  EXPECT_THAT(run({"merge", "r.json", "--prebuilt", "kit"}),
-              Ends(1, "replay --prebuilt kit atomcheck-cases/"));
+  EXPECT_THAT(run({"merge", "r.json", "--prebuilt", "bundle"}),
+              Ends(1, "replay --prebuilt bundle atomcheck-cases/"));
   EXPECT_THAT(run({"replay", "atomcheck-cases"}), Ends(1, "lost-update"));
 }
 
@@ -206,14 +206,14 @@ TEST_F(Nightly, SeveralProcessesShareACorpus) {
 
 // A limit on the size of files makes writes fail midway, as a full disk does.
 TEST_F(Nightly, ACorpusThatCannotGrowEndsTheRunWithAnErrorAndLeavesNoPart) {
-  Words compiling = fuzzing(right_add, {"--prebuilt", "kit"});
+  Words compiling = fuzzing(right_add, {"--prebuilt", "bundle"});
   compiling[0] = "compile";
   std::erase(compiling, "--seed");
   std::erase(compiling, "5");
   ASSERT_THAT(run(compiling), Ends(0, "PASS"));
 
   prefix = {"env", "--ignore-signal=XFSZ", "prlimit", "--fsize=8000"};
-  EXPECT_THAT(run(fuzzing(right_add, {"--time", "1h", "--prebuilt", "kit", "--json", "r.json"})),
+  EXPECT_THAT(run(fuzzing(right_add, {"--time", "1h", "--prebuilt", "bundle", "--json", "r.json"})),
               Ends(2, "cannot write atomcheck-corpus/kept/"));
   EXPECT_TRUE(fs::is_empty(folder / "atomcheck-corpus/kept"));
   EXPECT_EQ(json("r.json")["verdict"], "error");

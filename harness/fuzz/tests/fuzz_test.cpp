@@ -1,4 +1,4 @@
-// Runs end after a number of turns, or at a failure, and never by the clock.
+// Runs end after a number of slices, or at a failure, and never by the clock.
 
 #include "fuzz/fuzz.h"
 
@@ -7,19 +7,19 @@
 #include <atomic>
 #include <set>
 
-#include "campaign/check.h"
-#include "campaign/simulation.h"
-#include "campaign/tests/simulated_gpu.h"
-#include "campaign/verdict.h"
+#include "check/check.h"
 #include "codec/case_file.h"
-#include "fuzz/dealer.h"
+#include "engine/simulation.h"
+#include "engine/tests/simulated_gpu.h"
+#include "fuzz/case_sampler.h"
+#include "results/verdict.h"
 #include "support/error.h"
 #include "support/files.h"
 
 namespace atomcheck::fuzz {
 namespace {
 
-using campaign::Engines;
+using engine::Engines;
 using testing::Contains;
 using testing::HasSubstr;
 
@@ -40,11 +40,11 @@ __device__ unsigned add(unsigned* cell, unsigned value) {
   return atomicAdd(cell, value + (hash == (first ^ first >> 15) * 2246822519U));
 })";
 
-class Fuzzing : public campaign::WithSimulatedGpu {
+class Fuzzing : public engine::WithSimulatedGpu {
  protected:
   Fuzzing() {
     options.on_progress = [this](std::string_view phase, auto, auto) {
-      turns += phase == "fuzzing" ? 1 : 0;
+      slices += phase == "fuzzing" ? 1 : 0;
     };
   }
 
@@ -59,16 +59,16 @@ class Fuzzing : public campaign::WithSimulatedGpu {
   }
 
   Report fuzz_until(const std::function<bool()>& is_enough) {
-    turns = 0;
+    slices = 0;
     plan.is_interrupted = is_enough;
     return run({&subject, 1}, options, plan);
   }
 
   Result first_turn() {
-    return fuzz_until([&] { return turns >= 1; }).results.at(0);
+    return fuzz_until([&] { return slices >= 1; }).results.at(0);
   }
 
-  // A stand-in with no memory has room for one worker, and the first turn is never cut short.
+  // A stand-in with no memory has room for one worker, and the first slice is never cut short.
   Report fuzz_until_each_gpu_has_launched() {
     return fuzz_until([&] {
       const std::scoped_lock lock(hardware.mutex);
@@ -78,26 +78,26 @@ class Fuzzing : public campaign::WithSimulatedGpu {
 
   TemporaryDirectory folder;
   Plan plan{.time = std::chrono::hours(1), .corpus = folder.path() / "corpus"};
-  std::atomic<unsigned> turns = 0;
+  std::atomic<unsigned> slices = 0;
 };
 
 TEST_F(Fuzzing, CoverageLeadsToAFaultThatACheckMissesAndItsRecipeMakesItAgain) {
   write_subject(guarded_add);
   options.cases.reset();
-  ASSERT_EQ(verdict_of(campaign::check({&subject, 1}, options)), Verdict::pass);
+  ASSERT_EQ(verdict_of(check::check({&subject, 1}, options)), Verdict::pass);
 
   std::atomic<bool> found = false;
   plan.on_failure = [&](const Result&, const Finding& finding) {
     found = exists(finding.case_file);
   };
-  const Result result = fuzz_until([&] { return found || turns > 400; }).results.at(0);
+  const Result result = fuzz_until([&] { return found || slices > 400; }).results.at(0);
   ASSERT_TRUE(found);
   const Counterexample& example = result.findings.at(0).example.value();
   EXPECT_EQ(example.input.calls.at(0).operand, 0x29c7135a);
   EXPECT_EQ(result.coverage.edges_reached, result.coverage.edges);
 
   options.recipe = generate::parse_recipe(example.recipe);
-  const Result again = campaign::check({&subject, 1}, options).results.at(0);
+  const Result again = check::check({&subject, 1}, options).results.at(0);
   EXPECT_EQ(again.cases, 1);
   EXPECT_EQ(again.verdict, Verdict::fail);
 }
@@ -134,7 +134,7 @@ TEST_F(Fuzzing, SavedCasesOutliveARename) {
 
 TEST_F(Fuzzing, TheNextRunGoesOnFromTheKeptCases) {
   write_subject(needle_add);
-  const Result first = fuzz_until([&] { return turns >= 4; }).results.at(0);
+  const Result first = fuzz_until([&] { return slices >= 4; }).results.at(0);
   const std::filesystem::path file = codec::case_files_under(plan.corpus).at(0);
   Collection collection = codec::read_collection(file);
   EXPECT_EQ(collection.cases.size(), first.coverage.kept);
@@ -150,11 +150,11 @@ TEST_F(Fuzzing, WhatAnotherProcessKeptMeanwhileStays) {
   const KeptCase theirs{"", {.initial = {1, 2, 3, 4}, .calls = {{.operand = 7}}}};
   std::filesystem::path file;
   fuzz_until([&] {
-    if (turns == 1 && file.empty()) {
+    if (slices == 1 && file.empty()) {
       file = codec::case_files_under(plan.corpus).at(0);
       codec::write_collection(file, {subject, Arch{61}, {theirs}});
     }
-    return turns >= 4;
+    return slices >= 4;
   });
   EXPECT_THAT(codec::read_collection(file).cases, Contains(theirs));
   EXPECT_GT(codec::read_collection(file).cases.size(), 1);
@@ -165,7 +165,7 @@ TEST_F(Fuzzing, ATornFileIsAnErrorAndIsLeftAsItIs) {
   first_turn();
   const std::filesystem::path file = codec::case_files_under(plan.corpus).at(0);
   write_file(file, "{");
-  const Report report = fuzz_until([&] { return turns >= 1; });
+  const Report report = fuzz_until([&] { return slices >= 1; });
   EXPECT_THAT(report.errors, testing::ElementsAre(HasSubstr(file.filename())));
   EXPECT_GT(report.results.at(0).cases, 0);
   EXPECT_EQ(read_file(file), "{");
@@ -193,7 +193,7 @@ __device__ short add(short* cell, short value) {
                    .calls = {{.index = 1}, {.round = 1, .operand = 0xffff}}};
   codec::write_case(plan.corpus / "spill.json",
                     {.subject = subject, .arch = Arch{61}, .input = input});
-  EXPECT_EQ(campaign::kinds_of(first_turn()),
+  EXPECT_EQ(results::kinds_of(first_turn()),
             KindSet({Kind::neighbour_changed, Kind::needs_padding}));
 }
 
@@ -205,7 +205,7 @@ TEST_F(Fuzzing, ACallThatIsWrongOnlyOnTheNanThatAnotherLeftIsNoRace) {
                    .calls = {{.thread = 0, .operand = 0x5880}, {.thread = 1, .operand = 0x5890}}};
   codec::write_case(plan.corpus / "nan.json",
                     {.subject = subject, .arch = Arch{61}, .input = input});
-  EXPECT_EQ(campaign::kinds_of(first_turn()), KindSet({Kind::wrong_value, Kind::needs_padding}));
+  EXPECT_EQ(results::kinds_of(first_turn()), KindSet({Kind::wrong_value, Kind::needs_padding}));
 }
 
 TEST_F(Fuzzing, AKernelThatGotNoTurnIsNoPass) {
@@ -218,14 +218,14 @@ TEST_F(Fuzzing, AKernelThatGotNoTurnIsNoPass) {
 
 TEST_F(Fuzzing, ShardsNeverDealTheSameCaseAndEachRecipeMakesItsOwn) {
   load("sub_cas");
-  const campaign::Target target{subject, Arch{61}, probe};
-  campaign::Simulation simulation(target, probe.kernels[0]);
+  const engine::Target target{subject, Arch{61}, probe};
+  engine::Simulation simulation(target, probe.kernels[0]);
   simulation.record_outcomes();
   Pool pool(std::make_shared<Features>(simulation.program(), probe.semantics));
   for (std::uint64_t seed = 0; seed < 3; ++seed) {
     const generate::Recipe recipe{generate::Source::solo, {seed}};
-    const Made made{generate::make(simulation.domain(), recipe), recipe};
-    simulation.run({&made.input, 1}, 0, [&](const Case&, const campaign::Trial& trial) {
+    const Input made{generate::make(simulation.domain(), recipe), recipe};
+    simulation.run({&made.input, 1}, 0, [&](const Case&, const engine::Trial& trial) {
       pool.offer(made, trial);
       return true;
     });
@@ -236,9 +236,9 @@ TEST_F(Fuzzing, ShardsNeverDealTheSameCaseAndEachRecipeMakesItsOwn) {
   std::size_t repeats = 0;
   for (unsigned index = 1; index <= 3; ++index) {
     const Shard shard{index, 3};
-    Dealer dealer(simulation.domain(), shard, index, Engine::sim, pool);
+    CaseSampler sampler(simulation.domain(), shard, index, Engine::sim, pool);
     for (int draw = 0; draw < 4000; ++draw) {
-      const std::optional<Made> made = dealer.deal();
+      const std::optional<Input> made = sampler.sample();
       if (!made) continue;
       ASSERT_EQ(generate::make(simulation.domain(), made->recipe.value()), made->input);
       const auto [first, is_new] = dealt_by.emplace(hash_of(made->input), index);
@@ -350,7 +350,7 @@ TEST_F(FuzzingOnGpus, ACardThatTakesOneWorkerOnlyIsUsedWithThatOne) {
 TEST_F(FuzzingOnGpus, AGpuThatWasAskedForAndCannotRunTheCodeIsAnError) {
   hardware.capability = 52;
   options.engines = Engines::both;
-  EXPECT_EQ(verdict_of(fuzz_until([&] { return turns >= 1; })), Verdict::error);
+  EXPECT_EQ(verdict_of(fuzz_until([&] { return slices >= 1; })), Verdict::error);
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ struct Trial {
 
   Format format = Format::u8;
   Returns returns = Returns::old_value;
-  Leeway leeway;
+  Tolerance tolerance;
   Bits initial = 0;
   Bits final = 0;
   std::vector<Operation> calls;
@@ -29,10 +29,10 @@ struct Trial {
 std::string text_of(const Trial& trial) {
   std::ostringstream text;
   text << name_of(trial.format) << " returning " << name_of(trial.returns) << ", "
-       << name_of(trial.leeway.nan) << ", ulp " << trial.leeway.ulp << ", from "
+       << name_of(trial.tolerance.nan) << ", ulp " << trial.tolerance.ulp << ", from "
        << describe(trial.format, trial.initial) << " to " << describe(trial.format, trial.final);
   for (const Kind kind : every<Kind>()) {
-    if (trial.leeway.caveats.contains(kind)) text << ", " << name_of(kind);
+    if (trial.tolerance.caveats.contains(kind)) text << ", " << name_of(kind);
   }
   for (const Operation& call : trial.calls) {
     text << "\n  thread " << call.thread << ": " << action_text(trial.format, call) << " -> "
@@ -44,9 +44,9 @@ std::string text_of(const Trial& trial) {
 constexpr std::array value_caveats{Kind::zero_sign, Kind::flushes_subnormals, Kind::nan_order,
                                    Kind::neighbour_canonicalised};
 
-class Dice {
+class Random {
  public:
-  explicit Dice(const rc::Random& random) : random_(random) {}
+  explicit Random(const rc::Random& random) : random_(random) {}
 
   std::uint64_t below(std::uint64_t bound) { return random_.next() % bound; }
   bool one_in(std::uint64_t odds) { return below(odds) == 0; }
@@ -92,23 +92,23 @@ class Dice {
 
 constexpr std::uint64_t value_families = 6;
 
-Op draw_op(Dice& dice, Format format) {
-  const Op op = dice.pick(every<Op>());
-  return has_meaning(format, op) ? op : draw_op(dice, format);
+Op draw_op(Random& rng, Format format) {
+  const Op op = rng.pick(every<Op>());
+  return has_meaning(format, op) ? op : draw_op(rng, format);
 }
 
 // Runs the calls in the order given, and leaves a legal history. Call `lost` stores nothing.
-void perform(Trial& trial, Dice& dice, bool lenient, std::size_t lost = ~std::size_t{0}) {
-  const Rules rules(trial.cell(), trial.leeway);
+void perform(Trial& trial, Random& rng, bool lenient, std::size_t lost = ~std::size_t{0}) {
+  const Rules rules(trial.cell(), trial.tolerance);
   std::vector<Bits> results;
   Bits held = trial.initial;
   for (std::size_t index = 0; index < trial.calls.size(); ++index) {
     Operation& call = trial.calls[index];
-    Bits next =
-        oracle::apply(trial.format, call.op, held, call.operand, call.expected, trial.leeway.nan);
+    Bits next = oracle::apply(trial.format, call.op, held, call.operand, call.expected,
+                              trial.tolerance.nan);
     if (lenient) {
       rules.results(call, rules.canonical(held), results);
-      next = dice.pick(results);
+      next = rng.pick(results);
     }
     call.returned = trial.returns == Returns::old_value ? held : next;
     if (index != lost) held = next;
@@ -117,49 +117,49 @@ void perform(Trial& trial, Dice& dice, bool lenient, std::size_t lost = ~std::si
 }
 
 // Calls in the order in which they take effect, not yet performed.
-Trial draw_calls(Dice& dice, bool with_caveats) {
+Trial draw_calls(Random& rng, bool with_caveats) {
   Trial trial;
   trial.format =
-      dice.pick(std::array{Format::f16, Format::f16, Format::f16, Format::bf16, Format::f64,
-                           Format::i8, Format::u8, Format::u64, Format::boolean});
-  trial.returns = dice.pick(every<Returns>());
-  trial.leeway.nan = dice.pick(every<NanRule>());
+      rng.pick(std::array{Format::f16, Format::f16, Format::f16, Format::bf16, Format::f64,
+                          Format::i8, Format::u8, Format::u64, Format::boolean});
+  trial.returns = rng.pick(every<Returns>());
+  trial.tolerance.nan = rng.pick(every<NanRule>());
   if (with_caveats) {
     for (const Kind kind : value_caveats) {
-      if (dice.one_in(2)) trial.leeway.caveats.insert(kind);
+      if (rng.one_in(2)) trial.tolerance.caveats.insert(kind);
     }
-    if (dice.one_in(2)) trial.leeway.caveats.insert(Kind::stale_read);
-    trial.leeway.ulp = dice.one_in(10) ? 1 : 0;
+    if (rng.one_in(2)) trial.tolerance.caveats.insert(Kind::stale_read);
+    trial.tolerance.ulp = rng.one_in(10) ? 1 : 0;
   }
-  const std::uint64_t family = dice.below(value_families);
-  const std::uint64_t threads = dice.one_in(3) ? 1000 : 1 + dice.below(4);
-  const bool timed = dice.one_in(2);
-  const bool mixed = dice.one_in(8);
-  const Op op = draw_op(dice, trial.format);
-  trial.initial = dice.value(trial.format, family);
-  trial.calls.resize(1 + dice.below(5));
+  const std::uint64_t family = rng.below(value_families);
+  const std::uint64_t threads = rng.one_in(3) ? 1000 : 1 + rng.below(4);
+  const bool timed = rng.one_in(2);
+  const bool mixed = rng.one_in(8);
+  const Op op = draw_op(rng, trial.format);
+  trial.initial = rng.value(trial.format, family);
+  trial.calls.resize(1 + rng.below(5));
   std::uint64_t now = 10;
   for (Operation& call : trial.calls) {
-    call = {.thread = dice.below(threads), .op = mixed ? draw_op(dice, trial.format) : op};
-    call.operand = dice.value(trial.format, family);
-    call.expected = dice.one_in(2) ? trial.initial : dice.value(trial.format, family);
-    if (call.op == Op::div && !is_float(trial.format)) call.operand = 1 + dice.below(3);
+    call = {.thread = rng.below(threads), .op = mixed ? draw_op(rng, trial.format) : op};
+    call.operand = rng.value(trial.format, family);
+    call.expected = rng.one_in(2) ? trial.initial : rng.value(trial.format, family);
+    if (call.op == Op::div && !is_float(trial.format)) call.operand = 1 + rng.below(3);
     now += 2;
-    if (timed) call.start = now - dice.below(6);
-    if (timed) call.end = now + dice.below(6);
+    if (timed) call.start = now - rng.below(6);
+    if (timed) call.end = now + rng.below(6);
   }
   return trial;
 }
 
-void corrupt(Trial& trial, Dice& dice) {
-  Operation& call = trial.calls[dice.below(trial.calls.size())];
-  Operation& other = trial.calls[dice.below(trial.calls.size())];
-  Bits& victim = dice.one_in(2) ? trial.final : call.returned;
-  switch (dice.below(6)) {
+void corrupt(Trial& trial, Random& rng) {
+  Operation& call = trial.calls[rng.below(trial.calls.size())];
+  Operation& other = trial.calls[rng.below(trial.calls.size())];
+  Bits& victim = rng.one_in(2) ? trial.final : call.returned;
+  switch (rng.below(6)) {
     case 0: victim = other.returned; break;
-    case 1: victim = dice.value(trial.format, dice.below(value_families)); break;
+    case 1: victim = rng.value(trial.format, rng.below(value_families)); break;
     case 2: victim ^= trial.format == Format::boolean ? 1 : sign_bit(trial.format); break;
-    case 3: perform(trial, dice, false, dice.below(trial.calls.size())); break;
+    case 3: perform(trial, rng, false, rng.below(trial.calls.size())); break;
     case 4:
       if (trial.returns == Returns::none) break;
       std::swap(call.start, other.start);
@@ -167,7 +167,7 @@ void corrupt(Trial& trial, Dice& dice) {
       [[fallthrough]];
     default:
       // Times stay true to the order of a thread's calls where only the final value is judged.
-      if (trial.returns != Returns::none || call.start == 0) dice.shuffle(trial.calls);
+      if (trial.returns != Returns::none || call.start == 0) rng.shuffle(trial.calls);
   }
 }
 
@@ -175,7 +175,7 @@ class AllOrders {
  public:
   AllOrders(const Trial& trial, KindSet caveats)
       : calls_(trial.calls),
-        rules_(trial.cell(), {caveats, trial.leeway.nan, trial.leeway.ulp}),
+        rules_(trial.cell(), {caveats, trial.tolerance.nan, trial.tolerance.ulp}),
         stale_(caveats.contains(Kind::stale_read) && trial.returns != Returns::none &&
                (trial.returns == Returns::old_value || rules_.common_op() != Op::exch)),
         reads_(possible_reads(rules_)) {}
@@ -219,15 +219,15 @@ bool is_legal(const Trial& trial, KindSet caveats) {
   return AllOrders(trial, caveats).any_is_legal();
 }
 
-// Calls `property` with dice from RapidCheck's seeded source.
+// Calls `property` with rng from RapidCheck's seeded source.
 template <typename Property>
 void for_all(int trials, Property property) {
-  const rc::Gen<Dice> dice = [](const rc::Random& random, int) {
-    return rc::shrinkable::just(Dice(random));
+  const rc::Gen<Random> rng = [](const rc::Random& random, int) {
+    return rc::shrinkable::just(Random(random));
   };
   rc::Random source(20240229);
   for (int trial = 0; trial < trials && !testing::Test::HasFailure(); ++trial) {
-    Dice drawn = dice(source.split()).value();
+    Random drawn = rng(source.split()).value();
     property(drawn);
   }
 }
@@ -235,7 +235,7 @@ void for_all(int trials, Property property) {
 void expect_fewest_caveats(const Trial& trial, const Decision& decision) {
   KindSet needed;
   for (const Violation& violation : decision.violations) needed.insert(violation.kind);
-  EXPECT_EQ(needed | trial.leeway.caveats, trial.leeway.caveats) << text_of(trial);
+  EXPECT_EQ(needed | trial.tolerance.caveats, trial.tolerance.caveats) << text_of(trial);
   EXPECT_TRUE(is_legal(trial, needed)) << text_of(trial);
   for (const Violation& violation : decision.violations) {
     KindSet fewer = needed;
@@ -245,10 +245,10 @@ void expect_fewest_caveats(const Trial& trial, const Decision& decision) {
 }
 
 void expect_right_fault(const Trial& trial, const Violation& fault) {
-  EXPECT_FALSE(is_legal(trial, trial.leeway.caveats)) << fault.message << "\n" << text_of(trial);
+  EXPECT_FALSE(is_legal(trial, trial.tolerance.caveats)) << fault.message << "\n" << text_of(trial);
   Trial silent = trial;
   silent.returns = Returns::none;
-  const bool explained = is_legal(silent, trial.leeway.caveats);
+  const bool explained = is_legal(silent, trial.tolerance.caveats);
   const bool timed = trial.calls.front().start != 0;  // shuffled times may admit no order at all
   if (fault.kind == Kind::lost_update) {
     EXPECT_FALSE(explained) << text_of(trial);
@@ -260,11 +260,11 @@ void expect_right_fault(const Trial& trial, const Violation& fault) {
 
 void compare_with_all_orders(int trials, bool with_caveats, int max_unknown) {
   std::array<int, 3> counts{};  // of histories with one op
-  for_all(trials, [&](Dice& dice) {
-    Trial trial = draw_calls(dice, with_caveats);
-    perform(trial, dice, with_caveats);
-    if (!dice.one_in(3)) corrupt(trial, dice);
-    const Decision decision = decide(trial.cell(), trial.leeway);
+  for_all(trials, [&](Random& rng) {
+    Trial trial = draw_calls(rng, with_caveats);
+    perform(trial, rng, with_caveats);
+    if (!rng.one_in(3)) corrupt(trial, rng);
+    const Decision decision = decide(trial.cell(), trial.tolerance);
     if (Rules(trial.cell(), {}).common_op()) ++counts[static_cast<std::size_t>(decision.legality)];
     if (decision.legality == Legality::ok) expect_fewest_caveats(trial, decision);
     if (decision.legality == Legality::illegal)
@@ -286,14 +286,14 @@ TEST(AllOrders, AgreeWithJudgingUnderCaveats) {
 
 TEST(AllOrders, RefuteTheLossOfAnyCallOfASensitiveHistory) {
   int sensitive = 0;
-  for_all(10000, [&](Dice& dice) {
-    Trial trial = draw_calls(dice, false);
-    perform(trial, dice, false);
-    if (!decide(trial.cell(), trial.leeway).sensitive) return;
+  for_all(10000, [&](Random& rng) {
+    Trial trial = draw_calls(rng, false);
+    perform(trial, rng, false);
+    if (!decide(trial.cell(), trial.tolerance).sensitive) return;
     ++sensitive;
     for (std::size_t lost = 0; lost < trial.calls.size(); ++lost) {
       // The later calls may see other values now, but the loss must show all the same.
-      perform(trial, dice, false, lost);
+      perform(trial, rng, false, lost);
       EXPECT_FALSE(is_legal(trial, {})) << "losing call " << lost << " of " << text_of(trial);
     }
   });
@@ -301,43 +301,43 @@ TEST(AllOrders, RefuteTheLossOfAnyCallOfASensitiveHistory) {
 }
 
 // Up to 40 calls of float arithmetic, each from a thread of its own, that return nothing.
-Trial draw_reduction(Dice& dice) {
-  Trial trial{.format = dice.pick(std::array{Format::f16, Format::bf16, Format::f32, Format::f64}),
+Trial draw_reduction(Random& rng) {
+  Trial trial{.format = rng.pick(std::array{Format::f16, Format::bf16, Format::f32, Format::f64}),
               .returns = Returns::none};
-  const Op op = dice.pick(std::array{Op::add, Op::sub, Op::mul, Op::div});
-  const std::uint64_t family = dice.below(value_families);
-  trial.initial = dice.value(trial.format, family);
-  for (std::uint64_t left = 2 + dice.below(dice.one_in(8) ? 39 : 5); left > 0; --left) {
-    trial.calls.push_back({.thread = left, .op = op, .operand = dice.value(trial.format, family)});
+  const Op op = rng.pick(std::array{Op::add, Op::sub, Op::mul, Op::div});
+  const std::uint64_t family = rng.below(value_families);
+  trial.initial = rng.value(trial.format, family);
+  for (std::uint64_t left = 2 + rng.below(rng.one_in(8) ? 39 : 5); left > 0; --left) {
+    trial.calls.push_back({.thread = left, .op = op, .operand = rng.value(trial.format, family)});
   }
   return trial;
 }
 
 TEST(Reductions, AreNeverRefutedInAnyOrder) {
-  for_all(3000, [](Dice& dice) {
-    Trial trial = draw_reduction(dice);
-    if (dice.one_in(3)) trial.leeway.caveats = {Kind::flushes_subnormals};
-    trial.leeway.ulp = dice.one_in(10) ? 2 : 0;
-    perform(trial, dice, true);
-    dice.shuffle(trial.calls);
-    EXPECT_NE(decide(trial.cell(), trial.leeway).legality, Legality::illegal) << text_of(trial);
+  for_all(3000, [](Random& rng) {
+    Trial trial = draw_reduction(rng);
+    if (rng.one_in(3)) trial.tolerance.caveats = {Kind::flushes_subnormals};
+    trial.tolerance.ulp = rng.one_in(10) ? 2 : 0;
+    perform(trial, rng, true);
+    rng.shuffle(trial.calls);
+    EXPECT_NE(decide(trial.cell(), trial.tolerance).legality, Legality::illegal) << text_of(trial);
   });
 }
 
 TEST(Reductions, AreNeverRefutedInAnyGroupingIfTheyMayReassociate) {
   int excused = 0;
-  for_all(3000, [&](Dice& dice) {
-    Trial trial = draw_reduction(dice);
+  for_all(3000, [&](Random& rng) {
+    Trial trial = draw_reduction(rng);
     const Op op = trial.calls.front().op;
     const Op joining = is_sum(op) ? Op::add : Op::mul;
     Trial regrouped = trial;
-    for (std::uint64_t joins = dice.below(trial.calls.size()); joins > 0; --joins) {
-      dice.shuffle(regrouped.calls);
+    for (std::uint64_t joins = rng.below(trial.calls.size()); joins > 0; --joins) {
+      rng.shuffle(regrouped.calls);
       Bits& partial = regrouped.calls.front().operand;
       partial = oracle::apply(trial.format, joining, partial, regrouped.calls.back().operand);
       regrouped.calls.pop_back();
     }
-    perform(regrouped, dice, false);
+    perform(regrouped, rng, false);
     trial.final = regrouped.final;
     const Decision decision = decide(trial.cell(), {.caveats = {Kind::reassociates}});
     EXPECT_NE(decision.legality, Legality::illegal) << text_of(trial);

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "sim/tests/bench.h"
+#include "sim/tests/test_kernel.h"
 
 namespace atomcheck::sim::testing {
 namespace {
@@ -20,14 +20,14 @@ constexpr std::string_view give_up_after_a_billion =
 
 TEST(Hangs, ANanInAFloatComparisonIsFoundQuickly) {
   for (const unsigned target : {pascal, volta}) {
-    EXPECT_EQ(Bench(target, float_compare_loop).run().ending(), Ending::completed);
-    Bench bench(target, float_compare_loop, {.initial = 0x7fc00000});
-    bench.options.trace = true;
-    const sim::Run run = bench.run().run;
+    EXPECT_EQ(TestKernel(target, float_compare_loop).run().ending(), Ending::completed);
+    TestKernel kernel(target, float_compare_loop, {.initial = 0x7fc00000});
+    kernel.options.trace = true;
+    const sim::Run run = kernel.run().run;
     EXPECT_EQ(run.outcome.ending, Ending::hang);
     EXPECT_FALSE(run.deadlocked);
     EXPECT_LT(run.instructions, 200);
-    EXPECT_EQ(bench.opcode_at(*run.stopped_at), "atom.cas.b32");
+    EXPECT_EQ(kernel.opcode_at(*run.stopped_at), "atom.cas.b32");
     // The load, a swap that makes the NaN canonical, one that fails for that, and one turn.
     EXPECT_EQ(run.trace.size(), 4);
     EXPECT_EQ(run.cycle_start, 3);
@@ -36,10 +36,11 @@ TEST(Hangs, ANanInAFloatComparisonIsFoundQuickly) {
 
 TEST(Hangs, ALockReleasedAfterItsLoopHangsOnlyInLockStep) {
   for (const std::uint32_t threads : {2, 64}) {
-    EXPECT_EQ(endings_of(Bench(pascal, spin_lock(), {threads}).sample(3)), Endings{Ending::hang});
-    EXPECT_EQ(cells_of(Bench(volta, spin_lock(), {threads}).sample(3)), Cells{threads});
+    EXPECT_EQ(endings_of(TestKernel(pascal, spin_lock(), {threads}).sample(3)),
+              Endings{Ending::hang});
+    EXPECT_EQ(cells_of(TestKernel(volta, spin_lock(), {threads}).sample(3)), Cells{threads});
   }
-  EXPECT_EQ(cells_of(Bench(pascal, spin_lock(), {.threads = 128, .stride = 32}).sample(3)),
+  EXPECT_EQ(cells_of(TestKernel(pascal, spin_lock(), {.threads = 128, .stride = 32}).sample(3)),
             Cells{4});
 }
 
@@ -55,7 +56,8 @@ TEST(Hangs, ALockReleasedInsideItsLoopDoesNot) {
     @%p0 bra attempt;)",
                                        plain_add);
   for (const unsigned target : {pascal, volta}) {
-    EXPECT_EQ(cells_of(Bench(target, call, {.threads = 64, .blocks = 2}).sample(3)), Cells{128});
+    EXPECT_EQ(cells_of(TestKernel(target, call, {.threads = 64, .blocks = 2}).sample(3)),
+              Cells{128});
   }
 }
 
@@ -63,12 +65,12 @@ TEST(Hangs, NoSchedulerTripsUpACorrectLock) {
   for (const std::string_view wait :
        std::array<std::string_view, 3>{"", "nanosleep.u32 10;", give_up_after_a_billion}) {
     const std::string call = spin_lock("membar.gl;", wait);
-    EXPECT_EQ(cells_of(Bench(volta, call, {.threads = 256}).sample(4)), Cells{256}) << wait;
-    const std::vector<Observed> all = Bench(volta, call, {.threads = 2}).explore();
+    EXPECT_EQ(cells_of(TestKernel(volta, call, {.threads = 256}).sample(4)), Cells{256}) << wait;
+    const std::vector<Observed> all = TestKernel(volta, call, {.threads = 2}).explore();
     EXPECT_EQ(cells_of(all), Cells{2}) << wait;
     EXPECT_LT(all.size(), 1000) << wait;
   }
-  const std::vector<Observed> all = Bench(volta, spin_lock(), {.threads = 3}).explore();
+  const std::vector<Observed> all = TestKernel(volta, spin_lock(), {.threads = 3}).explore();
   EXPECT_EQ(returns_of(all).size(), 6);
   EXPECT_LT(all.size(), 5000);
 }
@@ -81,13 +83,13 @@ TEST(Hangs, ARetryThatNeverReloadsHangsOnlyWhenItLoses) {
     atom.cas.b32 %old, [%cell], %r0, %r1;
     setp.ne.u32 %p0, %old, %r0;
     @%p0 bra retry;)";
-  EXPECT_EQ(endings_of(Bench(volta, call, {.threads = 2}).explore()),
+  EXPECT_EQ(endings_of(TestKernel(volta, call, {.threads = 2}).explore()),
             (Endings{Ending::completed, Ending::hang}));
 }
 
 // The ending of a loop around `body` that waits for a cell which nobody sets.
 Ending ending_of_wait(std::string_view body) {
-  Bench bench(volta, fmt::format(R"(
+  TestKernel kernel(volta, fmt::format(R"(
     mov.u32 %r7, 0;
   again:
     {}
@@ -95,9 +97,9 @@ Ending ending_of_wait(std::string_view body) {
     setp.eq.u32 %p0, %old, 0;
     @%p0 bra again;
   done:)",
-                                 body));
-  bench.options.instruction_budget = 2'000'000;
-  return bench.run().ending();
+                                       body));
+  kernel.options.instruction_budget = 2'000'000;
+  return kernel.run().ending();
 }
 
 TEST(Hangs, StateThatOnlyDecidesHowToSleepDoesNotHideOne) {
@@ -127,22 +129,24 @@ TEST(Hangs, ADelayLoopNeitherHidesOneNorIsOne) {
   for (const std::string_view delay : {counted_delay, clocked_delay}) {
     EXPECT_EQ(ending_of_wait(delay), Ending::hang) << delay;
     const std::string call = spin_lock("membar.gl;", delay);
-    EXPECT_EQ(endings_of(Bench(pascal, call, {.threads = 8}).sample(1)), Endings{Ending::hang});
-    EXPECT_EQ(cells_of(Bench(volta, call, {.threads = 8}).sample(1)), Cells{8});
+    EXPECT_EQ(endings_of(TestKernel(pascal, call, {.threads = 8}).sample(1)),
+              Endings{Ending::hang});
+    EXPECT_EQ(cells_of(TestKernel(volta, call, {.threads = 8}).sample(1)), Cells{8});
   }
   for (const auto* tick : {"add.u32 %r0, %r0, 1;", "mov.u32 %r0, %clock;"}) {
     const std::string call = fmt::format(
         "mov.u32 %r0, 0; delay: {} setp.lt.u32 %p0, %r0, 3000000; @%p0 bra delay;", tick);
-    EXPECT_EQ(Bench(volta, call).run().ending(), Ending::completed) << tick;
+    EXPECT_EQ(TestKernel(volta, call).run().ending(), Ending::completed) << tick;
   }
-  EXPECT_EQ(Bench(volta, "stay: setp.eq.u32 %p0, %value, 1; @%p0 bra stay;", {256}).run().ending(),
-            Ending::hang);
+  EXPECT_EQ(
+      TestKernel(volta, "stay: setp.eq.u32 %p0, %value, 1; @%p0 bra stay;", {256}).run().ending(),
+      Ending::hang);
 }
 
 TEST(Hangs, AreFoundInLoopsThatWriteOrTouchNothing) {
   EXPECT_EQ(ending_of_wait("atom.global.xor.b32 %r0, [lock], 1;"), Ending::hang);
   EXPECT_EQ(ending_of_wait("bra.uni again;"), Ending::hang);
-  EXPECT_EQ(endings_of(Bench(volta, "again: bar.sync 0; bra.uni again;", {40}).sample(1)),
+  EXPECT_EQ(endings_of(TestKernel(volta, "again: bar.sync 0; bra.uni again;", {40}).sample(1)),
             Endings{Ending::hang});
 }
 
@@ -179,9 +183,9 @@ TEST(Hangs, ALivelockThatNeedsPerfectRegularityIsNone) {
     atom.global.add.u32 %r0, [lock], -1;)",
                                        plain_add);
   for (const std::uint32_t threads : {2, 3, 24}) {
-    EXPECT_EQ(cells_of(Bench(volta, call, {threads}).sample(4)), Cells{threads});
+    EXPECT_EQ(cells_of(TestKernel(volta, call, {threads}).sample(4)), Cells{threads});
   }
-  Bench pair(volta, call, {.threads = 2});
+  TestKernel pair(volta, call, {.threads = 2});
   std::vector<std::uint32_t> alternating(10'000);
   for (std::size_t step = 0; step < alternating.size(); ++step) alternating[step] = step % 2;
   EXPECT_EQ(pair.run(*replay_scheduler(alternating)).ending(), Ending::completed);

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "ir/evaluate.h"
-#include "sim/dice.h"
 #include "sim/interpreter.h"
-#include "sim/tests/bench.h"
+#include "sim/random.h"
+#include "sim/tests/test_kernel.h"
 
 namespace atomcheck::sim::testing {
 namespace {
@@ -29,8 +29,8 @@ TEST(Interpreter, AgreesWithEvaluateOnEveryIntegerPrimitive) {
   program.code.push_back({ir::Exit{}});
   const Code code(program);
   std::vector<std::uint64_t> registers(code.slots);
-  Dice dice(1);
-  const auto draw = [&] { return dice.below(2) == 0 ? dice.bits() : dice.below(140) - 70ULL; };
+  Random rng(1);
+  const auto draw = [&] { return rng.below(2) == 0 ? rng.bits() : rng.below(140) - 70ULL; };
 
   for (ir::Label label = 0; label + 1 < program.code.size(); ++label) {
     const Op& op = code.ops[label];
@@ -49,7 +49,7 @@ TEST(Interpreter, AgreesWithEvaluateOnEveryIntegerPrimitive) {
 class InEachSpace : public ::testing::TestWithParam<Space> {
  protected:
   static Observed run(std::string_view call, Shape shape = {}) {
-    return Bench(volta, call, shape, GetParam()).run();
+    return TestKernel(volta, call, shape, GetParam()).run();
   }
 };
 
@@ -89,7 +89,7 @@ TEST_P(InEachSpace, MisalignmentOutranksBounds) {
 }
 
 TEST(Memory, VariablesAndLocalMemoryAreBoundedToTheByte) {
-  const auto ending = [](std::string_view call) { return Bench(volta, call).run().ending(); };
+  const auto ending = [](std::string_view call) { return TestKernel(volta, call).run().ending(); };
   for (const auto* last : {"global.u8 %old, [seven+3]", "shared.u8 %old, [scratch+3]",
                            "local.u8 %old, [stack+7]", "shared.u8 %old, [dynamic+1023]"}) {
     EXPECT_EQ(ending(fmt::format("ld.{};", last)), Ending::completed) << last;
@@ -101,28 +101,30 @@ TEST(Memory, VariablesAndLocalMemoryAreBoundedToTheByte) {
 }
 
 TEST(Memory, AnAccessInTheWrongSpaceFaults) {
-  const Observed global = Bench(volta, "ld.global.u32 %old, [%cell];", {}, Space::shared).run();
+  const Observed global =
+      TestKernel(volta, "ld.global.u32 %old, [%cell];", {}, Space::shared).run();
   EXPECT_EQ(global.ending(), Ending::out_of_bounds);
   EXPECT_THAT(global.history.detail, HasSubstr("a pointer to shared memory"));
-  EXPECT_EQ(Bench(volta, "cvta.local.u64 %d0, stack; atom.add.u32 %old, [%d0], 1;").run().ending(),
-            Ending::trap);
+  EXPECT_EQ(
+      TestKernel(volta, "cvta.local.u64 %d0, stack; atom.add.u32 %old, [%d0], 1;").run().ending(),
+      Ending::trap);
 }
 
 TEST(Memory, EveryRunStartsFromGarbageAndInitialValues) {
   for (const auto* read : {"atom.shared.exch.b32 %old, [scratch], 0;",
                            "ld.local.u32 %old, [stack]; st.local.u32 [stack], 0;",
                            "mov.u32 %old, %r5; mov.u32 %r5, 0;"}) {
-    EXPECT_EQ(returns_of(Bench(volta, read).sample(1)), Returns{{0xcdcdcdcd}}) << read;
+    EXPECT_EQ(returns_of(TestKernel(volta, read).sample(1)), Returns{{0xcdcdcdcd}}) << read;
   }
-  EXPECT_EQ(returns_of(Bench(volta, "atom.global.add.u32 %old, [seven], 1;").sample(1)),
+  EXPECT_EQ(returns_of(TestKernel(volta, "atom.global.add.u32 %old, [seven], 1;").sample(1)),
             Returns{{7}});
 }
 
 // Thread 0 stores 1 and then 2. Thread 1 waits for that, does `between`, and reads the cell.
 Returns reads_after(std::string_view between, Shape shape = {.threads = 2},
                     Space space = Space::global, bool stale_loads = true) {
-  Bench bench(volta,
-              fmt::format(R"(
+  TestKernel kernel(volta,
+                    fmt::format(R"(
     or.b32 %r0, %thread, %block;
     setp.ne.u32 %p0, %r0, 0;
     mov.u32 %old, 0;
@@ -136,10 +138,10 @@ Returns reads_after(std::string_view between, Shape shape = {.threads = 2},
     @%p1 bra wait;
     {}
     ld.u32 %old, [%cell];)",
-                          between),
-              shape, space);
-  bench.options.stale_loads = stale_loads;
-  return returns_of(bench.explore());
+                                between),
+                    shape, space);
+  kernel.options.stale_loads = stale_loads;
+  return returns_of(kernel.explore());
 }
 
 const Returns any_version{{2, 0}, {2, 1}, {2, 2}};
@@ -169,8 +171,8 @@ TEST(Staleness, NothingOfBlockScopeCoversAnotherBlock) {
 }
 
 TEST(Staleness, ALockNeedsItsFences) {
-  EXPECT_EQ(cells_of(Bench(volta, spin_lock(), {.blocks = 2}).explore()), Cells{2});
-  EXPECT_EQ(cells_of(Bench(volta, spin_lock(""), {.blocks = 2}).explore()), (Cells{1, 2}));
+  EXPECT_EQ(cells_of(TestKernel(volta, spin_lock(), {.blocks = 2}).explore()), Cells{2});
+  EXPECT_EQ(cells_of(TestKernel(volta, spin_lock(""), {.blocks = 2}).explore()), (Cells{1, 2}));
 }
 
 // The cell after two volatile adds under a lock, with `release` before the unlock.
@@ -188,7 +190,7 @@ Cells locked_adds(std::string_view release, Shape shape = {.blocks = 2},
     {}
     atom.global.exch.b32 %r0, [lock], 0;)",
                                        release);
-  return cells_of(Bench(volta, call, shape, space).explore());
+  return cells_of(TestKernel(volta, call, shape, space).explore());
 }
 
 TEST(StoreInFlight, AnotherBlockMayMissItUntilADeviceFence) {
@@ -217,8 +219,8 @@ TEST(Scope, ABlockScopeAtomicIsAtomicOnlyWithinItsBlock) {
   const std::string in_block_0 =
       fmt::format("setp.eq.u32 %p0, %block, 0; @%p0 {} @!%p0 ld.volatile.u32 %old, [%cell];", add);
   for (const unsigned target : {pascal, volta}) {
-    EXPECT_EQ(cells_of(Bench(target, add, {.blocks = 2}).explore()), (Cells{1, 2}));
-    EXPECT_EQ(cells_of(Bench(target, in_block_0, {.threads = 70, .blocks = 2}).sample(10)),
+    EXPECT_EQ(cells_of(TestKernel(target, add, {.blocks = 2}).explore()), (Cells{1, 2}));
+    EXPECT_EQ(cells_of(TestKernel(target, in_block_0, {.threads = 70, .blocks = 2}).sample(10)),
               Cells{70});
   }
 }

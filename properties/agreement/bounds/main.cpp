@@ -11,11 +11,11 @@
 #include <cstring>
 #include <limits>
 
-#include "campaign/simulation.h"
-#include "codec/manifest_file.h"
+#include "engine/simulation.h"
 #include "gpu/worker/driver.h"
 #include "launch/abi.h"
 #include "launch/pack.h"
+#include "manifest/manifest_file.h"
 #include "ptx/module.h"
 
 namespace atomcheck::agreement {
@@ -35,7 +35,7 @@ class SanitizedGpu {
     ATOMCHECK_CALL(cuMemAlloc, &arena_, arena_bytes);
   }
 
-  void load(const subject::Kernel& kernel) {
+  void load(const probe::Kernel& kernel) {
     CUmodule module = nullptr;
     CUdeviceptr deadline = 0;
     ATOMCHECK_CALL(cuModuleLoadData, &module, ptx::Module(kernel.ptx).with_deadline().text.c_str());
@@ -84,9 +84,9 @@ struct Counts {
   unsigned differences = 0;
 };
 
-void compare_kernel(const campaign::Target& target, const subject::Kernel& kernel,
-                    SanitizedGpu& gpu, Counts& counts) {
-  campaign::Simulation simulation(target, kernel);
+void compare_kernel(const engine::Target& target, const probe::Kernel& kernel, SanitizedGpu& gpu,
+                    Counts& counts) {
+  engine::Simulation simulation(target, kernel);
   gpu.load(kernel);
   for (std::uint32_t count = 1; count <= most_elements; ++count) {
     for (std::uint32_t index = 0; index < count; ++index) {
@@ -107,16 +107,16 @@ void compare_kernel(const campaign::Target& target, const subject::Kernel& kerne
   }
 }
 
-Counts compare_specimen(const std::filesystem::path& file, const campaign::Options& options,
+Counts compare_specimen(const std::filesystem::path& file, const engine::Options& options,
                         SanitizedGpu& gpu) {
   Report report;
-  const subject::Compiler compiler = campaign::make_compiler(options);
+  const compile::Compiler compiler = engine::make_compiler(options);
   const auto requests =
-      campaign::requests_for(codec::read_annotated_header(file), options, compiler, report);
+      engine::requests_for(manifest::read_annotated_header(file), options, compiler, report);
   Counts counts;
-  for (const campaign::Target& target :
-       campaign::targets_of(requests, compiler.compile(requests, subject::Purpose::campaign))) {
-    for (const subject::Kernel& kernel : target.probe.kernels) {
+  for (const engine::Target& target :
+       engine::targets_of(requests, compiler.compile(requests, probe::Purpose::campaign))) {
+    for (const probe::Kernel& kernel : target.probe.kernels) {
       if (kernel.space == Space::global) compare_kernel(target, kernel, gpu, counts);
     }
   }
@@ -125,7 +125,7 @@ Counts compare_specimen(const std::filesystem::path& file, const campaign::Optio
 
 bool compare_all(std::span<char*> arguments) {
   if (arguments.size() < 2) throw std::runtime_error("give a prebuilt folder, then specimens");
-  const campaign::Options options{.compiler = {.prebuilt = arguments.front()}};
+  const engine::Options options{.compiler = {.prebuilt = arguments.front()}};
   SanitizedGpu gpu;
   bool agree = true;
   for (const char* file : arguments.subspan(1)) {

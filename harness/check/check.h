@@ -1,0 +1,19 @@
+// The main job: learn, generate, run, judge, shrink, save.
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "engine/options.h"
+#include "model/report.h"
+
+namespace atomcheck::check {
+
+// Throws UserError if there is no compiler, or no GPU when one is demanded.
+Report check(std::span<const Subject> subjects, const engine::Options& options);
+
+// Only compiles: a result passes if its subject does. With a folder, also stores the probes there.
+Report compile(std::span<const Subject> subjects, const engine::Options& options,
+               const std::filesystem::path& prebuilt = {});
+
+}  // namespace atomcheck::check

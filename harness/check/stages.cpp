@@ -1,0 +1,110 @@
+#include "check/stages.h"
+
+#include <algorithm>
+
+#include "generate/cases.h"
+#include "support/hash.h"
+
+namespace atomcheck::check {
+namespace {
+
+using generate::Contention;
+
+// A contended case costs about as much as a hundred single calls.
+constexpr std::uint64_t cases_per_contended = 25;
+constexpr std::uint64_t solos_per_batch = 4096;
+constexpr std::uint64_t contended_per_batch = 256;
+constexpr std::uint32_t smallest_large_history = 1 << 14;
+
+enum Stage : std::uint8_t { specials, solos, races, contended, large };
+
+class Stages {
+ public:
+  Stages(engine::Runner& runner, triage::Triager& triager, results::ResultBuilder& builder,
+         std::uint64_t seed)
+      : runner_(runner),
+        triager_(triager),
+        builder_(builder),
+        domain_(runner.domain()),
+        seed_(mix(seed, static_cast<std::uint64_t>(domain_.space))) {}
+
+  void run_specials() { triager_.learn(generate::special_solos(domain_, mix(seed_, specials))); }
+
+  void run_races(unsigned schedules) {
+    if (is_stuck(runner_, builder_)) return;
+    const std::uint64_t seed = mix(seed_, races);
+    triager_.explore(generate::special_races(domain_, seed), seed, schedules);
+  }
+
+  // The classes take turns, so that each gets its share however few cases there are.
+  void run_random(Stage stage, std::uint64_t count, const std::vector<Contention>& classes,
+                  const std::function<void(std::uint64_t)>& on_cases) {
+    const std::uint64_t per_batch = stage == solos ? solos_per_batch : contended_per_batch;
+    for (std::uint64_t first = 0; first < count; first += per_batch) {
+      const std::uint64_t last = std::min(first + per_batch, count);
+      std::vector<Case> batch;
+      for (std::uint64_t index = first; index < last && !is_stuck(runner_, builder_); ++index) {
+        batch.push_back(generate::draw(domain_, classes[index % classes.size()],
+                                       mix(mix(seed_, stage), index)));
+      }
+      triager_.run(batch, mix(seed_, first));
+      on_cases(last - first);
+    }
+  }
+
+  // Grows step by step, and stops where a slow subject would only run into the engine's limits.
+  void run_large(std::uint32_t history_calls, unsigned histories) {
+    if (history_calls == 0) return;
+    std::vector<std::uint32_t> sizes(histories, history_calls);
+    for (std::uint32_t size = history_calls / 4; size >= smallest_large_history; size /= 4) {
+      sizes.insert(sizes.begin(), 2, size);
+    }
+    for (std::size_t step = 0; step < sizes.size(); ++step) {
+      const bool grows = step == 0 || sizes[step] > sizes[step - 1];
+      if (builder_.has_fault() || builder_.is_inconclusive() || (grows && !runner_.can_go_larger()))
+        return;
+      const std::uint64_t seed = mix(mix(seed_, large), step);
+      const Case input = generate::draw_large(domain_, sizes[step], seed);
+      triager_.run({&input, 1}, seed);
+    }
+  }
+
+ private:
+  engine::Runner& runner_;
+  triage::Triager& triager_;
+  results::ResultBuilder& builder_;
+  const generate::Domain& domain_;
+  std::uint64_t seed_;
+};
+
+}  // namespace
+
+bool is_stuck(const engine::Runner& runner, const results::ResultBuilder& builder) {
+  return builder.is_inconclusive() && !runner.can_go_larger();
+}
+
+void try_unusual_blocks(const engine::Runner& runner, triage::Triager& triager,
+                        const results::ResultBuilder& builder, std::uint64_t seed) {
+  if (runner.engine() != Engine::sim || builder.has_fault() || is_stuck(runner, builder)) return;
+  triager.run(generate::unusual_blocks(runner.domain(), seed), seed);
+}
+
+void run_stages(engine::Runner& runner, triage::Triager& triager, results::ResultBuilder& builder,
+                const Budget& budget, std::uint64_t seed,
+                const std::function<void(std::uint64_t)>& on_cases) {
+  const std::vector<Contention> classes = generate::contended_classes(runner.domain());
+  const std::uint64_t contended_cases =
+      std::max<std::uint64_t>(budget.cases / cases_per_contended,
+                              std::min<std::uint64_t>(budget.cases / 2, 4 * classes.size()));
+  builder.expect_classes(runner.domain());
+
+  Stages stages(runner, triager, builder, seed);
+  stages.run_specials();
+  stages.run_random(solos, budget.cases - contended_cases, {Contention::alone}, on_cases);
+  stages.run_races(budget.schedules);
+  stages.run_random(contended, contended_cases, classes, on_cases);
+  try_unusual_blocks(runner, triager, builder, seed);
+  stages.run_large(budget.history_calls, budget.histories);
+}
+
+}  // namespace atomcheck::check

@@ -1,0 +1,87 @@
+#include "compile/probe_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "compile/missing_return.h"
+#include "probe/inspection.h"
+#include "ptx/module.h"
+
+namespace atomcheck::compile {
+namespace {
+
+// ptxas refused the batch, which may be for another subject's sake.
+std::string own_refusal(const Toolchain& tools, const Arch& arch, const probe::Probe& probe,
+                        std::span<const ir::Program> programs) {
+  for (std::size_t index = 0; index < programs.size(); ++index) {
+    const std::string refusal = assemble(tools, arch, probe.kernels[index].ptx);
+    if (refusal.empty()) continue;
+    std::vector<std::string> sources;
+    for (const ir::Origin& origin : programs[index].origins) {
+      sources.push_back(probe::source_of(probe, origin));
+    }
+    return explain_refusal(refusal, programs[index], sources, arch);
+  }
+  return "";
+}
+
+void judge_returns(probe::Probe& probe, std::span<const MissingReturn> missing,
+                   std::span<const ir::Program> programs, const Subject& subject) {
+  for (const MissingReturn& function : missing) {
+    if (!function.is_used(programs, subject.call)) continue;
+    const std::string problem = probe::in_users_words(function.describe(), subject);
+    if (!function.looks_unreachable && !probe::discards_result(subject)) {
+      probe = {.error = problem + std::string(missing_return_advice)};
+      return;
+    }
+    if (std::ranges::count(probe.warnings, problem) == 0) probe.warnings.push_back(problem);
+  }
+}
+
+void add_warnings(probe::Probe& probe, std::span<const ir::Program> programs,
+                  const Subject& subject, const BuiltBatch& built) {
+  for (const std::string& name : built.prelude.renamed) {
+    probe.warnings.push_back(
+        fmt::format("{} redefines the built-in {}, so it was compiled with that name #defined to "
+                    "another; as it stands it does not compile for this target",
+                    subject.header.filename().string(), name));
+  }
+  const std::string doubt = probe::doubt_about_atomics(probe, programs, subject, built.files);
+  if (!doubt.empty()) probe.warnings.push_back(doubt);
+  if (!built.build.cache_problem.empty()) probe.warnings.push_back(built.build.cache_problem);
+}
+
+}  // namespace
+
+std::vector<Compiled> read_probes(const Toolchain& tools, const BuiltBatch& built,
+                                  const std::vector<const Subject*>& subjects, const Arch& arch) {
+  const ptx::Module module(built.build.ptx);
+  const std::vector<MissingReturn> missing =
+      missing_returns(built.diagnostics, built.build.preprocessed);
+
+  std::vector<Compiled> results;
+  for (const Subject* subject : subjects) {
+    const std::size_t position = results.size();
+    Compiled& result = results.emplace_back();
+    result.is_void = module.initial_value(probe::void_flag_name(position)) != 0;
+    probe::Probe& probe = result.probe;
+    probe.toolchain_directories = built.files.toolchain_directories;
+    for (const Space space : subject->spaces) {
+      const std::string entry = probe::entry_name(space, position);
+      probe.kernels.push_back({space, entry, module.extract({entry})});
+    }
+
+    const std::vector<ir::Program> programs = probe::programs_of(probe);
+    if (!built.build.refusal.empty()) {
+      const std::string error = own_refusal(tools, arch, probe, programs);
+      if (!error.empty()) probe = {.error = error};
+    }
+    if (probe.error.empty()) probe::describe_probe(probe, programs, *subject, result.is_void);
+    if (probe.error.empty()) judge_returns(probe, missing, programs, *subject);
+    if (probe.error.empty()) add_warnings(probe, programs, *subject, built);
+  }
+  return results;
+}
+
+}  // namespace atomcheck::compile

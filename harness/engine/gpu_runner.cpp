@@ -1,0 +1,252 @@
+#include "engine/gpu_runner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "generate/candidates.h"
+#include "generate/shapes.h"
+#include "launch/pack.h"
+
+namespace atomcheck::engine {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr gpu::Duration first_deadline = 250ms;
+constexpr gpu::Duration deadline_once_hung = 30ms;
+constexpr std::size_t most_calls_per_launch = 1 << 18;
+constexpr std::uint32_t most_screened_threads = 1 << 14;
+constexpr std::uint64_t effort_per_launch = 100'000;
+
+// Launches that may fail before the runner gives up; enough to bisect the largest batch twice.
+constexpr unsigned most_setbacks = 30;
+
+bool ends_the_launch(Ending ending) {
+  return ending != Ending::completed && ending != Ending::inconclusive;
+}
+
+// The cases with a block in which some loop met the deadline, and the others.
+std::pair<std::vector<const Case*>, std::vector<const Case*>> split_late(
+    std::span<const Case* const> batch, const launch::Image& image,
+    const std::vector<std::uint32_t>& expired) {
+  std::vector<const Case*> late;
+  std::vector<const Case*> others;
+  for (std::size_t index = 0; index < batch.size(); ++index) {
+    const launch::Allocation& allocation = image.allocations[index];
+    bool is_late = false;
+    for (std::uint32_t block = 0; block < allocation.blocks; ++block) {
+      is_late |= expired[(allocation.first_block + block) % expired.size()] != 0;
+    }
+    (is_late ? late : others).push_back(batch[index]);
+  }
+  return {late, others};
+}
+
+}  // namespace
+
+GpuRunner::GpuRunner(gpu::Device& device, Simulation& simulation, KindSet simulated)
+    : device_(device),
+      simulation_(simulation),
+      domain_(generate::on_hardware(simulation.domain())),
+      untouched_{simulation.kernel().entry, simulation.kernel().ptx},
+      deadline_(first_deadline),
+      longest_deadline_(device.info().has_watchdog ? 1s : 4s),
+      may_be_stale_(simulated.contains(Kind::stale_read) &&
+                    !simulated.contains(Kind::lost_update) &&
+                    !simulated.contains(Kind::not_linearizable)),
+      may_hang_(simulated.contains(Kind::hang)),
+      screens_(may_hang_ || simulated.contains(Kind::misaligned) ||
+               simulated.contains(Kind::out_of_bounds) || simulated.contains(Kind::trap)) {
+  ptx::Deadlined deadlined = ptx::Module(untouched_.ptx).with_deadline();
+  deadlined_ = {untouched_.entry, std::move(deadlined.text)};
+  loops_ = std::move(deadlined.loops);
+}
+
+void GpuRunner::run(std::span<const Case> cases, std::uint64_t /*seed*/, const Observer& observe) {
+  explore(cases, 0, 1, observe);
+}
+
+// The hardware picks the schedules, so all there is to do is to give it several chances.
+void GpuRunner::explore(std::span<const Case> cases, std::uint64_t /*seed*/, unsigned runs,
+                        const Observer& observe) {
+  std::vector<const Case*> pointers;
+  for (const Case& input : cases) pointers.push_back(&input);
+  std::set<const Case*> settled;
+  const Observer unless_settled = [&](const Case& input, Trial& trial) {
+    if (!settled.contains(&input) && observe(input, trial)) settled.insert(&input);
+    return false;
+  };
+  const unsigned passes = cases.size() == 1 ? runs : std::min(runs, 4U);
+  for (unsigned pass = 0; pass < passes && !pointers.empty(); ++pass) {
+    run_all(pointers, unless_settled);
+    std::erase_if(pointers, [&](const Case* input) { return settled.contains(input); });
+  }
+}
+
+bool GpuRunner::can_go_larger() const {
+  // Retrying grows with the square of the size.
+  return !stopped() && !may_hang_ && 32 * last_elapsed_ < longest_deadline_;
+}
+
+void GpuRunner::run_all(std::vector<const Case*> cases, const Observer& observe) {
+  const auto is_unusual = [&](const Case* input) {
+    return generate::is_unusual_block(domain_, input->threads_per_block);
+  };
+  if (screens_ || std::ranges::any_of(cases, is_unusual)) screen(cases, observe);
+  std::ranges::stable_sort(cases, {}, &Case::threads_per_block);
+
+  for (auto first = cases.begin(); first != cases.end();) {
+    std::size_t calls = 0;
+    std::size_t blocks = 0;
+    const auto last = std::find_if(first, cases.end(), [&](const Case* input) {
+      const bool is_first = calls == 0;
+      calls += input->calls.size();
+      blocks += input->blocks;
+      return !is_first && (input->threads_per_block != (*first)->threads_per_block ||
+                           calls > calls_per_launch_ || blocks > ptx::expiry_slots);
+    });
+    run_batch({first, last}, observe);
+    // Cases share the subject's locks, if it has any, so launches grow only while they stay quick.
+    if (40 * last_elapsed_ < first_deadline) {
+      calls_per_launch_ = std::min(2 * calls_per_launch_, most_calls_per_launch);
+    }
+    first = last;
+  }
+}
+
+// Takes out the cases that would end a launch, and runs each alone until the GPU has shown that
+// ending. One that deadlocks is never launched: no deadline could get it out.
+void GpuRunner::screen(std::vector<const Case*>& cases, const Observer& observe) {
+  std::erase_if(cases, [&](const Case* input) {
+    if (stopped() || input->blocks * input->threads_per_block > most_screened_threads)
+      return may_hang_;
+    Trial simulated;
+    simulation_.run({input, 1}, effort_++, [&](const Case&, Trial& trial) {
+      simulated = std::move(trial);
+      return true;
+    });
+    if (!ends_the_launch(simulated.history.ending)) return false;
+    if (simulated.deadlocked) {
+      report(*input, Ending::inconclusive,
+             "not launched, since no deadline can end the deadlock that the simulator shows",
+             observe);
+    } else if (!seen_.contains(simulated.history.ending)) {
+      run_batch({&input, 1}, observe);
+    }
+    return true;
+  });
+}
+
+gpu::Launch GpuRunner::launch(const gpu::Kernel& kernel, const launch::Image& image,
+                              const gpu::Limits& limits) {
+  gpu::Launch launched = device_.run(kernel, image, limits);
+  effort_ += effort_per_launch + image.arena.size();
+  last_elapsed_ = launched.elapsed;
+  return launched;
+}
+
+void GpuRunner::run_batch(Batch batch, const Observer& observe) {
+  if (stopped() || batch.empty()) return;
+  if (setbacks_ > most_setbacks) {
+    report(*batch[0], Ending::inconclusive, "too many launches failed to go on", observe);
+    return;
+  }
+  const launch::Image image = launch::pack(batch, launch::Clock::tickets);
+  // Judging is what takes the time in a large history, and the untouched code is what counts.
+  const bool is_large = batch.size() == 1 && batch[0]->calls.size() > most_simulated_calls;
+  const bool judges_both = may_hang_ || !is_large;
+  const gpu::Launch guarded =
+      launch(deadlined_, image, {.deadline = deadline_, .keeps_arena = judges_both});
+  if (!guarded.expired.empty()) {
+    handle_expiry(batch, image, guarded, observe);
+    return;
+  }
+  const bool completed = guarded.outcome.ending == Ending::completed;
+  if (judges_both || !completed) deliver(batch, image, guarded, observe);
+  if (completed && !may_hang_ && !stopped())
+    deliver(batch, image, launch(untouched_, image, {}), observe);
+}
+
+void GpuRunner::deliver(Batch batch, const launch::Image& image, const gpu::Launch& launched,
+                        const Observer& observe) {
+  const launch::Outcome& outcome = launched.outcome;
+  if (outcome.ending == Ending::completed) {
+    std::vector<History> histories = launch::unpack(batch, image, outcome);
+    for (std::size_t index = 0; index < batch.size(); ++index) {
+      Trial trial{.history = std::move(histories[index]), .may_be_stale = may_be_stale_};
+      observe(*batch[index], trial);
+    }
+    return;
+  }
+  ++setbacks_;
+  if (batch.size() > 1 && ends_the_launch(outcome.ending)) {
+    bisect(batch, observe);
+    if (seen_.contains(outcome.ending) || stopped()) return;
+    report(*batch[0], Ending::inconclusive, outcome.detail + ", but no single case does so again",
+           observe);
+  } else {
+    report(*batch[0], outcome.ending, outcome.detail, observe);
+  }
+}
+
+void GpuRunner::bisect(Batch batch, const Observer& observe) {
+  run_batch(batch.first(batch.size() / 2), observe);
+  run_batch(batch.subspan(batch.size() / 2), observe);
+}
+
+// What ran in a launch that met its deadline is thrown away.
+void GpuRunner::handle_expiry(Batch batch, const launch::Image& image, const gpu::Launch& launched,
+                              const Observer& observe) {
+  const auto [late, others] = split_late(batch, image, launched.expired);
+  if (seen_.contains(Ending::hang)) {
+    run_batch(others, observe);
+    return;
+  }
+  const std::uint32_t loop = *std::ranges::find_if(launched.expired, std::identity()) - 1;
+  const std::string what =
+      fmt::format("the loop at {} was still running after {} ms",
+                  probe::source_of(simulation_.target().probe, loops_.at(loop)), deadline_ / 1ms);
+
+  const auto suspects = std::span(late).first(std::min<std::size_t>(late.size(), 8));
+  const auto hung =
+      std::ranges::find_if(suspects, [&](const Case* input) { return simulator_hangs(*input); });
+  if (hung != suspects.end()) {
+    may_hang_ = screens_ = true;
+    deadline_ = deadline_once_hung;
+    report(**hung, Ending::hang, what + ", and the simulator confirms that it never ends", observe);
+    run_batch(others, observe);
+  } else if (batch.size() > 1) {
+    ++setbacks_;
+    calls_per_launch_ = std::max<std::size_t>(calls_per_launch_ / 4, 1);
+    bisect(batch, observe);
+  } else if (deadline_ < longest_deadline_) {
+    deadline_ = longest_deadline_;
+    run_batch(batch, observe);
+  } else {
+    report(*batch[0], Ending::inconclusive, what + ", but the simulator shows no hang", observe);
+  }
+}
+
+bool GpuRunner::simulator_hangs(const Case& input) {
+  const Case part = input.calls.size() <= most_simulated_calls
+                        ? input
+                        : generate::with_only(input, domain_, [&](std::size_t call) {
+                            return call < most_simulated_calls;
+                          });
+  bool hangs = false;
+  simulation_.explore({&part, 1}, 0, 200, [&](const Case&, const Trial& trial) {
+    return hangs = trial.history.ending == Ending::hang;
+  });
+  return hangs;
+}
+
+void GpuRunner::report(const Case& input, Ending ending, std::string detail,
+                       const Observer& observe) {
+  seen_.insert(ending);
+  if (ending == Ending::inconclusive && !stopped()) stop_reason_ = detail;
+  Trial trial{.history = {ending, std::move(detail)}};
+  observe(input, trial);
+}
+
+}  // namespace atomcheck::engine

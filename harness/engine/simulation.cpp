@@ -1,0 +1,191 @@
+#include "engine/simulation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "launch/pack.h"
+#include "ptx/module.h"
+#include "support/hash.h"
+
+namespace atomcheck::engine {
+namespace {
+
+// What packing, judging and the rest cost, for each run and for each slot.
+constexpr std::uint64_t effort_per_run = 400;
+constexpr std::uint64_t bytes_per_effort = 16;
+
+// No case with more calls has few enough schedules to walk through.
+constexpr std::size_t most_explored_calls = 4;
+
+// An exploration stops early if its runs take more than this on average.
+constexpr std::uint64_t effort_per_explored_run = 4'000;
+
+// Enough for every call to wait on a lock behind all the other threads.
+std::uint64_t instruction_budget(const Case& input) {
+  return 100'000'000 + 20'000 * input.calls.size();
+}
+
+// A fault that needs one magic value is most likely to need one that the code compares with.
+std::vector<Bits> compared_constants(const ir::Program& program) {
+  std::vector<Bits> constants;
+  for (const ir::Instruction& instruction : program.code) {
+    const auto* compute = std::get_if<ir::Compute>(&instruction.action);
+    if (compute == nullptr || compute->primitive < ir::Primitive::min ||
+        compute->primitive > ir::Primitive::less_equal) {
+      continue;
+    }
+    for (const ir::Operand& operand : {compute->a, compute->b}) {
+      if (operand.source == ir::no_register && operand.constant > 3) {
+        constants.push_back(operand.constant);
+      }
+    }
+  }
+  std::ranges::sort(constants);
+  constants.erase(std::ranges::unique(constants).begin(), constants.end());
+  return constants;
+}
+
+bool has_a_victim(const Case& input) {
+  return input.calls.size() > 16 && input.calls[0].thread != input.calls[1].thread &&
+         input.calls[1].thread == input.calls[16].thread;
+}
+
+std::unique_ptr<sim::Scheduler> any_scheduler(const Case& input, std::uint64_t seed) {
+  const std::uint64_t roll = mix(seed, 0) % 8;
+  if (roll == 0 || (roll > 1 && has_a_victim(input))) {
+    return sim::starving_scheduler(seed, roll == 7 ? 1 + mix(seed, 2) % 3 : 0);
+  }
+  if (roll < 5) return sim::random_scheduler(seed);
+  const auto steps = static_cast<std::uint32_t>(4 * input.calls.size());
+  return sim::pct_scheduler(seed, static_cast<unsigned>(roll - 3), steps);
+}
+
+}  // namespace
+
+Simulation::Packed::Packed(const Case& source)
+    : input(&source), image(launch::pack({&input, 1}, launch::Clock::engine)) {}
+
+Simulation::Simulation(const Target& target, const probe::Kernel& kernel)
+    : target_(target),
+      kernel_(kernel),
+      program_(std::make_shared<ir::Program>(ptx::Module(kernel.ptx).lower(kernel.entry))),
+      simulator_(program_),
+      domain_{.semantics = target.probe.semantics,
+              .space = kernel.space,
+              .block_size = target.subject.block_size,
+              .lock_step = target.arch.number < 70,
+              .has_witness = true,
+              .constants = compared_constants(*program_),
+              .takes_index = target.subject.call.find("{index}") != std::string::npos} {}
+
+const ir::Origin& Simulation::origin_of(ir::Label instruction) const {
+  return program_->origins[program_->code[instruction].origin];
+}
+
+Trial Simulation::run_once(const Packed& packed, sim::Scheduler& scheduler, bool stale_loads) {
+  const std::uint64_t budget = instruction_budget(*packed.input);
+  sim::Run run = simulator_.run(
+      packed.image, scheduler,
+      {.stale_loads = stale_loads, .outcomes = records_outcomes_, .instruction_budget = budget});
+  effort_ += run.instructions + effort_per_run + packed.image.arena.size() / bytes_per_effort;
+  can_go_larger_ = run.instructions < 30'000'000 + 2'000 * packed.input->calls.size();
+
+  Trial trial{
+      .history = std::move(launch::unpack({&packed.input, 1}, packed.image, run.outcome)[0]),
+      .may_be_stale = run.stale_loads > 0,
+      .schedule = std::move(run.choices),
+      .allowed_stale_loads = stale_loads,
+      .deadlocked = run.deadlocked,
+      .retries = run.retries,
+      .retry_depth = run.retry_depth,
+      .outcomes = std::move(run.outcomes)};
+  if (run.stopped_at) {
+    const std::string source = probe::source_of(target_.probe, origin_of(*run.stopped_at));
+    if (!source.empty()) trial.history.detail += fmt::format(" (at {})", source);
+  }
+  return trial;
+}
+
+Trial Simulation::run_at_random(const Packed& packed, std::uint64_t seed) {
+  return run_once(packed, *any_scheduler(*packed.input, seed), mix(seed, 1) % 2 == 0);
+}
+
+void Simulation::run(std::span<const Case> cases, std::uint64_t seed, const Observer& observe) {
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    Trial trial = run_at_random(Packed(cases[index]), mix(seed, index));
+    observe(cases[index], trial);
+    // The next would most likely spend its whole budget too.
+    if (!can_go_larger_ && trial.history.ending == Ending::inconclusive) return;
+  }
+}
+
+template <typename Walk>
+Simulation::Exploration Simulation::run_every_schedule(const Packed& packed, bool stale_loads,
+                                                       unsigned runs, const Observer& observe) {
+  const std::uint64_t limit = effort_ + runs * effort_per_explored_run;
+  Walk scheduler;
+  for (unsigned run = 0; run < runs && effort_ < limit; ++run) {
+    Trial trial = run_once(packed, scheduler, stale_loads);
+    if (observe(*packed.input, trial)) return Exploration::enough;
+    if (!scheduler.advance()) return Exploration::complete;
+  }
+  return Exploration::cut_short;
+}
+
+void Simulation::explore_one(const Case& input, std::uint64_t seed, unsigned runs,
+                             const Observer& observe) {
+  const Packed packed(input);
+  if (input.calls.size() <= most_explored_calls) {
+    // Fresh loads first, since they make the plainer counterexample.
+    Exploration state =
+        run_every_schedule<sim::DepthFirstScheduler>(packed, false, runs / 2 + 1, observe);
+    const bool may_go_stale = input.calls.size() > 1 && input.space == Space::global;
+    if (state == Exploration::complete && may_go_stale) {
+      state = run_every_schedule<sim::DepthFirstScheduler>(packed, true, runs / 2 + 1, observe);
+    }
+    if (state != Exploration::cut_short) return;
+  }
+  // A walk that is cut short has only varied the last steps, so spread the rest at random.
+  const std::uint64_t limit = effort_ + runs * effort_per_explored_run;
+  for (unsigned run = 0; run <= runs / 2 && (run < 2 || effort_ < limit); ++run) {
+    Trial trial = run_at_random(packed, mix(seed, run));
+    if (observe(input, trial)) return;
+  }
+}
+
+void Simulation::explore(std::span<const Case> cases, std::uint64_t seed, unsigned runs,
+                         const Observer& observe) {
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    explore_one(cases[index], mix(seed, index), runs, observe);
+  }
+}
+
+bool Simulation::walk_distinct_schedules(const Case& input, unsigned runs,
+                                         const Observer& observe) {
+  return run_every_schedule<sim::ReducingScheduler>(Packed(input), true, runs, observe) ==
+         Exploration::complete;
+}
+
+void Simulation::favour_values(std::span<const Bits> values) {
+  const Format format = domain_.semantics.format;
+  for (const Bits value : values) {
+    for (unsigned lane = 0; lane < lanes_of(format); ++lane) {
+      domain_.constants.push_back(lane_of(format, value, lane));
+    }
+  }
+}
+
+Trial Simulation::replay(const Case& input, const std::vector<std::uint32_t>& schedule,
+                         bool stale_loads) {
+  return run_once(Packed(input), *sim::replay_scheduler(schedule), stale_loads);
+}
+
+std::vector<sim::Event> Simulation::events_of(const Case& input, const Trial& trial) {
+  const sim::Options options{.stale_loads = trial.allowed_stale_loads,
+                             .trace = true,
+                             .instruction_budget = instruction_budget(input)};
+  return simulator_.run(Packed(input).image, *sim::replay_scheduler(trial.schedule), options).trace;
+}
+
+}  // namespace atomcheck::engine

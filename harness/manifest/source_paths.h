@@ -1,0 +1,21 @@
+// Finds the files that a subject names, and the targets among its flags.
+#pragma once
+
+#include <filesystem>
+
+#include "manifest/subject_spec.h"
+
+namespace atomcheck::manifest {
+
+// The `listed` targets, and those of -arch and -gencode. Throws UserError.
+std::vector<Arch> targets_among(const std::vector<std::string>& flags,
+                                const std::vector<std::string>& listed = {});
+
+// The flags with absolute paths and no targets. Throws UserError.
+std::vector<std::string> resolve_flags(const std::vector<std::string>& words,
+                                       const std::filesystem::path& base);
+
+// Sets the subject's header, includes, flags and archs. Throws UserError.
+void resolve_sources(const SubjectSpec& spec, const std::filesystem::path& base, Subject& subject);
+
+}  // namespace atomcheck::manifest

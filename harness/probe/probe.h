@@ -1,0 +1,43 @@
+// A probe: the small kernel that calls a subject, compiled to PTX for one target.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/program.h"
+#include "model/report.h"
+#include "model/subject.h"
+
+namespace atomcheck::probe {
+
+// A campaign's entries follow launch/abi.h. A proof's entries make one call, and take
+// (T* base, int index, int count, u64 value, u64 expected, u64* returned); in shared memory they
+// ignore `base`, and take a byte offset into the shared window as a seventh, u32, parameter.
+// A sweep's entries follow launch/sweep_abi.h.
+enum class Purpose : std::uint8_t { campaign, proof, sweep };
+
+struct Request {
+  Subject subject;
+  Arch arch;
+};
+
+struct Kernel {
+  Space space = Space::global;
+  std::string entry;
+  std::string ptx;  // a module with this entry alone
+};
+
+struct Probe {
+  std::string error;    // why it does not compile, and the way out; nothing else is set then
+  Semantics semantics;  // the subject's, with a void result detected
+  std::vector<Kernel> kernels;  // one for each of the subject's spaces
+  std::string ptx_hash;         // the same for the same code, wherever and with whatever compiled
+  std::vector<TestedInstruction> tested;
+  std::vector<std::string> warnings;
+  std::vector<std::string> toolchain_directories;  // source under these is not the user's
+};
+
+// "file:line" of the innermost frame that is the user's.
+std::string source_of(const Probe& probe, const ir::Origin& origin);
+
+}  // namespace atomcheck::probe

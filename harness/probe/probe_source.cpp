@@ -1,0 +1,189 @@
+#include "probe/probe_source.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "codec/nvcc_flags.h"
+#include "model/names.h"
+#include "probe/embedded.h"
+#include "support/text.h"
+
+namespace atomcheck::probe {
+namespace {
+
+constexpr std::string_view renamed_prefix = "atomcheck_renamed_";
+
+// 940 is the missing return, which the user's flags must not hide.
+constexpr std::string_view opening_text = R"(
+#pragma nv_diag_warning 940
+template <typename AtomcheckType> struct AtomcheckSame { typedef AtomcheckType atomcheck_type; };
+)";
+
+// These templates reach the built-in overloads under the new name. The header's own overload is no
+// template and converts its arguments alike, so it wins wherever it fits as well.
+constexpr std::string_view rename_text = R"(
+template <typename AtomcheckCell>
+__device__ __forceinline__ auto {prefix}{name}(AtomcheckCell* atomcheck_cell,
+    typename AtomcheckSame<AtomcheckCell>::atomcheck_type atomcheck_a)
+    -> decltype({name}(atomcheck_cell, atomcheck_a)) {{
+  return {name}(atomcheck_cell, atomcheck_a);
+}}
+template <typename AtomcheckCell>
+__device__ __forceinline__ auto {prefix}{name}(AtomcheckCell* atomcheck_cell,
+    typename AtomcheckSame<AtomcheckCell>::atomcheck_type atomcheck_a,
+    typename AtomcheckSame<AtomcheckCell>::atomcheck_type atomcheck_b)
+    -> decltype({name}(atomcheck_cell, atomcheck_a, atomcheck_b)) {{
+  return {name}(atomcheck_cell, atomcheck_a, atomcheck_b);
+}}
+#define {name} {prefix}{name}
+)";
+
+constexpr std::string_view subject_text = R"(
+using AtomcheckCell{n} = {type};
+static_assert(sizeof(AtomcheckCell{n}) == {bytes},
+    "the type's size is not the {bytes} byte(s) of {format}; choose another --type or --format");
+struct AtomcheckUser{n} {{
+  typedef AtomcheckCell{n} atomcheck_type;
+  enum {{ atomcheck_format = {kind} }};
+  static __device__ __forceinline__ auto atomcheck_invoke(
+      atomcheck_type* atomcheck_ptr, atomcheck_type* atomcheck_base, int atomcheck_index,
+      int atomcheck_count, atomcheck_type& atomcheck_value, atomcheck_type& atomcheck_expected)
+  ATOMCHECK_RETURNING({discard}(
+{call}
+  ))
+}};
+typedef AtomcheckSubjectOf<AtomcheckUser{n}> AtomcheckSubject{n};
+extern "C" {{ __device__ unsigned {void_flag} = AtomcheckSubject{n}::atomcheck_void; }}
+)";
+
+constexpr std::string_view campaign_entry_text = R"(
+extern "C" __global__ void __launch_bounds__(1024) {entry}(unsigned char* atomcheck_arena) {{
+  atomcheck_{body}_{space}<AtomcheckSubject{n}>(atomcheck_arena);
+}}
+)";
+
+constexpr std::string_view proof_entry_text = R"(
+extern "C" __global__ void __launch_bounds__(1024) {entry}(
+    unsigned char* atomcheck_base, int atomcheck_index, int atomcheck_count,
+    unsigned long long atomcheck_value, unsigned long long atomcheck_expected,
+    unsigned long long* atomcheck_returned{offset}) {{
+  atomcheck_call_once<AtomcheckSubject{n}>({base}, atomcheck_index, atomcheck_count,
+      atomcheck_value, atomcheck_expected, atomcheck_returned);
+}}
+)";
+
+std::string start_of(std::string_view file) {
+  return fmt::format("\n#line 1 \"{}{}\"\n", probe_folder, file);
+}
+
+// An #include knows no escapes, only its two kinds of bracket.
+std::string include_line(std::string_view path) {
+  const bool quoted = path.starts_with('/') && !contains(path, "\"");
+  return quoted ? fmt::format("#include \"{}\"\n", path) : fmt::format("#include <{}>\n", path);
+}
+
+std::string users_part(const Subject& subject, const Prelude& prelude) {
+  std::string text = start_of("includes") + std::string(opening_text);
+  for (const codec::Flag& flag : codec::parse_flags(subject.flags)) {
+    if (flag.option == "-include") text += include_line(flag.value);
+  }
+  for (const std::string& header : prelude.headers) text += include_line(header);
+  for (const std::string& include : subject.includes) text += include_line(include);
+  for (const std::string& name : prelude.renamed) {
+    text += fmt::format(rename_text, fmt::arg("prefix", renamed_prefix), fmt::arg("name", name));
+  }
+  return text + include_line(subject.header.string());
+}
+
+std::string_view format_kind(Format format) {
+  if (format == Format::f16) return "atomcheck_f16";
+  if (format == Format::bf16) return "atomcheck_bf16";
+  return is_float(format) ? "atomcheck_other_float" : "atomcheck_integer";
+}
+
+std::string entry_source(Space space, std::size_t position, Purpose purpose) {
+  const std::string entry = entry_name(space, position);
+  if (purpose != Purpose::proof) {
+    return fmt::format(campaign_entry_text, fmt::arg("entry", entry), fmt::arg("n", position),
+                       fmt::arg("body", purpose == Purpose::sweep ? "sweep" : "run"),
+                       fmt::arg("space", name_of(space)));
+  }
+  const bool shared = space == Space::shared;
+  return fmt::format(
+      proof_entry_text, fmt::arg("entry", entry), fmt::arg("n", position),
+      fmt::arg("offset", shared ? ", unsigned atomcheck_offset" : ""),
+      fmt::arg("base", shared ? "atomcheck_shared_window + atomcheck_offset" : "atomcheck_base"));
+}
+
+std::string subject_source(const Subject& subject, std::size_t position, Purpose purpose) {
+  const Format format = subject.semantics.format;
+  const std::string call =
+      substitute(subject.call, "{", [](const std::string& name) { return "atomcheck_" + name; });
+  std::string text = start_of(fmt::format("subject-{}", position));
+  text += fmt::format(subject_text, fmt::arg("n", position), fmt::arg("type", subject.type),
+                      fmt::arg("bytes", bytes_of(format)), fmt::arg("format", name_of(format)),
+                      fmt::arg("kind", format_kind(format)), fmt::arg("call", call),
+                      fmt::arg("discard", discards_result(subject) ? "(void)" : ""),
+                      fmt::arg("void_flag", void_flag_name(position)));
+  for (const Space space : subject.spaces) text += entry_source(space, position, purpose);
+  return text;
+}
+
+void replace_numbered(std::string& text, std::string_view stem, std::string_view replacement) {
+  for (std::size_t at = text.find(stem); at != std::string::npos;
+       at = text.find(stem, at + replacement.size())) {
+    text.replace(at, text.find_first_not_of("0123456789", at + stem.size()) - at, replacement);
+  }
+}
+
+}  // namespace
+
+std::string probe_source(const Subject& first, std::span<const Subject* const> subjects,
+                         const Prelude& prelude, Purpose purpose) {
+  std::string text = users_part(first, prelude);
+  // No subject uses all of the probe, and the user may have made warnings errors.
+  text += "#pragma nv_diag_suppress 177, 550\n";
+  text += start_of("abi.h") + std::string(embedded::abi_text);
+  text += start_of("values.cuh") + std::string(embedded::values_text);
+  text += start_of("probe.cuh") + std::string(embedded::probe_text);
+  if (purpose == Purpose::sweep) text += start_of("sweep.cuh") + std::string(embedded::sweep_text);
+  for (std::size_t position = 0; position < subjects.size(); ++position) {
+    text += subject_source(*subjects[position], position, purpose);
+  }
+  return text;
+}
+
+std::string entry_name(Space space, std::size_t position) {
+  return fmt::format("atomcheck_{}_{}", name_of(space), position);
+}
+
+std::string void_flag_name(std::size_t position) {
+  return fmt::format("atomcheck_is_void_{}", position);
+}
+
+std::optional<std::size_t> position_mentioned(std::string_view message) {
+  const std::string stem = std::string(probe_folder) + "subject-";
+  const std::size_t at = message.find(stem);
+  if (at == std::string_view::npos) return std::nullopt;
+  std::size_t position = 0;
+  std::from_chars(message.data() + at + stem.size(), message.data() + message.size(), position);
+  return position;
+}
+
+bool discards_result(const Subject& subject) {
+  return subject.returns_stated && subject.semantics.returns == Returns::none;
+}
+
+std::string in_users_words(std::string text, const Subject& subject) {
+  replace_numbered(text, renamed_prefix, "");
+  replace_numbered(text, "AtomcheckUser", "AtomcheckUser");
+  replace_numbered(text, "AtomcheckUser::atomcheck_type", subject.type);
+  replace_numbered(text, "AtomcheckCell", subject.type);
+  replace_numbered(text, "__attribute__((device))", "__device__");
+  replace_numbered(text, "__attribute__((host))", "__host__");
+  replace_numbered(text, "__inline__ __attribute__((always_inline))", "__forceinline__");
+  return text;
+}
+
+}  // namespace atomcheck::probe

@@ -1,0 +1,44 @@
+// Writes the CUDA source that calls a batch of subjects.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "model/subject.h"
+#include "probe/probe.h"
+
+namespace atomcheck::probe {
+
+// The generated lines claim to come from files in this folder, which does not exist.
+inline constexpr std::string_view probe_folder = "/atomcheck-probe/";
+
+// What goes before a header that does not compile as it stands.
+struct Prelude {
+  std::set<std::string> headers;  // that it takes for granted
+  std::set<std::string> renamed;  // built-in functions that it defines again
+
+  bool operator==(const Prelude&) const = default;
+};
+
+// All of `subjects` have the header, includes and flags of `first`. There may be none.
+std::string probe_source(const Subject& first, std::span<const Subject* const> subjects,
+                         const Prelude& prelude, Purpose purpose);
+
+std::string entry_name(Space space, std::size_t position);
+
+// Names a variable that starts as 1 if the subject's call is void.
+std::string void_flag_name(std::size_t position);
+
+// The subject whose generated lines a compiler's message mentions.
+std::optional<std::size_t> position_mentioned(std::string_view message);
+
+// Whether the user said that the call's result, if it has one, means nothing.
+bool discards_result(const Subject& subject);
+
+// The compiler's text with the generated names put back into the user's words.
+std::string in_users_words(std::string text, const Subject& subject);
+
+}  // namespace atomcheck::probe

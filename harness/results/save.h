@@ -1,0 +1,16 @@
+// Writes a report's counterexamples to case files.
+#pragma once
+
+#include "engine/options.h"
+#include "model/report.h"
+
+namespace atomcheck::results {
+
+// A subject's name as the start of a file's.
+std::string stem_of(std::string_view name);
+
+// Saves the findings that have no case_file, and sets it. A file that cannot be written is one of
+// the report's errors.
+void save_cases(Report& report, const engine::Options& options);
+
+}  // namespace atomcheck::results

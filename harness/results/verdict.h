@@ -1,0 +1,26 @@
+// Decides a result's verdict from its findings, and from what the user allows, denies or expects.
+#pragma once
+
+#include "engine/options.h"
+#include "model/report.h"
+
+namespace atomcheck::results {
+
+Severity severity_of(Kind kind, const Subject& subject, const engine::Options& options);
+
+// Sets each finding's severity too. A result that has a reason and no fault is inconclusive.
+void conclude(Result& result, const Subject& subject, const engine::Options& options);
+
+// Turns the verdict into whether the result is what the subject's `expect` says, if it says.
+// `found_elsewhere` is what the simulator found, for a GPU's result: hardware cannot show all of
+// it.
+void hold_to_expectation(Result& result, const Subject& subject, KindSet found_elsewhere = {});
+
+bool expects_compile_error(const Subject& subject, const Arch& arch);
+
+KindSet kinds_of(const Result& result);
+
+// Whether some finding is of a fault's kind, whatever is allowed or expected.
+bool shows_fault(const Result& result);
+
+}  // namespace atomcheck::results

@@ -1,0 +1,5 @@
+atomcheck_module(USES ir launch model LINKS z3::z3
+                 TEST_LINKS atomcheck_oracle atomcheck_ptx z3::z3)
+
+# It evaluates each lemma on all 2^32 pairs.
+set_source_files_properties(tests/lemmas_test.cpp PROPERTIES COMPILE_OPTIONS -O2)

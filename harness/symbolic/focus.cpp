@@ -1,0 +1,78 @@
+#include "symbolic/focus.h"
+
+namespace atomcheck::symbolic {
+namespace {
+
+using Renaming = std::map<Term, Term>;
+
+std::set<Term> variables_in(const std::vector<Term>& terms) {
+  std::set<Term> variables;
+  for (const Term term : terms) {
+    for (const Term part : subterms(term)) {
+      if (part->form == Form::variable) variables.insert(part);
+    }
+  }
+  return variables;
+}
+
+// Adds each subterm of `goal` whose variables are all in `renamed`.
+void rename_subterms(Term goal, Renaming& renamed) {
+  for (const Term part : subterms(goal)) {
+    if (part->is_constant()) renamed[part] = part;
+    if (part->form != Form::operation) continue;
+    const auto& [a, b, c] = part->operands;
+    if (!renamed.contains(a) || !renamed.contains(b) || !renamed.contains(c)) continue;
+    renamed[part] = apply(part->operation, renamed[a], renamed[b], renamed[c]);
+  }
+}
+
+// Replaces what is out of focus by whichever truth value helps the whole to be true.
+class Weakening {
+ public:
+  explicit Weakening(const Renaming& renamed) : renamed_(renamed) {}
+
+  Term towards(bool wanted, Term predicate) {
+    if (const auto found = renamed_.find(predicate); found != renamed_.end()) return found->second;
+    const auto [entry, is_new] = done_.try_emplace({predicate, wanted});
+    if (is_new) entry->second = descend(wanted, predicate);
+    return entry->second;
+  }
+
+ private:
+  Term descend(bool wanted, Term predicate) {
+    const auto& [a, b, c] = predicate->operands;
+    if (predicate->form == Form::operation && a->width == 1 && b->width == 1) {
+      if (predicate->is(Primitive::bit_and)) return towards(wanted, a) & towards(wanted, b);
+      if (predicate->is(Primitive::bit_or)) return towards(wanted, a) | towards(wanted, b);
+      if (predicate->is(Primitive::bit_xor) && b->is(1)) return !towards(!wanted, a);
+    }
+    return predicate->terms->constant(Bits{wanted});
+  }
+
+  const Renaming& renamed_;
+  std::map<std::pair<Term, bool>, Term> done_;
+};
+
+}  // namespace
+
+Focus::Focus(const std::vector<Term>& kept) : kept_(variables_in(kept)) {}
+
+Term Focus::stand_in(unsigned width, std::size_t place) {
+  const auto [entry, is_new] = stand_ins_.try_emplace({width, place});
+  if (is_new) entry->second = (*kept_.begin())->terms->variable(width);
+  return entry->second;
+}
+
+Term Focus::on(Term goal, const std::vector<Term>& subjects) {
+  Renaming renamed;
+  for (const Term variable : kept_) renamed[variable] = variable;
+  for (const Term variable : variables_in(subjects)) {
+    if (kept_.contains(variable)) continue;
+    const Term name = stand_in(variable->width, renamed.size());
+    renamed[variable] = name;
+  }
+  rename_subterms(goal, renamed);
+  return Weakening(renamed).towards(true, goal);
+}
+
+}  // namespace atomcheck::symbolic

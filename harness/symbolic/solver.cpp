@@ -1,0 +1,163 @@
+#include "symbolic/solver.h"
+
+#include <algorithm>
+#include <map>
+
+#include "symbolic/circuit_size.h"
+#include "symbolic/encoder.h"
+#include "symbolic/lemmas.h"
+#include "symbolic/sampling.h"
+
+namespace atomcheck::symbolic {
+namespace {
+
+constexpr unsigned most_spent_queries = 2;
+// Three f64 dividers, which take about a gigabyte. A loop's query may hold twenty.
+constexpr std::uint64_t largest_circuit = 800'000;
+
+z3::tactic followed_by(z3::tactic pipeline, std::initializer_list<const char*> tactics) {
+  for (const char* name : tactics) pipeline = pipeline & z3::tactic(pipeline.ctx(), name);
+  return pipeline;
+}
+
+bool uses(const std::vector<Term>& parts, Detail detail) {
+  return std::any_of(parts.begin(), parts.end(),
+                     [&](Term part) { return detail_needed(part) == detail; });
+}
+
+}  // namespace
+
+struct Solver::State {
+  State(Term assumed, unsigned steps) : background(assumed) {
+    for_bits.set("rlimit", steps);
+    for_floats.set("rlimit", steps);
+    for_bits.push();
+  }
+
+  z3::solver& emptied_solver(Detail detail);
+  std::uint64_t circuit_size_of(const z3::solver& solver);
+  // A model from here gives uninterpreted operations whatever results suit it.
+  Solution check(Term formula, Detail detail);
+  Solution check_in_context(Term formula, Detail detail);
+  Solution refine(Term predicate);
+
+  Term background;
+  z3::context context;
+  Encoder encoder{context};
+  // Starting a SAT solver costs more than most queries, so those without floats share one.
+  z3::solver for_bits{context, "QF_FD"};
+  z3::tactic to_bit_vectors =
+      followed_by({context, "simplify"}, {"propagate-values", "solve-eqs", "fpa2bv", "simplify"});
+  z3::solver for_floats = followed_by(to_bit_vectors, {"bit-blast", "sat"}).mk_solver();
+  std::map<Term, Solution> solved;
+  std::map<Term, bool> possible;
+  std::map<Detail, unsigned> spent_queries;
+};
+
+z3::solver& Solver::State::emptied_solver(Detail detail) {
+  if (detail != Detail::bits) {
+    for_floats.reset();
+    return for_floats;
+  }
+  for_bits.pop();
+  for_bits.push();
+  return for_bits;
+}
+
+// Counted after simplification, which turns a division by two into a shift, for instance.
+std::uint64_t Solver::State::circuit_size_of(const z3::solver& solver) {
+  z3::goal goal(context);
+  goal.add(solver.assertions());
+  return circuit_size(to_bit_vectors(goal)[0]);
+}
+
+Solution Solver::State::check(Term formula, Detail detail) {
+  if (formula->is(0)) return {Answer::never};
+  if (spent_queries[detail] >= most_spent_queries) return {};
+  const std::vector<Term> parts = subterms(formula);
+  z3::solver& solver = emptied_solver(detail);
+  solver.add(encoder.bits(formula) == context.bv_val(1, 1));
+  for (const Term part : parts) {
+    const Detail needed = detail_needed(part);
+    if (needed != Detail::bits && needed <= detail) solver.add(encoder.definition(part));
+  }
+
+  if (detail == Detail::arithmetic && circuit_size_of(solver) > largest_circuit) return {};
+  const z3::check_result result = solver.check();
+  if (result == z3::unsat) return {Answer::never};
+  if (result == z3::unknown) {
+    ++spent_queries[detail];
+    return {};
+  }
+  Solution solution{Answer::sometimes};
+  const z3::model model = solver.get_model();
+  for (const Term part : parts) {
+    if (part->form != Form::variable) continue;
+    solution.model.set(part, model.eval(encoder.bits(part), true).get_numeral_uint64());
+  }
+  return solution;
+}
+
+// Most goals do not depend on the background, and are much quicker to settle without it.
+Solution Solver::State::check_in_context(Term formula, Detail detail) {
+  Solution solution = check(formula, detail);
+  if (solution.answer != Answer::sometimes || solution.model.evaluate(background) != 0) {
+    return solution;
+  }
+  return check(formula & background, detail);
+}
+
+Solution Solver::State::refine(Term predicate) {
+  const Term formula = predicate & lemmas_for(predicate);
+  const std::vector<Term> parts = subterms(formula);
+  for (const Detail detail : {Detail::bits, Detail::conversions, Detail::arithmetic}) {
+    if (detail != Detail::bits && !uses(parts, detail)) continue;
+    Solution solution = detail == Detail::bits ? check_in_context(formula, detail)
+                                               : check(formula & background, detail);
+    if (solution.answer != Answer::sometimes) return solution;
+    if (auto model = satisfy_near(predicate & background, solution.model)) {
+      return {Answer::sometimes, std::move(*model)};
+    }
+  }
+  return {};
+}
+
+Solver::Solver(Term background, unsigned steps)
+    : state_(std::make_unique<State>(background, steps)) {}
+
+Solver::~Solver() = default;
+
+Solution Solver::solve(Term predicate) {
+  const auto [entry, is_new] = state_->solved.try_emplace(predicate);
+  if (is_new) entry->second = state_->refine(predicate);
+  return entry->second;
+}
+
+bool Solver::may_hold(Term predicate) {
+  if (predicate->is_constant()) return predicate->is(1);
+  const auto [entry, is_new] = state_->possible.try_emplace(predicate);
+  if (is_new) {
+    const Term formula = predicate & lemmas_for(predicate);
+    entry->second = state_->check_in_context(formula, Detail::bits).answer != Answer::never;
+  }
+  return entry->second;
+}
+
+std::optional<std::vector<Bits>> Solver::values_of(Term term, Term predicate, std::size_t most) {
+  const Term value = term->terms->variable(term->width);
+  Term another = predicate & equal(value, term);
+  std::vector<Bits> values;
+  while (values.size() <= most) {
+    Solution solution = state_->check_in_context(another, Detail::bits);
+    if (solution.answer == Answer::unknown) break;
+    if (solution.answer == Answer::never) {
+      std::sort(values.begin(), values.end());
+      return values;
+    }
+    values.push_back(solution.model.evaluate(value));
+    another = another & !equal(term, values.back());
+  }
+  return std::nullopt;
+}
+
+}  // namespace atomcheck::symbolic

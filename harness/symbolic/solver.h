@@ -1,0 +1,43 @@
+// Decides whether a predicate can be true. Its limits count Z3's steps and the size of circuits,
+// not seconds or bytes, so a loaded machine gives the same answers as an idle one.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "symbolic/term.h"
+
+namespace atomcheck::symbolic {
+
+enum class Answer : std::uint8_t { never, sometimes, unknown };
+
+struct Solution {
+  Answer answer = Answer::unknown;
+  Valuation model;  // for `sometimes`: the predicate has been evaluated on it, and is true
+};
+
+class Solver {
+ public:
+  // Every query assumes `background`. `steps` is for each query; once two at one level of detail
+  // have used it all up, the rest at that level are unknown.
+  Solver(Term background, unsigned steps);
+  ~Solver();
+
+  // Leaves arithmetic uninterpreted first, and shows the solver more only while that fails.
+  Solution solve(Term predicate);
+
+  // False only if the predicate is never true. Quick, since arithmetic stays uninterpreted.
+  bool may_hold(Term predicate);
+
+  // Every value that `term` has while `predicate` holds, and perhaps others; nothing if there may
+  // be more than `most`.
+  std::optional<std::vector<Bits>> values_of(Term term, Term predicate, std::size_t most);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace atomcheck::symbolic

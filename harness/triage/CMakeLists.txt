@@ -1,0 +1,1 @@
+atomcheck_module(USES engine judge oracle results LINKS Boost::headers)

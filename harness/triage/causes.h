@@ -1,0 +1,17 @@
+// Recognises common mistakes by what they do to the bits, never by how their source reads.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "engine/target.h"
+#include "sim/simulator.h"
+#include "triage/evidence.h"
+
+namespace atomcheck::triage {
+
+// A sentence or two; empty if the pattern is not known. `events` may be empty.
+std::string likely_cause(const engine::Target& target, const Evidence& evidence,
+                         std::span<const sim::Event> events);
+
+}  // namespace atomcheck::triage

@@ -1,0 +1,183 @@
+#include "triage/triager.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <utility>
+
+#include "generate/cases.h"
+#include "generate/shapes.h"
+#include "model/names.h"
+#include "triage/explain.h"
+#include "triage/shrink.h"
+
+namespace atomcheck::triage {
+namespace {
+
+// A subject that is wrong alone has failed already; this bounds the search for races beneath that.
+constexpr unsigned most_explained_races = 400;
+constexpr std::size_t most_traced_calls = 16;
+
+bool has_many_cells(const Case& input) {
+  return std::ranges::adjacent_find(input.calls, std::not_equal_to(), &Call::index) !=
+         input.calls.end();
+}
+
+// A call that is wrong alone may depend on its neighbours' bits, which no single call recreates.
+// One that changes its neighbours spoils their histories without any race.
+bool could_be_no_race(KindSet found, const Case& input) {
+  const bool wrong = found.contains(Kind::wrong_value) || found.contains(Kind::wrong_return);
+  const bool spills = found.contains(Kind::neighbour_changed);
+  return has_many_cells(input) ? wrong || spills : wrong && spills;
+}
+
+// Even with no race, a cell can be wrong because the call next door spilled into it.
+bool could_be_a_spill(KindSet found, const Evidence& evidence) {
+  const Kind kind = evidence.violation.kind;
+  return (kind == Kind::wrong_value || kind == Kind::wrong_return) &&
+         found.contains(Kind::neighbour_changed) && has_many_cells(evidence.input);
+}
+
+bool has_stale_call_that_wrote_nothing(std::span<const sim::Event> events) {
+  struct Conduct {
+    bool stale = false;
+    bool wrote = false;
+  };
+  std::map<std::uint32_t, Conduct> calls;
+  return std::ranges::any_of(events, [&](const sim::Event& event) {
+    Conduct& call = calls[event.thread];
+    call.stale |= event.stale;
+    call.wrote |= event.written.has_value();
+    if (event.kind != sim::EventKind::returns) return false;
+    const Conduct ended = std::exchange(call, {});
+    return ended.stale && !ended.wrote;
+  });
+}
+
+// A runner may show a case several times, but it counts once.
+bool first_sight(std::vector<bool>& seen, std::span<const Case> cases, const Case& input) {
+  const auto index = static_cast<std::size_t>(&input - cases.data());
+  const bool first = !seen[index];
+  seen[index] = true;
+  return first;
+}
+
+}  // namespace
+
+Triager::Triager(engine::Runner& runner, engine::Simulation& simulation,
+                 results::ResultBuilder& builder, std::uint64_t seed)
+    : runner_(runner),
+      simulation_(simulation),
+      builder_(builder),
+      seed_(seed),
+      semantics_(runner.domain().semantics) {}
+
+void Triager::learn(std::span<const Case> solos) {
+  std::deque<engine::Trial> trials;
+  std::vector<judge::Observation> observations;
+  runner_.run(solos, seed_, [&](const Case& input, engine::Trial& trial) {
+    observations.push_back({&input, &trials.emplace_back(std::move(trial)).history});
+    return false;
+  });
+  learned_ = judge::learn(semantics_, observations);
+
+  std::vector<bool> seen(solos.size());
+  for (std::size_t index = 0; index < trials.size(); ++index) {
+    const Case& input = *observations[index].input;
+    examine(input, trials[index], first_sight(seen, solos, input));
+  }
+}
+
+void Triager::learn_off_the_record() {
+  results::ResultBuilder unreported({});
+  Triager learner(runner_, simulation_, unreported, seed_);
+  learner.keep_cases_as_they_are();
+  learner.learn(generate::special_solos(runner_.domain(), 0));
+  learned_ = learner.learned_;
+}
+
+void Triager::run(std::span<const Case> cases, std::uint64_t seed) {
+  std::vector<bool> seen(cases.size());
+  runner_.run(cases, seed, [&](const Case& input, const engine::Trial& trial) {
+    examine(input, trial, first_sight(seen, cases, input));
+    return false;
+  });
+}
+
+void Triager::explore(std::span<const Case> cases, std::uint64_t seed, unsigned runs) {
+  std::vector<bool> seen(cases.size());
+  runner_.explore(cases, seed, runs, [&](const Case& input, const engine::Trial& trial) {
+    builder_.count_schedule();
+    examine(input, trial, first_sight(seen, cases, input));
+    return trial.history.ending != Ending::completed;
+  });
+}
+
+void Triager::examine(const Case& input, const engine::Trial& trial, bool is_new_case) {
+  builder_.count_trial(trial);
+  if (trial.history.ending == Ending::inconclusive) return;
+  judge::Judgement judgement = judge_trial(semantics_, learned_, input, trial);
+  if (is_new_case) builder_.count_case(semantics_, input, judgement);
+
+  for (Violation& violation : judgement.violations) {
+    if (is_caveat(violation.kind)) learned_.caveats.insert(violation.kind);
+    if (builder_.kinds_in(input.space).contains(violation.kind)) continue;
+    investigate({runner_.engine(), input, trial, std::move(violation)});
+  }
+}
+
+// A void call that gives up on a stale value leaves no returned value for the judge to go by, so
+// that looks like a lost update. The runs with fresh loads show whatever else is wrong.
+bool Triager::enter_as_stale_read(Evidence& evidence) {
+  if (semantics_.returns != Returns::none || !evidence.trial.may_be_stale) return false;
+  if (evidence.engine == Engine::sim) {
+    if (evidence.input.calls.size() > most_traced_calls) {
+      if (learned_.caveats.contains(Kind::stale_read)) return true;
+      evidence = shrink(std::move(evidence), runner_, simulation_, learned_);
+    }
+    if (!has_stale_call_that_wrote_nothing(simulation_.events_of(evidence.input, evidence.trial)))
+      return false;
+  }
+  evidence.violation.kind = Kind::stale_read;
+  evidence.violation.message += "; a call wrote nothing because of a stale load";
+  learned_.caveats.insert(Kind::stale_read);
+  if (!builder_.note(Kind::stale_read, evidence.input.space)) {
+    builder_.add(explain(evidence, simulation_, builder_.device(), seed_));
+  }
+  return true;
+}
+
+void Triager::enter_as_block_size(Evidence evidence) {
+  if (builder_.note(Kind::block_size, evidence.input.space)) return;
+  if (shrinks_) evidence = shrink(std::move(evidence), runner_, simulation_, learned_);
+  Violation& violation = evidence.violation;
+  violation.message = fmt::format("{} in a block of {} threads: {}", name_of(violation.kind),
+                                  evidence.input.threads_per_block, violation.message);
+  violation.kind = Kind::block_size;
+  builder_.add(explain(evidence, simulation_, builder_.device(), seed_));
+}
+
+void Triager::investigate(Evidence evidence) {
+  const Kind kind = evidence.violation.kind;
+  if (!is_caveat(kind) &&
+      generate::is_unusual_block(runner_.domain(), evidence.input.threads_per_block)) {
+    return enter_as_block_size(std::move(evidence));
+  }
+  const bool is_race = kind == Kind::lost_update || kind == Kind::not_linearizable;
+  if (is_race && explained_races_ == most_explained_races) return;
+  if (is_race && could_be_no_race(builder_.kinds_in(evidence.input.space), evidence.input)) return;
+  if (could_be_a_spill(builder_.kinds_in(evidence.input.space), evidence)) return;
+  if (std::optional<Evidence> alone = fault_alone(runner_, learned_, evidence)) {
+    ++explained_races_;
+    evidence = std::move(*alone);
+  } else if (is_race && enter_as_stale_read(evidence)) {
+    return;
+  }
+  if (builder_.note(evidence.violation.kind, evidence.input.space)) return;
+  if (shrinks_) evidence = shrink(std::move(evidence), runner_, simulation_, learned_);
+  builder_.add(explain(evidence, simulation_, builder_.device(), seed_));
+}
+
+}  // namespace atomcheck::triage
