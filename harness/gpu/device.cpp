@@ -11,6 +11,7 @@
 #include "support/descriptor.h"
 #include "support/error.h"
 #include "support/process.h"
+#include "support/stop.h"
 
 namespace atomcheck::gpu {
 namespace {
@@ -64,6 +65,8 @@ class WorkerDevice final : public Device {
       launch = {{Ending::inconclusive, fmt::format("the GPU was lost: {}", error.what())}};
     }
     if (launch.outcome.ending != Ending::completed) worker_.reset();
+    // A stop kills the worker, which is no fault of the kernel.
+    throw_if_stopped();
     return launch;
   }
 
@@ -77,6 +80,7 @@ class WorkerDevice final : public Device {
     } catch (const ChannelError& error) {
       problem = fmt::format("the GPU worker {} while it started", error.what());
     }
+    throw_if_stopped();
     if (!problem.empty()) throw UserError(problem);
   }
 

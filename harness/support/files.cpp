@@ -5,8 +5,11 @@
 
 #include <atomic>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <mutex>
+#include <set>
 
 #include "support/error.h"
 
@@ -15,7 +18,35 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// The temporary folders that exist, for a process that has to end without unwinding.
+struct TemporaryFolders {
+  std::mutex mutex;
+  std::set<fs::path> paths;
+};
+
+TemporaryFolders& temporary_folders() {
+  static TemporaryFolders folders;
+  return folders;
+}
+
+fs::path temporary_root() {
+  const char* const chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+}
+
+[[noreturn]] void fail_to_use_temporary_root(std::error_code cause) {
+  throw UserError(
+      fmt::format("cannot write temporary files in {}: {}; set TMPDIR to a folder that has room",
+                  temporary_root().string(), cause.message()));
+}
+
+bool is_temporary(const fs::path& file) {
+  const std::scoped_lock lock(temporary_folders().mutex);
+  return temporary_folders().paths.contains(file.parent_path());
+}
+
 [[noreturn]] void fail_to_write(const fs::path& file, std::error_code cause) {
+  if (is_temporary(file)) fail_to_use_temporary_root(cause);
   const bool full = cause.value() == ENOSPC || cause.value() == EDQUOT;
   throw UserError(fmt::format("cannot write {}: {}; {}", file.string(), cause.message(),
                               full ? "free some disk space or choose another place"
@@ -68,14 +99,27 @@ void write_file(const fs::path& file, std::string_view content) {
 }
 
 TemporaryDirectory::TemporaryDirectory() {
-  std::string pattern = (fs::temp_directory_path() / "atomcheck-XXXXXX").string();
-  if (mkdtemp(pattern.data()) == nullptr) fail_to_write(pattern, {errno, std::generic_category()});
+  std::string pattern = fs::absolute(temporary_root() / "atomcheck-XXXXXX").string();
+  const std::scoped_lock lock(temporary_folders().mutex);
+  if (mkdtemp(pattern.data()) == nullptr) {
+    fail_to_use_temporary_root({errno, std::generic_category()});
+  }
   path_ = pattern;
+  temporary_folders().paths.insert(path_);
 }
 
 TemporaryDirectory::~TemporaryDirectory() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+  const std::scoped_lock lock(temporary_folders().mutex);
+  temporary_folders().paths.erase(path_);
+}
+
+void exit_without_unwinding(int code) {
+  const std::scoped_lock lock(temporary_folders().mutex);
+  std::error_code ignored;
+  for (const fs::path& folder : temporary_folders().paths) fs::remove_all(folder, ignored);
+  std::_Exit(code);
 }
 
 }  // namespace atomcheck

@@ -29,4 +29,7 @@ class TemporaryDirectory {
   std::filesystem::path path_;
 };
 
+// Removes every TemporaryDirectory and ends the process, whatever its other threads are doing.
+[[noreturn]] void exit_without_unwinding(int code);
+
 }  // namespace atomcheck

@@ -3,12 +3,17 @@
 
 #include <sys/types.h>
 
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
 namespace atomcheck {
 
-// A running program, killed if it outlives this object.
+// A running program. It is killed, with all that it started, when a stop is requested or when it
+// outlives this object.
 class Child {
  public:
   // The descriptors become the child's standard streams; -1 leaves a stream as ours.
@@ -18,7 +23,9 @@ class Child {
     int error = -1;
   };
 
-  Child(const std::vector<std::string>& command, Streams streams);
+  // With a `scratch` folder, that is the child's TMPDIR.
+  Child(const std::vector<std::string>& command, Streams streams,
+        const std::filesystem::path& scratch = {});
   ~Child();
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
@@ -30,6 +37,7 @@ class Child {
 
  private:
   pid_t pid_ = -1;
+  std::optional<std::stop_callback<std::function<void()>>> on_stop_;
 };
 
 struct Finished {
@@ -37,6 +45,7 @@ struct Finished {
   std::string output;  // standard output and standard error, interleaved
 };
 
+// Leaves none of the program's temporary files behind. Throws Stopped if it was killed for a stop.
 Finished run_process(const std::vector<std::string>& command);
 
 }  // namespace atomcheck
