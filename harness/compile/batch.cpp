@@ -21,7 +21,8 @@ std::vector<Diagnostic> errors_of(const BuiltBatch& built) {
   std::vector<Diagnostic> errors = built.diagnostics;
   std::erase_if(errors, [](const Diagnostic& diagnostic) { return !diagnostic.is_error; });
   if (errors.empty() && built.build.ptx.empty()) {
-    errors.push_back({.message = fmt::format("{:.2000}", trim(built.build.log))});
+    errors.push_back(
+        {.about_setup = true, .message = fmt::format("{:.2000}", trim(built.build.log))});
   }
   return errors;
 }
@@ -100,14 +101,17 @@ class Batch {
         return;
       }
       const std::string& refusal = built.build.refusal;
-      results_[members.front()].probe.error =
-          refusal.empty() ? fmt::format("atomcheck cannot read its PTX: {}", error.what())
-                          : explain_refusal(refusal, {}, {}, arch_);
+      results_[members.front()].probe = {
+          .error = refusal.empty() ? fmt::format("atomcheck cannot read its PTX: {}", error.what())
+                                   : explain_refusal(refusal, {}, {}, arch_),
+          .code_is_rejected = !refusal.empty()};
     }
   }
 
   void reject(std::size_t member, std::span<const Diagnostic> errors) {
-    results_[member].probe.error = explain_errors(errors, *subjects_[member], arch_);
+    results_[member].probe = {
+        .error = explain_errors(errors, *subjects_[member], arch_),
+        .code_is_rejected = std::ranges::none_of(errors, &Diagnostic::about_setup)};
   }
 
   bool reject_if_header_is_bad(const Members& members) {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "compile/record.h"
@@ -37,15 +38,35 @@ fs::path cache_folder() {
   return home.empty() ? home : home / ".cache" / "atomcheck";
 }
 
+// Whether a tool's own words hold one of these. It indents the source lines that it quotes.
+bool says_any(std::string_view output, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(lines_of(output), [&](std::string_view line) {
+    if (line.starts_with(' ') && !contains(line, "what():")) return false;
+    return std::ranges::any_of(phrases, [&](auto phrase) { return contains(line, phrase); });
+  });
+}
+
+bool ran_out_of_memory(const Finished& tool) {
+  return tool.exit_code != 0 &&
+         says_any(tool.output, {"out of memory", "Out of memory", "virtual memory exhausted",
+                                "Cannot allocate memory", "emory allocation failure",
+                                "std::bad_alloc", "failed to map segment"});
+}
+
 // Runs a compiler, and throws for a failure that is no fault of the source.
 Finished run_tool(const std::vector<std::string>& command, const fs::path& scratch) {
   Finished finished = run_process(command);
-  const auto says = [&](std::string_view text) { return contains(finished.output, text); };
+  const auto says = [&](std::string_view text) { return says_any(finished.output, {text}); };
   std::error_code unknown;
   if (says("No space left on device") || says("Disk quota exceeded") ||
       fs::space(scratch, unknown).available < scratch_bytes_needed) {
     throw UserError(fmt::format("the disk that holds {} is full; free some space or set TMPDIR",
                                 scratch.parent_path().string()));
+  }
+  if (ran_out_of_memory(finished)) {
+    throw UserError(
+        fmt::format("the compiler ran out of memory; lower --jobs, or raise the memory limit\n{}",
+                    trim(finished.output)));
   }
   if (says("Failed to preprocess host compiler") || says("unsupported GNU version")) {
     throw UserError(
@@ -54,7 +75,8 @@ Finished run_tool(const std::vector<std::string>& command, const fs::path& scrat
                     trim(finished.output)));
   }
   const bool explained = says("error") || says("fatal");
-  if (finished.exit_code != 0 && (!explained || says("died due to signal"))) {
+  if (finished.exit_code != 0 &&
+      (!explained || says("died due to signal") || says("signal terminated program"))) {
     throw UserError(fmt::format("the compiler stopped with status {}; it may be out of memory\n{}",
                                 finished.exit_code, trim(finished.output)));
   }

@@ -55,6 +55,11 @@ std::optional<Diagnostic> opening_of(std::string_view line) {
   return Diagnostic{.is_error = true, .message = std::string(line)};
 }
 
+bool is_about_setup(std::string_view line) {
+  return line.starts_with("nvcc fatal") || contains(line, "No such file") ||
+         contains(line, "Permission denied") || contains(line, "unrecognized command");
+}
+
 // Built-ins that older targets lack, by two pieces of the message that they cause there.
 struct Requirement {
   std::string_view name;
@@ -175,6 +180,7 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view log) {
   bool in_details = false;
   for (const std::string_view line : lines_of(log)) {
     if (std::optional<Diagnostic> opened = opening_of(line)) {
+      opened->about_setup = is_about_setup(line);
       diagnostics.push_back(std::move(*opened));
       in_details = true;
     } else if (diagnostics.empty()) {

@@ -14,7 +14,8 @@ namespace atomcheck::compile {
 
 struct Diagnostic {
   bool is_error = false;
-  std::string file;  // empty if it names no place
+  bool about_setup = false;  // about a flag or a missing file, not about the code
+  std::string file;          // empty if it names no place
   std::uint32_t line = 0;
   std::string message;
   std::vector<std::string> details;  // the lines that follow, up to the first note

@@ -21,6 +21,24 @@ std::string file_signature() {
   return "atomcheck probes 2 " + hash_text(probe::embedded::abi_text);
 }
 
+// A probe that compiles is stored as one of the first two.
+enum class StoredOutcome : std::uint8_t { has_result, is_void, code_rejected, other_error };
+
+StoredOutcome outcome_of(const StoredProbe& stored) {
+  if (stored.probe.error.empty()) {
+    return stored.is_void ? StoredOutcome::is_void : StoredOutcome::has_result;
+  }
+  return stored.probe.code_is_rejected ? StoredOutcome::code_rejected : StoredOutcome::other_error;
+}
+
+// The first release stored only the text of an error. These are its words, which cannot change.
+bool first_release_rejected_code(std::string_view error) {
+  const bool about_setup = contains(error, "nvcc fatal") || contains(error, "No such file") ||
+                           contains(error, "unrecognized command");
+  return (error.starts_with("does not compile for") && !about_setup) ||
+         error.ends_with("; return the old value on every path, or make it void");
+}
+
 // Each word keeps the blank that follows it.
 std::vector<std::string_view> blank_separated(std::string_view line) {
   std::vector<std::string_view> words;
@@ -49,7 +67,7 @@ class ProbeWriter {
       line(source.path);
       line(source.hash);
     }
-    record_.number(stored.is_void ? 1 : 0);
+    record_.number(static_cast<std::uint64_t>(outcome_of(stored)));
     line(stored.probe.error);
     lines(stored.probe.warnings);
     lines(stored.probe.toolchain_directories);
@@ -100,8 +118,12 @@ class ProbeReader {
     for (std::uint64_t left = record_.number(); left > 0; --left) {
       stored.sources.push_back({record_.number(), line(), line()});
     }
-    stored.is_void = record_.number() != 0;
+    const auto outcome = static_cast<StoredOutcome>(record_.number());
+    stored.is_void = outcome == StoredOutcome::is_void;
     stored.probe = {.error = line(), .warnings = lines(), .toolchain_directories = lines()};
+    stored.probe.code_is_rejected = outcome < StoredOutcome::code_rejected
+                                        ? first_release_rejected_code(stored.probe.error)
+                                        : outcome == StoredOutcome::code_rejected;
     for (std::uint64_t left = record_.number(); left > 0; --left) {
       probe::Kernel kernel{parse<Space>(line()), line()};
       for (const std::string& text : lines()) kernel.ptx.append(text).append("\n");

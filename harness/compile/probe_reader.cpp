@@ -32,7 +32,7 @@ void judge_returns(probe::Probe& probe, std::span<const MissingReturn> missing,
     if (!function.is_used(programs, subject.call)) continue;
     const std::string problem = probe::in_users_words(function.describe(), subject);
     if (!function.looks_unreachable && !probe::discards_result(subject)) {
-      probe = {.error = problem + std::string(missing_return_advice)};
+      probe = {.error = problem + std::string(missing_return_advice), .code_is_rejected = true};
       return;
     }
     if (std::ranges::count(probe.warnings, problem) == 0) probe.warnings.push_back(problem);
@@ -75,7 +75,7 @@ std::vector<Compiled> read_probes(const Toolchain& tools, const BuiltBatch& buil
     const std::vector<ir::Program> programs = probe::programs_of(probe);
     if (!built.build.refusal.empty()) {
       const std::string error = own_refusal(tools, arch, probe, programs);
-      if (!error.empty()) probe = {.error = error};
+      if (!error.empty()) probe = {.error = error, .code_is_rejected = true};
     }
     if (probe.error.empty()) probe::describe_probe(probe, programs, *subject, result.is_void);
     if (probe.error.empty()) judge_returns(probe, missing, programs, *subject);

@@ -28,10 +28,11 @@ struct Kernel {
 };
 
 struct Probe {
-  std::string error;    // why it does not compile, and the way out; nothing else is set then
-  Semantics semantics;  // the subject's, with a void result detected
-  std::vector<Kernel> kernels;  // one for each of the subject's spaces
-  std::string ptx_hash;         // the same for the same code, wherever and with whatever compiled
+  std::string error;  // why it does not compile, and the way out; nothing else is set then
+  bool code_is_rejected = false;  // the error is in the code, not in a flag, a file or a tool
+  Semantics semantics;            // the subject's, with a void result detected
+  std::vector<Kernel> kernels;    // one for each of the subject's spaces
+  std::string ptx_hash;           // the same for the same code, wherever and with whatever compiled
   std::vector<TestedInstruction> tested;
   std::vector<std::string> warnings;
   std::vector<std::string> toolchain_directories;  // source under these is not the user's

@@ -98,6 +98,9 @@ __device__ inline int bare(int* p, int v) {
   EXPECT_EQ(probes[7].error, "");
   EXPECT_THAT(probes[7].warnings, IsEmpty());
   EXPECT_THAT(probes[8].error, HasSubstr("h.cuh:14: missing return"));
+  for (const probe::Probe& probe : probes) {
+    EXPECT_EQ(probe.code_is_rejected, !probe.error.empty()) << probe.error;
+  }
 }
 
 TEST_F(Compiling, ABadHeaderIsNotCompiledForEachSubject) {
@@ -184,9 +187,12 @@ TEST_F(Compiling, WhatCannotBeTriedSaysWhy) {
   EXPECT_THAT(compile_one({.function = "f", .archs = {"sm_999"}}).error,
               HasSubstr("cannot target"));
   EXPECT_THAT(compile_one({.function = "f", .flags = {"-O3; ls"}}).error, HasSubstr("to a shell"));
-  EXPECT_THAT(compile_one({.function = "f", .flags = {"--no-such"}}).error, HasSubstr("--no-such"));
-  EXPECT_THAT(compile_one({.header = "no/such.h", .function = "f"}).error,
-              AllOf(HasSubstr("no/such.h"), HasSubstr("-I")));
+  const probe::Probe bad_flag = compile_one({.function = "f", .flags = {"--no-such"}});
+  EXPECT_THAT(bad_flag.error, HasSubstr("--no-such"));
+  EXPECT_FALSE(bad_flag.code_is_rejected);
+  const probe::Probe no_header = compile_one({.header = "no/such.h", .function = "f"});
+  EXPECT_THAT(no_header.error, AllOf(HasSubstr("no/such.h"), HasSubstr("-I")));
+  EXPECT_FALSE(no_header.code_is_rejected);
   EXPECT_THAT([&] { Compiler({.nvcc = root() / "none"}); },
               ThrowsMessage<UserError>(HasSubstr("--nvcc")));
   EXPECT_THAT([&] { Compiler({.ccbin = root() / "none"}); },
@@ -204,6 +210,8 @@ TEST_F(Compiling, AFailingToolIsNoCompileError) {
   };
   EXPECT_THAT([&] { compile_with("echo 'error: No space left on device'; exit 1"); },
               ThrowsMessage<UserError>(HasSubstr("is full")));
+  EXPECT_THAT([&] { compile_with("echo 'Catastrophic error: out of memory'; exit 1"); },
+              ThrowsMessage<UserError>(HasSubstr("ran out of memory")));
   EXPECT_THAT([&] { compile_with("exit 137"); }, ThrowsMessage<UserError>(HasSubstr("137")));
 }
 

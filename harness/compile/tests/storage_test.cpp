@@ -60,6 +60,7 @@ TEST_F(Storing, PrebuiltProbesMoveWithOrWithoutTheirSources) {
   EXPECT_EQ(without_sources[0].ptx_hash, compiled[0].ptx_hash);
   EXPECT_EQ(without_sources[0].tested, compiled[0].tested);
   EXPECT_THAT(without_sources[1].error, HasSubstr("\"missing\" is undefined"));
+  EXPECT_TRUE(without_sources[1].code_is_rejected);
 
   spec = {.header = "bundle/src/h.cuh",
           .function = "f",
