@@ -35,6 +35,7 @@ void fields(auto& io, Subject& subject) {
   io.optional("returns_stated", subject.returns_stated);
   io.optional("nan", subject.semantics.nan);
   io.optional("scope", subject.semantics.scope);
+  io.optional("order", subject.semantics.order);
   io.optional("collective", subject.semantics.collective);
   io.optional("finite_values", subject.semantics.finite_values);
   io.optional("ulp", subject.semantics.ulp);
@@ -102,6 +103,7 @@ void fields(auto& io, History& history) {
   io.optional("final", history.final, HexBytes());
   io.optional("overruns", history.overruns, Table());
   io.optional("guard_changes", history.guard_changes, Table());
+  io.optional("violations", history.violations);
 }
 
 void fields(auto& io, TraceLine& line) {

@@ -30,7 +30,7 @@ inline Domain on_hardware(Domain domain) {
 }
 
 constexpr bool allows_many_blocks(const Domain& domain) {
-  return domain.space == Space::global && domain.semantics.scope == Scope::device;
+  return domain.space == Space::global && domain.semantics.scope != Scope::block;
 }
 
 }  // namespace atomcheck::generate

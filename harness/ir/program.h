@@ -88,20 +88,31 @@ struct Compute {
 enum class Space : std::uint8_t { generic, global, shared, local };
 
 inline constexpr std::uint64_t window_size = std::uint64_t{1} << 24;
-inline constexpr std::uint64_t shared_window = 0x7f10'0000'0000;
+// No multiple of 2^32, so that a generic pointer cut to 32 bits is not a valid shared address.
+inline constexpr std::uint64_t shared_window = 0x7f10'4000'0000;
 inline constexpr std::uint64_t local_window = 0x7f20'0000'0000;
 inline constexpr std::uint64_t global_variables_base = 0x7e00'0000'0000;
 
 struct Address {
-  Space space = Space::generic;
+  Space space = Space::generic;  // as the instruction states it
   Operand base;
   std::int64_t displacement = 0;  // the sum wraps at 32 bits in the shared and local spaces
+  bool global_only = false;       // the instruction's form is undefined in any other space
 };
 
-enum class Scope : std::uint8_t { block, device };  // cluster is block, system is device
+// Each includes those before it. A launch has no clusters, so cluster scope is block scope.
+enum class Scope : std::uint8_t { block, device, system };
 
-// Volatile counts as relaxed. Acquire and release are relaxed accesses with a Fence beside them.
-enum class Strength : std::uint8_t { plain, relaxed };
+// A weak access is a plain one, and has no scope. A volatile access is relaxed at system scope.
+// Only a fence can be seq_cst: fence.sc and membar are.
+enum class Order : std::uint8_t { weak, relaxed, acquire, release, acq_rel, seq_cst };
+
+constexpr bool acquires(Order order) {
+  return order == Order::acquire || order >= Order::acq_rel;
+}
+constexpr bool releases(Order order) {
+  return order >= Order::release;
+}
 
 // A vector access is split into elements; the first carries the whole vector's alignment.
 struct Load {
@@ -109,9 +120,11 @@ struct Load {
   Address address;
   std::uint8_t size = 0;
   std::uint8_t alignment = 0;
-  Strength strength = Strength::plain;
+  Order order = Order::weak;
   Scope scope = Scope::device;
-  bool coherent = true;  // false for ld.nc, which may never see a write of this kernel's
+  bool is_volatile = false;
+  bool coherent = true;  // false for ld.nc and ldu, which may never see a write of this kernel's
+  bool uniform = false;  // ldu: undefined unless all lanes of the warp give the same address
 };
 
 struct Store {
@@ -119,8 +132,9 @@ struct Store {
   Address address;
   std::uint8_t size = 0;
   std::uint8_t alignment = 0;
-  Strength strength = Strength::plain;
+  Order order = Order::weak;
   Scope scope = Scope::device;
+  bool is_volatile = false;
 };
 
 enum class AtomicOp : std::uint8_t {
@@ -142,7 +156,9 @@ struct Atomic {
   Type type = Type::u32;
   std::uint8_t lanes = 1;  // 2 for f16x2 and bf16x2
   std::uint8_t alignment = 0;
+  Order order = Order::relaxed;
   Scope scope = Scope::device;
+  bool reduction = false;         // red, which is no read: a later fence acquires nothing from it
   Register result = no_register;  // the old value; no register for a reduction
   Address address;
   Operand value;
@@ -150,6 +166,7 @@ struct Atomic {
 };
 
 struct Fence {
+  Order order = Order::seq_cst;
   Scope scope = Scope::device;
 };
 
@@ -194,12 +211,14 @@ struct WarpCollective {
   Operand mask;
   Operand value;
   Operand source_lane;
+  std::uint8_t mode = 0;  // .up, .any and the like; lanes meet only in the same op, type and mode
 };
 
 struct Barrier {
   Operand id;
   Operand threads;  // the constant 0 for the whole block
   bool waits = true;
+  bool aligned = true;  // undefined unless all lanes of a warp execute this very instruction
   Operand vote;
   Register votes = no_register;  // how many threads came with a vote that is not 0
 };

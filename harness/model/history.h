@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/format.h"
+#include "model/violation.h"
 
 namespace atomcheck {
 
@@ -54,6 +55,8 @@ struct History {
   std::vector<std::uint8_t> final;  // the allocation, if it completed
   std::vector<Overrun> overruns;
   std::vector<GuardChange> guard_changes;
+  // What the engine saw go wrong that no value shows, such as undefined behaviour.
+  std::vector<Violation> violations;
 
   bool operator==(const History&) const = default;
 };

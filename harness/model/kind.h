@@ -11,6 +11,8 @@ enum class Kind : std::uint8_t {
   wrong_return,
   lost_update,
   not_linearizable,
+  memory_order,
+  undefined_behaviour,
   neighbour_changed,
   out_of_bounds,
   misaligned,

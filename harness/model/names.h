@@ -37,10 +37,10 @@ template <>
 struct Vocabulary<Kind> {
   static constexpr std::string_view noun = "kind";
   static constexpr auto words = std::to_array<std::string_view>(
-      {"wrong-value", "wrong-return", "lost-update", "not-linearizable", "neighbour-changed",
-       "out-of-bounds", "misaligned", "trap", "hang", "needs-padding", "flushes-subnormals",
-       "zero-sign", "nan-order", "neighbour-canonicalised", "stale-read", "reassociates",
-       "block-size"});
+      {"wrong-value", "wrong-return", "lost-update", "not-linearizable", "memory-order",
+       "undefined-behaviour", "neighbour-changed", "out-of-bounds", "misaligned", "trap", "hang",
+       "needs-padding", "flushes-subnormals", "zero-sign", "nan-order", "neighbour-canonicalised",
+       "stale-read", "reassociates", "block-size"});
 };
 
 template <>
@@ -64,7 +64,14 @@ struct Vocabulary<Space> {
 template <>
 struct Vocabulary<Scope> {
   static constexpr std::string_view noun = "scope";
-  static constexpr auto words = std::to_array<std::string_view>({"block", "device"});
+  static constexpr auto words = std::to_array<std::string_view>({"block", "device", "system"});
+};
+
+template <>
+struct Vocabulary<Order> {
+  static constexpr std::string_view noun = "order";
+  static constexpr auto words =
+      std::to_array<std::string_view>({"relaxed", "acquire", "release", "acq_rel", "seq_cst"});
 };
 
 template <>

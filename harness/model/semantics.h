@@ -12,7 +12,10 @@ enum class Op : std::uint8_t { add, sub, mul, div, min, max, bit_and, bit_or, bi
 enum class Returns : std::uint8_t { old_value, new_value, none };
 enum class NanRule : std::uint8_t { ignore, propagate };
 enum class Space : std::uint8_t { global, shared };
-enum class Scope : std::uint8_t { block, device };
+enum class Scope : std::uint8_t { block, device, system };
+
+// What a call promises of the memory accesses around it, as in C++.
+enum class Order : std::uint8_t { relaxed, acquire, release, acq_rel, seq_cst };
 
 // A collective is called by every thread of a warp or block together, on one address.
 enum class Collective : std::uint8_t { none, warp, block };
@@ -26,9 +29,17 @@ struct Semantics {
   Collective collective = Collective::none;
   bool finite_values = false;  // no operand, cell or result is Inf or NaN
   unsigned ulp = 0;            // how far a result may be from the correctly rounded one
+  Order order = Order::relaxed;
 
   bool operator==(const Semantics&) const = default;
 };
+
+constexpr bool acquires(Order order) {
+  return order == Order::acquire || order >= Order::acq_rel;
+}
+constexpr bool releases(Order order) {
+  return order >= Order::release;
+}
 
 constexpr bool is_bitwise(Op op) {
   return op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;

@@ -3,6 +3,7 @@
 namespace atomcheck::ptx {
 namespace {
 
+using ir::Order;
 using ir::Scope;
 using ir::Space;
 
@@ -15,22 +16,14 @@ constexpr Row<Space> address_spaces[] = {
 constexpr Row<Scope> memory_scopes[] = {{"cta", Scope::block},
                                         {"cluster", Scope::block},
                                         {"gpu", Scope::device},
-                                        {"sys", Scope::device}};
+                                        {"sys", Scope::system}};
 constexpr Row<Scope> membar_levels[] = {
-    {"cta", Scope::block}, {"gl", Scope::device}, {"sys", Scope::device}};
+    {"cta", Scope::block}, {"gl", Scope::device}, {"sys", Scope::system}};
 
-struct Order {
-  bool acquires = false;
-  bool releases = false;
-};
-
-constexpr Row<Order> memory_orders[] = {
-    {"relaxed", {}},
-    {"volatile", {}},
-    {"acquire", {true, false}},
-    {"release", {false, true}},
-    {"acq_rel", {true, true}},
-};
+constexpr Row<Order> memory_orders[] = {{"relaxed", Order::relaxed},
+                                        {"acquire", Order::acquire},
+                                        {"release", Order::release},
+                                        {"acq_rel", Order::acq_rel}};
 
 constexpr Row<unsigned> vector_lengths[] = {{"v2", 2}, {"v4", 4}, {"v8", 8}};
 
@@ -59,9 +52,6 @@ constexpr std::string_view cache_hints[] = {
     "L2::evict_normal",
     "L2::evict_first",
     "L2::evict_last",
-    "L2::64B",
-    "L2::128B",
-    "L2::256B",
 };
 
 // The modifiers that loads, stores and atomics share.
@@ -70,44 +60,47 @@ struct Access {
       : format(step.take_format()),
         count(step.take_from(vector_lengths).value_or(1)),
         size(static_cast<std::uint8_t>(format.width() / 8)),
-        order(step.take_from(memory_orders)),
-        scope(step.take_from(memory_scopes).value_or(Scope::device)) {
+        is_volatile(step.take("volatile")),
+        order(step.take_from(memory_orders).value_or(is_volatile ? Order::relaxed : Order::weak)),
+        scope(step.take_from(memory_scopes).value_or(is_volatile ? Scope::system : Scope::device)),
+        has_cache_policy(step.take("L2::cache_hint")) {
     step.require(size != 0);
     const bool is_parameter = step.take_any({"param", "param::func", "param::entry"});
     space = is_parameter ? Space::local : step.take_from(address_spaces).value_or(Space::generic);
-    step.take(order ? "mmio" : "weak");
-    coherent = !step.take("nc");
+    if (order == Order::weak) step.take("weak");
     for (const std::string_view hint : cache_hints) step.take(hint);
+    const bool is_mmio = order != Order::weak && step.take("mmio");
+    const bool prefetches = step.take_any({"L2::64B", "L2::128B", "L2::256B"});
+    global_only = is_mmio || prefetches || has_cache_policy || count * size > 16;
   }
 
-  ir::Strength strength() const { return order ? ir::Strength::relaxed : ir::Strength::plain; }
+  void take_cache_policy(Step& step, std::size_t operand) const {
+    if (has_cache_policy) step.operand(operand);
+  }
 
-  // Calls `emit` with each element's index, address and alignment, between the order's fences.
+  // Calls `emit` with each element's index, address and alignment.
   template <typename Emit>
   void for_each_element(Step& step, std::size_t address_operand, Emit emit) const {
-    const ir::Address first = step.address(address_operand, space);
-    if (order && order->releases) step.emitter.emit(ir::Fence{scope});
+    ir::Address first = step.address(address_operand, space);
+    first.global_only = global_only;
     for (unsigned index = 0; index < count; ++index) {
       ir::Address address = first;
       address.displacement = static_cast<std::int64_t>(
           static_cast<std::uint64_t>(first.displacement) + std::uint64_t{index} * size);
       emit(index, address, static_cast<std::uint8_t>(index == 0 ? count * size : size));
     }
-    if (order && order->acquires) step.emitter.emit(ir::Fence{scope});
   }
 
   Format format;
   unsigned count;
   std::uint8_t size;
-  std::optional<Order> order;
+  bool is_volatile;
+  Order order;
   Scope scope;
+  bool has_cache_policy;
   Space space = Space::generic;
-  bool coherent = true;
+  bool global_only = false;
 };
-
-void take_cache_policy(Step& step, std::size_t operand) {
-  if (step.take("L2::cache_hint")) step.operand(operand);
-}
 
 bool load_kernel_parameter(Step& step, const Access& access) {
   const Term& brackets = step.operand(1);
@@ -135,15 +128,24 @@ bool load_kernel_parameter(Step& step, const Access& access) {
   return true;
 }
 
+template <bool uniform>
 void lower_load(Step& step) {
-  const Access access(step);
+  Access access(step);
   if (load_kernel_parameter(step, access)) return;
+  const bool coherent = !uniform && !step.take("nc");
+  access.global_only |= !coherent;
   const std::vector<Term> results = step.elements(0, access.count);
-  take_cache_policy(step, 2);
+  access.take_cache_policy(step, 2);
   access.for_each_element(
       step, 1, [&](unsigned index, ir::Address address, std::uint8_t alignment) {
-        const ir::Load load{ir::no_register,   address,      access.size,    alignment,
-                            access.strength(), access.scope, access.coherent};
+        const ir::Load load{.address = address,
+                            .size = access.size,
+                            .alignment = alignment,
+                            .order = access.order,
+                            .scope = access.scope,
+                            .is_volatile = access.is_volatile,
+                            .coherent = coherent,
+                            .uniform = uniform};
         step.write_extended(results[index], access.format.type, step.emitter.produce(load));
       });
 }
@@ -151,22 +153,25 @@ void lower_load(Step& step) {
 void lower_store(Step& step) {
   const Access access(step);
   const std::vector<Term> values = step.elements(1, access.count);
-  take_cache_policy(step, 2);
+  access.take_cache_policy(step, 2);
   access.for_each_element(
       step, 0, [&](unsigned index, ir::Address address, std::uint8_t alignment) {
         const Value value = step.read(values[index], access.format);
-        step.emitter.emit(
-            ir::Store{value, address, access.size, alignment, access.strength(), access.scope});
+        step.emitter.emit(ir::Store{value, address, access.size, alignment, access.order,
+                                    access.scope, access.is_volatile});
       });
 }
 
 template <bool returns>
 void lower_atomic(Step& step) {
-  const Access access(step);
+  Access access(step);
+  access.global_only |= access.count > 1;
   ir::Atomic atomic{.op = step.expect_from(atomic_ops),
                     .type = access.format.type,
                     .lanes = static_cast<std::uint8_t>(access.format.lanes),
-                    .scope = access.scope};
+                    .order = access.order == Order::weak ? Order::relaxed : access.order,
+                    .scope = access.scope,
+                    .reduction = !returns};
   if (atomic.type == Type::f16 || atomic.type == Type::bf16) step.expect("noftz");
 
   const std::size_t address_operand = returns ? 1 : 0;
@@ -174,7 +179,7 @@ void lower_atomic(Step& step) {
   if (atomic.op == ir::AtomicOp::compare_exchange)
     atomic.expected = step.read(next++, access.format);
   const std::vector<Term> values = step.elements(next++, access.count);
-  take_cache_policy(step, next);
+  access.take_cache_policy(step, next);
   const auto emit = [&](unsigned index, ir::Address address, std::uint8_t alignment) {
     atomic.address = address;
     atomic.alignment = alignment;
@@ -187,12 +192,14 @@ void lower_atomic(Step& step) {
 }
 
 void lower_fence(Step& step) {
-  step.take_any({"sc", "acq_rel", "acquire", "release"});
-  step.emitter.emit(ir::Fence{step.expect_from(memory_scopes)});
+  const Order order =
+      step.take("sc") ? Order::seq_cst : step.take_from(memory_orders).value_or(Order::acq_rel);
+  step.require(order != Order::relaxed);
+  step.emitter.emit(ir::Fence{order, step.expect_from(memory_scopes)});
 }
 
 void lower_membar(Step& step) {
-  step.emitter.emit(ir::Fence{step.expect_from(membar_levels)});
+  step.emitter.emit(ir::Fence{Order::seq_cst, step.expect_from(membar_levels)});
 }
 
 void lower_cvta(Step& step) {
@@ -234,18 +241,12 @@ void lower_createpolicy(Step& step) {
 }
 
 constexpr Row<Rule> memory_table[] = {
-    {"ld", lower_load},
-    {"ldu", lower_load},
-    {"st", lower_store},
-    {"atom", lower_atomic<true>},
-    {"red", lower_atomic<false>},
-    {"fence", lower_fence},
-    {"membar", lower_membar},
-    {"cvta", lower_cvta},
-    {"isspacep", lower_isspacep},
-    {"prefetch", lower_prefetch},
-    {"prefetchu", lower_prefetch},
-    {"createpolicy", lower_createpolicy},
+    {"ld", lower_load<false>},     {"ldu", lower_load<true>},
+    {"st", lower_store},           {"atom", lower_atomic<true>},
+    {"red", lower_atomic<false>},  {"fence", lower_fence},
+    {"membar", lower_membar},      {"cvta", lower_cvta},
+    {"isspacep", lower_isspacep},  {"prefetch", lower_prefetch},
+    {"prefetchu", lower_prefetch}, {"createpolicy", lower_createpolicy},
 };
 
 }  // namespace

@@ -77,18 +77,23 @@ class Decoder {
 
   Op operator()(const ir::Load& load) {
     Op op = with_operands(Opcode::load, load.result, load.address.base);
-    op.plain = load.strength == ir::Strength::plain;
+    op.plain = load.order == ir::Order::weak;
+    op.order = load.order;
+    op.block_scope = load.scope == ir::Scope::block;
     return with_address(op, load.address, load.size, load.alignment);
   }
 
   Op operator()(const ir::Store& store) {
-    const Op op = with_operands(Opcode::store, ir::no_register, store.address.base, store.value);
+    Op op = with_operands(Opcode::store, ir::no_register, store.address.base, store.value);
+    op.order = store.order;
+    op.block_scope = store.scope == ir::Scope::block;
     return with_address(op, store.address, store.size, store.alignment);
   }
 
   Op operator()(const ir::Atomic& atomic) {
     Op op = with_operands(Opcode::atomic, atomic.result, atomic.address.base, atomic.value,
                           atomic.expected);
+    op.order = atomic.order;
     op.block_scope = atomic.scope == ir::Scope::block;
     return with_address(op, atomic.address, ir::size_of(atomic), atomic.alignment);
   }

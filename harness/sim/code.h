@@ -64,9 +64,10 @@ struct Op {
   ir::Space space = ir::Space::generic;
   std::uint8_t size = 0;
   std::uint8_t alignment = 0;
+  ir::Order order = ir::Order::weak;
   bool open_result = false;
   bool plain = false;          // a load that may be stale
-  bool block_scope = false;    // of an atomic or a fence
+  bool block_scope = false;    // of an access or a fence
   bool when = true;            // of a branch
   bool order_matters = false;  // of a branch's sides
   Slot result = discard_slot;

@@ -81,6 +81,7 @@ bool Machine::is_scheduling_point(const Task& task, const Op& op) const {
 // False if the task cannot go straight on.
 bool Machine::execute(Task& task, const Op& op) {
   if (meets_others(op.opcode) && in_call(task)) effect_.synchronises = true;
+  if (ir::releases(op.order)) fence(task, op);
   switch (op.opcode) {
     case Opcode::load: load(task, op); break;
     case Opcode::store: store(task, op); break;
@@ -123,6 +124,7 @@ bool Machine::execute(Task& task, const Op& op) {
           task.path.pc};
     default: throw unsupported(code_, task.path.pc);
   }
+  if (ir::acquires(op.order)) fence(task, op);
   ++task.path.pc;
   return true;
 }

@@ -68,7 +68,7 @@ Term updated(const ir::Atomic& atomic, Space space, Term old, Term value, Term e
 }
 
 bool Memory::covers_callers(ir::Scope scope) const {
-  return scope == ir::Scope::device || claim_.space == Space::shared ||
+  return scope != ir::Scope::block || claim_.space == Space::shared ||
          claim_.semantics.scope == Scope::block;
 }
 
@@ -78,9 +78,10 @@ Term Memory::place_near_target(const ir::Address& address, Term sum) const {
   if (sum->is_constant() || (address.space != ir::Space::generic && address.space != home)) {
     return far;
   }
-  // The shared window starts at a multiple of 2^32, which is where its addresses wrap.
-  const Term near =
-      distance(claim_.target, sum + reach, address.space == ir::Space::shared ? 32 : 64);
+  // Shared addresses count from their window's base, and wrap at 32 bits.
+  const bool is_shared = address.space == ir::Space::shared;
+  const Bits base = is_shared ? ir::shared_window : 0;
+  const Term near = distance(claim_.target, sum + (base + reach), is_shared ? 32 : 64);
   return select(at_most(near, elsewhere - 1), near & (elsewhere - 1), far);
 }
 
@@ -167,7 +168,7 @@ void Memory::record(Located& located, Term before, std::optional<Term> written) 
 }
 
 Paths Memory::perform(const Path& path, const ir::Load& load) {
-  const bool strong = load.strength == ir::Strength::relaxed && covers_callers(load.scope);
+  const bool strong = load.order != ir::Order::weak && covers_callers(load.scope);
   const Access access = shaped(path, load.size, load.alignment, strong);
   Paths paths;
   for (Located& located : locate(path, load.address, access, paths)) {
@@ -186,7 +187,7 @@ Paths Memory::perform(const Path& path, const ir::Load& load) {
 }
 
 Paths Memory::perform(const Path& path, const ir::Store& store) {
-  const bool strong = store.strength == ir::Strength::relaxed && covers_callers(store.scope);
+  const bool strong = store.order != ir::Order::weak && covers_callers(store.scope);
   const Access access = shaped(path, store.size, store.alignment, strong);
   const Term value = value_of(path, store.value) & low_bits(8 * store.size);
   Paths paths;

@@ -242,18 +242,49 @@ TEST(Instructions, AccessesKeepTheirOrderScopeAndAlignment) {
   const ir::Program program = lower_body(
       "ld.acquire.cta.u32 r0, [d0]; st.release.sys.u32 [d0], r0; ld.cv.v2.u32 {r0, r1}, [d0];"
       "red.cta.add.noftz.f16x2 [d0], r0;");
-  ASSERT_EQ(program.code.size(), 8U);
+  ASSERT_EQ(program.code.size(), 6U);
   const auto loads = actions_of<ir::Load>(program);
-  EXPECT_EQ(loads[0].strength, ir::Strength::relaxed);
-  EXPECT_EQ(std::get<ir::Fence>(program.code[1].action).scope, ir::Scope::block);
-  EXPECT_EQ(std::get<ir::Fence>(program.code[2].action).scope, ir::Scope::device);
-  EXPECT_EQ(loads[1].strength, ir::Strength::plain);
+  EXPECT_EQ(loads[0].order, ir::Order::acquire);
+  EXPECT_EQ(loads[0].scope, ir::Scope::block);
+  const ir::Store store = actions_of<ir::Store>(program).at(0);
+  EXPECT_EQ(store.order, ir::Order::release);
+  EXPECT_EQ(store.scope, ir::Scope::system);
+  EXPECT_EQ(loads[1].order, ir::Order::weak);
   EXPECT_EQ(loads[1].alignment, 8);
   EXPECT_EQ(loads[2].alignment, 4);
   const ir::Atomic reduction = actions_of<ir::Atomic>(program).at(0);
+  EXPECT_EQ(reduction.order, ir::Order::relaxed);
   EXPECT_EQ(reduction.scope, ir::Scope::block);
   EXPECT_EQ(reduction.lanes, 2);
+  EXPECT_TRUE(reduction.reduction);
   EXPECT_EQ(reduction.result, ir::no_register);
+}
+
+TEST(Instructions, FencesKeepTheirOrderAndScope) {
+  const auto fences =
+      actions_of<ir::Fence>(lower_body("membar.gl; fence.sc.cta; fence.sys; fence.acquire.gpu;"));
+  ASSERT_EQ(fences.size(), 4U);
+  EXPECT_EQ(fences[0].order, ir::Order::seq_cst);
+  EXPECT_EQ(fences[0].scope, ir::Scope::device);
+  EXPECT_EQ(fences[1].order, ir::Order::seq_cst);
+  EXPECT_EQ(fences[1].scope, ir::Scope::block);
+  EXPECT_EQ(fences[2].order, ir::Order::acq_rel);
+  EXPECT_EQ(fences[2].scope, ir::Scope::system);
+  EXPECT_EQ(fences[3].order, ir::Order::acquire);
+}
+
+TEST(Instructions, VolatileReadOnlyAndGlobalOnlyFormsAreMarked) {
+  const ir::Program program = lower_body(
+      "ld.volatile.u32 r0, [d0]; ld.global.nc.u32 r0, [d0]; ldu.u32 r0, [d0];"
+      "red.add.v2.f32 [d0], {r0, r1};");
+  const auto loads = actions_of<ir::Load>(program);
+  ASSERT_EQ(loads.size(), 3U);
+  EXPECT_EQ(loads[0].order, ir::Order::relaxed);
+  EXPECT_EQ(loads[0].scope, ir::Scope::system);
+  EXPECT_TRUE(loads[0].is_volatile && loads[0].coherent && !loads[0].address.global_only);
+  EXPECT_TRUE(!loads[1].coherent && !loads[1].uniform);
+  EXPECT_TRUE(!loads[2].coherent && loads[2].uniform && loads[2].address.global_only);
+  EXPECT_TRUE(actions_of<ir::Atomic>(program).at(0).address.global_only);
 }
 
 TEST(Instructions, InexactFormsAreMarked) {
