@@ -9,7 +9,7 @@ namespace atomcheck::codec {
 template <>
 struct Plain<Ending> {
   static constexpr auto words = std::to_array<std::string_view>(
-      {"completed", "out-of-bounds", "misaligned", "trap", "hang", "inconclusive"});
+      {"completed", "out-of-bounds", "misaligned", "trap", "assertion", "hang", "inconclusive"});
 
   static Json write(Ending value) { return words[static_cast<std::size_t>(value)]; }
   static void read(const Json& json, Ending& value) {
@@ -20,6 +20,12 @@ struct Plain<Ending> {
 void fields(auto& io, Expectation& expectation) {
   io.optional("error", expectation.compile_error);
   io.optional("kinds", expectation.kinds);
+}
+
+void fields(auto& io, Scenario& scenario) {
+  io.required("grid", scenario.blocks);
+  io.required("block", scenario.threads_per_block);
+  io.optional("verify", scenario.verify);
 }
 
 void fields(auto& io, Subject& subject) {
@@ -46,6 +52,8 @@ void fields(auto& io, Subject& subject) {
   io.optional("archs", subject.archs);
   io.optional("expect", subject.expect);
   io.optional("expect_on", subject.expect_on);
+  io.optional("setup", subject.setup);
+  io.optional("scenario", subject.scenario);
 }
 
 void fields(auto& io, Call& call) {

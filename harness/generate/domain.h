@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "model/case.h"
@@ -17,8 +18,9 @@ struct Domain {
   bool has_witness = false;      // the engine reports an order, so histories may cycle freely
   std::uint32_t crowd = 64;      // the most threads worth putting on one cell
   std::uint32_t max_threads = 512;
-  std::vector<Bits> constants;  // that the compiled code compares with
-  bool takes_index = false;     // the call works out its own address
+  std::vector<Bits> constants;   // that the compiled code compares with
+  bool takes_index = false;      // the call works out its own address
+  std::optional<Case> scenario;  // the only case that a scenario has
 };
 
 // A GPU reports no order, and has room for many more threads.

@@ -30,8 +30,10 @@ class CallsByElement {
   std::vector<std::uint32_t> calls_;
 };
 
-std::optional<Kind> fault_of(Ending ending) {
+// An assert is how a scenario is judged. In an atomic it is one more way to trap.
+std::optional<Kind> fault_of(Ending ending, const Case& input) {
   switch (ending) {
+    case Ending::assertion: return is_scenario(input) ? Kind::assertion : Kind::trap;
     case Ending::out_of_bounds: return Kind::out_of_bounds;
     case Ending::misaligned: return Kind::misaligned;
     case Ending::trap: return Kind::trap;
@@ -57,7 +59,7 @@ class CaseJudge {
   }
 
   Judgement run() {
-    if (const std::optional<Kind> fault = fault_of(history_.ending)) {
+    if (const std::optional<Kind> fault = fault_of(history_.ending, input_)) {
       judgement_.violations.push_back({.kind = *fault, .message = history_.detail});
     }
     neighbours_.check_overruns();

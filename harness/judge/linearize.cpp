@@ -119,6 +119,7 @@ Answer check_many_calls(const Rules& rules) {
     case Returns::old_value: return check_old_values(rules);
     case Returns::new_value: return check_new_values(rules);
     case Returns::none: return check_final_value(rules);
+    case Returns::success: return search_returned(rules, Precedence(rules.cell().operations));
   }
   return {};
 }

@@ -146,6 +146,7 @@ void Rules::results(const Operation& call, Bits old, std::vector<Bits>& values) 
 
 void Rules::steps(const Operation& call, Bits old, std::vector<Bits>& values) const {
   values.clear();
+  if (cell_.returns == Returns::success && call.returned != success_of(call, old)) return;
   if (cell_.returns != Returns::old_value || may_return(call, old)) results(call, old, values);
   if (cell_.returns == Returns::new_value) {
     std::erase_if(values, [&](Bits value) { return !may_return(call, value); });

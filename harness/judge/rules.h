@@ -18,6 +18,11 @@ constexpr bool is_arithmetic(Op op) {
   return is_sum(op) || op == Op::mul || op == Op::div;
 }
 
+// What a cas that returns its success must return, if it finds `old`.
+constexpr Bits success_of(const Operation& call, Bits old) {
+  return old == call.expected ? 1 : 0;
+}
+
 // Values are compared in their canonical form: unless every call only moves bits, all NaNs are one.
 class Rules {
  public:

@@ -23,6 +23,15 @@ struct Allocation {
   std::uint32_t size = 0;  // the allocation starts atomcheck_guard_bytes into the window
 };
 
+// The launches of the same kernel, by one thread each, that go with the main one.
+struct Phases {
+  bool setup = false;   // before it, once for each time that the module's variables start afresh
+  bool verify = false;  // after it
+  bool afresh = false;  // the variables start afresh for this run, even on a GPU
+
+  bool operator==(const Phases&) const = default;
+};
+
 struct Image {
   Space space = Space::global;
   std::uint32_t blocks = 0;
@@ -30,6 +39,7 @@ struct Image {
   std::uint32_t dynamic_shared_bytes = 0;  // for the subject's own use
   std::vector<std::uint8_t> arena;
   std::vector<Allocation> allocations;  // one for each case, in order of their blocks
+  Phases phases;
 };
 
 // One call as the simulator saw it. Times count from 1.

@@ -51,6 +51,14 @@ constexpr std::uint32_t offset_of(const Case& input, Format format, std::uint32_
   return input.view_offset + index * bytes_of(format);
 }
 
+// A scenario's one case is a launch shape, with no allocation and no calls.
+inline Case scenario_case(std::uint32_t blocks, std::uint32_t threads_per_block) {
+  return {.count = 0, .blocks = blocks, .threads_per_block = threads_per_block};
+}
+inline bool is_scenario(const Case& input) {
+  return input.calls.empty() && input.count == 0;
+}
+
 Bits load(std::span<const std::uint8_t> bytes, std::size_t offset, Format format);
 void store(std::span<std::uint8_t> bytes, std::size_t offset, Format format, Bits value);
 

@@ -15,6 +15,7 @@ enum class Ending : std::uint8_t {
   out_of_bounds,
   misaligned,
   trap,
+  assertion,
   hang,
   inconclusive,  // an unknown instruction, a spent budget, a dead worker
 };

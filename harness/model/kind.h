@@ -17,6 +17,7 @@ enum class Kind : std::uint8_t {
   out_of_bounds,
   misaligned,
   trap,
+  assertion,
   hang,
   needs_padding,
   flushes_subnormals,

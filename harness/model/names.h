@@ -36,17 +36,32 @@ struct Vocabulary<Op> {
 template <>
 struct Vocabulary<Kind> {
   static constexpr std::string_view noun = "kind";
-  static constexpr auto words = std::to_array<std::string_view>(
-      {"wrong-value", "wrong-return", "lost-update", "not-linearizable", "memory-order",
-       "undefined-behaviour", "neighbour-changed", "out-of-bounds", "misaligned", "trap", "hang",
-       "needs-padding", "flushes-subnormals", "zero-sign", "nan-order", "neighbour-canonicalised",
-       "stale-read", "reassociates", "block-size"});
+  static constexpr auto words = std::to_array<std::string_view>({"wrong-value",
+                                                                 "wrong-return",
+                                                                 "lost-update",
+                                                                 "not-linearizable",
+                                                                 "memory-order",
+                                                                 "undefined-behaviour",
+                                                                 "neighbour-changed",
+                                                                 "out-of-bounds",
+                                                                 "misaligned",
+                                                                 "trap",
+                                                                 "assertion",
+                                                                 "hang",
+                                                                 "needs-padding",
+                                                                 "flushes-subnormals",
+                                                                 "zero-sign",
+                                                                 "nan-order",
+                                                                 "neighbour-canonicalised",
+                                                                 "stale-read",
+                                                                 "reassociates",
+                                                                 "block-size"});
 };
 
 template <>
 struct Vocabulary<Returns> {
   static constexpr std::string_view noun = "result";
-  static constexpr auto words = std::to_array<std::string_view>({"old", "new", "none"});
+  static constexpr auto words = std::to_array<std::string_view>({"old", "new", "none", "success"});
 };
 
 template <>

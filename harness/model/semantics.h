@@ -9,7 +9,8 @@
 namespace atomcheck {
 
 enum class Op : std::uint8_t { add, sub, mul, div, min, max, bit_and, bit_or, bit_xor, exch, cas };
-enum class Returns : std::uint8_t { old_value, new_value, none };
+// Success is for a cas: 1 if it swapped, and 0 if not.
+enum class Returns : std::uint8_t { old_value, new_value, none, success };
 enum class NanRule : std::uint8_t { ignore, propagate };
 enum class Space : std::uint8_t { global, shared };
 enum class Scope : std::uint8_t { block, device, system };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compare>
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -28,6 +29,15 @@ struct Expectation {
   bool operator==(const Expectation&) const = default;
 };
 
+// A function that every thread of one launch runs, and that judges itself with `assert`.
+struct Scenario {
+  std::uint32_t blocks = 1;
+  std::uint32_t threads_per_block = 1;
+  std::string verify;  // a function that one thread runs afterwards, or nothing
+
+  bool operator==(const Scenario&) const = default;
+};
+
 struct Subject {
   std::string name;
   std::filesystem::path header;       // absolute, or a name to look up on the include path
@@ -44,6 +54,8 @@ struct Subject {
   KindSet deny;
   std::optional<Expectation> expect;
   std::map<Arch, Expectation> expect_on;  // outranks `expect`
+  std::string setup;                      // a function that one thread runs first, or nothing
+  std::optional<Scenario> scenario;       // then `call` is its function's, and there is no cell
 
   bool operator==(const Subject&) const = default;
 };

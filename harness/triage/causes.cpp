@@ -66,6 +66,7 @@ class Diagnosis {
       case Kind::memory_order:
       case Kind::undefined_behaviour:
       case Kind::trap:
+      case Kind::assertion:
       case Kind::reassociates: break;
     }
     return "";
