@@ -57,11 +57,11 @@ class CallPlacer {
   }
 
   void add_caller(std::uint32_t caller) {
-    const bool victim = shape_.starves && caller == 0 && callers_ > 1;
+    const bool starved = shape_.starves && caller == 0 && callers_ > 1;
     const std::size_t first = input_.calls.size();
-    for (std::uint32_t round = 0; round < (victim ? 1 : shape_.rounds); ++round) {
-      const bool attends = shape_.attendance == 100 || rng_.chance(shape_.attendance);
-      if (!attends && !input_.calls.empty()) continue;
+    for (std::uint32_t round = 0; round < (starved ? 1 : shape_.rounds); ++round) {
+      const bool calls_now = shape_.call_percentage == 100 || rng_.chance(shape_.call_percentage);
+      if (!calls_now && !input_.calls.empty()) continue;
       input_.calls.push_back({caller * group_, round, first_cell_ + pick_cell(caller, round)});
     }
     const std::size_t last = input_.calls.size();
@@ -119,7 +119,7 @@ class CallsByCell {
 };
 
 // Into an order in which one cell's calls may well land.
-void put_in_turn(Random& rng, const Shape& shape, std::span<Call*> calls) {
+void sort_into_likely_order(Random& rng, const Shape& shape, std::span<Call*> calls) {
   if (rng.chance(30)) {
     std::ranges::reverse(calls);
   } else if (rng.chance(40)) {
@@ -157,11 +157,11 @@ Case assemble(Random& rng, const Domain& domain, const Shape& shape) {
   for (std::uint32_t cell = 0; cell < input.count; ++cell) {
     const std::span<Call*> on_cell = calls.on(cell);
     if (on_cell.empty()) continue;
-    put_in_turn(rng, shape, on_cell);
+    sort_into_likely_order(rng, shape, on_cell);
     const bool few = on_cell.size() <= most_edge_calls || (collective && on_cell.size() <= 64);
     CellPlan plan = at_the_edges && few
                         ? edge_plan(rng, domain, std::min(on_cell.size(), most_edge_calls))
-                        : telling_plan(rng, domain, on_cell.size(), cycles);
+                        : sensitive_plan(rng, domain, on_cell.size(), cycles);
     pad(rng, domain.semantics, plan, on_cell.size());
     apply_plan(plan, domain.semantics.format, on_cell, input);
   }

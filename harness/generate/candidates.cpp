@@ -34,7 +34,7 @@ class Shrinker {
 
   bool run() const {
     return fewer_calls() || fewer_threads() || less_memory() || untimed() || neutral_members() ||
-           landmark_values() || simpler_arguments() || simpler_memory();
+           use_special_values() || simpler_arguments() || simpler_memory();
   }
 
  private:
@@ -149,7 +149,7 @@ class Shrinker {
   }
 
   // Values often have to change together, so try small numbers for the cell and the calls at once.
-  bool landmark_values() const {
+  bool use_special_values() const {
     if (format_ == Format::boolean || input_.calls.size() > 4) return false;
     const auto number = [&](int value) {
       return in_every_lane(format_, oracle::from_scaled(lane_format(format_), value));

@@ -46,7 +46,7 @@ std::vector<Bits> ascending_values(Random& rng, Format lane, std::size_t steps) 
   return values;
 }
 
-CellPlan ladder_plan(Random& rng, Format lane, Op op, std::size_t calls) {
+CellPlan monotonic_plan(Random& rng, Format lane, Op op, std::size_t calls) {
   std::vector<Bits> values = ascending_values(rng, lane, calls);
   if (op == Op::min) std::ranges::reverse(values);
   return plan_of(values[0], calls, [&](std::size_t call) { return values[call + 1]; });
@@ -96,14 +96,14 @@ CellPlan exact_product(Random& rng, Format lane, std::size_t calls) {
 }
 
 // Rounds at every step, which only returned values can account for.
-CellPlan rounded_climb(Random& rng, Format lane, Op op, std::size_t calls) {
+CellPlan rounding_plan(Random& rng, Format lane, Op op, std::size_t calls) {
   const bool scales = op == Op::mul || op == Op::div;
   return plan_of(make_float(lane, false, 0, rng.bits()), calls, [&](std::size_t) {
     return make_float(lane, false, 0, scales ? rng.between<Bits>(1, 3) : rng.bits());
   });
 }
 
-std::size_t climb_capacity(const Semantics& semantics) {
+std::size_t rounding_capacity(const Semantics& semantics) {
   const Format lane = lane_format(semantics.format);
   if (!is_float(lane) || semantics.returns == Returns::none || semantics.ulp != 0) return 0;
   if (semantics.op == Op::add || semantics.op == Op::sub) return smallest_normal(lane) / 4;
@@ -178,7 +178,7 @@ CellPlan exact_plan(Random& rng, Format lane, Op op, std::size_t calls) {
     case Op::max:
     case Op::exch: break;
   }
-  return ladder_plan(rng, lane, op, calls);
+  return monotonic_plan(rng, lane, op, calls);
 }
 
 // A plan that keeps coming back to earlier values; one with no calls if the op has none.
@@ -203,7 +203,7 @@ CellPlan lane_plan(Random& rng, Semantics semantics, std::size_t calls, Cycles c
   const Format lane = semantics.format;
   const Op op = semantics.op;
   const std::size_t exact = exact_capacity(lane, op);
-  const std::size_t climb = climb_capacity(semantics);
+  const std::size_t climb = rounding_capacity(semantics);
 
   if (cycles == Cycles::when_needed && (calls > std::max(exact, climb) || rng.chance(15))) {
     CellPlan plan = cycling_plan(rng, lane, op, calls);
@@ -211,7 +211,7 @@ CellPlan lane_plan(Random& rng, Semantics semantics, std::size_t calls, Cycles c
     if (!plan.calls.empty()) return plan;
   }
   const bool climbs = climb >= std::min(calls, exact) && (calls > exact || rng.chance(35));
-  CellPlan plan = climbs ? rounded_climb(rng, lane, op, std::min(calls, climb))
+  CellPlan plan = climbs ? rounding_plan(rng, lane, op, std::min(calls, climb))
                          : exact_plan(rng, lane, op, std::min(calls, exact));
   pad(rng, semantics, plan, calls);
   return plan;
@@ -221,10 +221,10 @@ CellPlan lane_plan(Random& rng, Semantics semantics, std::size_t calls, Cycles c
 
 std::size_t capacity_of(const Semantics& semantics) {
   return std::max(exact_capacity(lane_format(semantics.format), semantics.op),
-                  climb_capacity(semantics));
+                  rounding_capacity(semantics));
 }
 
-CellPlan telling_plan(Random& rng, const Domain& domain, std::size_t calls, Cycles cycles) {
+CellPlan sensitive_plan(Random& rng, const Domain& domain, std::size_t calls, Cycles cycles) {
   const Semantics& semantics = domain.semantics;
   CellPlan plan = lane_plan(rng, semantics, calls, cycles);
   if (lanes_of(semantics.format) == 1) return plan;

@@ -14,7 +14,7 @@ enum class Cycles : std::uint8_t { never, when_needed };
 std::size_t capacity_of(const Semantics& semantics);
 
 // Made in the listed order, as many calls as possible change the cell.
-CellPlan telling_plan(Random& rng, const Domain& domain, std::size_t calls, Cycles cycles);
+CellPlan sensitive_plan(Random& rng, const Domain& domain, std::size_t calls, Cycles cycles);
 
 // Spreads neutral calls among a plan's own until it has `calls`.
 void pad(Random& rng, const Semantics& semantics, CellPlan& plan, std::size_t calls);

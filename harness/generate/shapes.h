@@ -17,10 +17,10 @@ struct Shape {
   std::uint32_t rounds = 1;
   std::uint32_t cells = 1;
   Spread spread = Spread::uniform;
-  unsigned attendance = 100;  // the percentage of rounds in which a thread calls
-  bool two_callers = false;   // only the first and the last thread call
-  bool starves = false;       // the first thread makes one call, which should come last
-  bool bystander = false;     // the last thread writes to one of the cells instead
+  unsigned call_percentage = 100;  // the percentage of rounds in which a thread calls
+  bool two_callers = false;        // only the first and the last thread call
+  bool starves = false;            // the first thread makes one call, which should come last
+  bool bystander = false;          // the last thread writes to one of the cells instead
 };
 
 // The smallest launch in which `callers` threads or collectives run independently of each other,

@@ -96,7 +96,7 @@ void add_triples(Batch& batch, const Domain& domain) {
 }
 
 // Half of the first value and half of an operand make a third, on either side of the other operand.
-void add_tears(Batch& batch, const Domain& domain) {
+void add_torn_reads(Batch& batch, const Domain& domain) {
   const Format lane = lane_format(domain.semantics.format);
   if (bytes_of(lane) == 1) return;
   const Bits base = is_float(lane) ? oracle::from_scaled(lane, 1) : 0;
@@ -176,7 +176,7 @@ std::vector<Case> special_races(const Domain& domain, std::uint64_t seed) {
   add_triples(batch, domain);
   add_neighbours(batch, domain);
   add_pairs(batch, domain, std::span(values).first(std::min(values.size(), racing_values)));
-  add_tears(batch, domain);
+  add_torn_reads(batch, domain);
   add_calls_in_a_row(batch, domain);
   return batch.take();
 }

@@ -51,14 +51,14 @@ std::vector<Bits> special_integers(Format format) {
 }
 
 // Few bits set, or few clear, so that carries run far and roundings come close.
-Bits lopsided_bits(Random& rng) {
+Bits sparse_or_dense_bits(Random& rng) {
   const Bits one = Bits{1} << rng.below(64);
   const Bits bits = rng.chance(50) ? one | Bits{1} << rng.below(64) : rng.bits() & (one - 1);
   return rng.chance(50) ? bits : ~bits;
 }
 
 Bits any_fraction(Random& rng) {
-  return rng.chance(70) ? rng.bits() : lopsided_bits(rng);
+  return rng.chance(70) ? rng.bits() : sparse_or_dense_bits(rng);
 }
 
 Bits float_near(Random& rng, Format lane, int exponent) {
@@ -77,7 +77,7 @@ Bits any_lane(Random& rng, const Domain& domain) {
   if (roll < 20) return rng.pick(special_values(lane));
   if (roll < 45) return rng.bits() & mask_of(lane);
   if (roll < 60) return oracle::from_scaled(lane, rng.between(-100, 100));
-  if (!is_float(lane)) return lopsided_bits(rng) & mask_of(lane);
+  if (!is_float(lane)) return sparse_or_dense_bits(rng) & mask_of(lane);
 
   const Bits sign_and_fraction = sign_bit(lane) | (smallest_normal(lane) - 1);
   if (roll < 67) return any_fraction(rng) & sign_and_fraction;

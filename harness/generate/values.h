@@ -9,7 +9,7 @@
 
 namespace atomcheck::generate {
 
-// A lane format's landmarks. The first few are those most worth racing against each other.
+// A lane format's edge values. The first few are those most worth racing against each other.
 const std::vector<Bits>& special_values(Format lane);
 
 // The float of a lane format with these fields. The exponent is unbiased, and clamped to the

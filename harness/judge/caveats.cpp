@@ -10,13 +10,13 @@
 namespace atomcheck::judge {
 namespace {
 
-struct Excuse {
+struct CaveatRemark {
   Kind kind;
   std::string_view remark;
 };
 
 // Where either of two will do, the earlier is reported.
-constexpr std::array<Excuse, 6> excuses{{
+constexpr std::array<CaveatRemark, 6> caveat_remarks{{
     {Kind::zero_sign, "the sign of a zero explains it"},
     {Kind::flushes_subnormals, "counting subnormals as zero explains it"},
     {Kind::nan_order, "the other NaN rule explains it"},
@@ -28,8 +28,8 @@ constexpr std::array<Excuse, 6> excuses{{
 // The non-empty subsets of the caveats, smallest first.
 std::vector<KindSet> subsets_of(KindSet caveats) {
   std::vector<Kind> kinds;
-  for (const Excuse& excuse : excuses) {
-    if (caveats.contains(excuse.kind)) kinds.push_back(excuse.kind);
+  for (const CaveatRemark& caveat : caveat_remarks) {
+    if (caveats.contains(caveat.kind)) kinds.push_back(caveat.kind);
   }
   std::vector<KindSet> subsets;
   for (int size = 1; size <= std::ssize(kinds); ++size) {
@@ -44,13 +44,13 @@ std::vector<KindSet> subsets_of(KindSet caveats) {
   return subsets;
 }
 
-Decision excused(KindSet caveats, const Violation& reason) {
+Decision explained_by(KindSet caveats, const Violation& reason) {
   Decision decision;
-  for (const Excuse& excuse : excuses) {
-    if (!caveats.contains(excuse.kind)) continue;
+  for (const CaveatRemark& caveat : caveat_remarks) {
+    if (!caveats.contains(caveat.kind)) continue;
     Violation& violation = decision.violations.emplace_back(reason);
-    violation.kind = excuse.kind;
-    violation.message += "; " + std::string(excuse.remark);
+    violation.kind = caveat.kind;
+    violation.message += "; " + std::string(caveat.remark);
   }
   return decision;
 }
@@ -78,16 +78,16 @@ KindSet relevant_caveats(const Rules& rules) {
   const auto nan = [&](Bits value) { return is_nan(format, value); };
   const bool floats = rules.computes_floats();
   const bool many = cell.operations.size() > 1;
-  const bool silent = cell.returns == Returns::none;
-  const bool echoes = cell.returns == Returns::new_value && rules.common_op() == Op::exch;
+  const bool without_returns = cell.returns == Returns::none;
+  const bool returns_operand = cell.returns == Returns::new_value && rules.common_op() == Op::exch;
 
   keep_if(Kind::needs_padding, false);
   keep_if(Kind::zero_sign, floats && may_involve(cell, zero));
   keep_if(Kind::neighbour_canonicalised, floats && may_involve(cell, zero));
   keep_if(Kind::flushes_subnormals, floats && may_involve(cell, tiny));
   keep_if(Kind::nan_order, floats && !rules.is_float_arithmetic() && may_involve(cell, nan));
-  keep_if(Kind::stale_read, many && !silent && !echoes);
-  keep_if(Kind::reassociates, many && silent && rules.is_float_arithmetic());
+  keep_if(Kind::stale_read, many && !without_returns && !returns_operand);
+  keep_if(Kind::reassociates, many && without_returns && rules.is_float_arithmetic());
   return caveats;
 }
 
@@ -109,7 +109,7 @@ Decision with_fewest_caveats(const Rules& rules) {
                            relevant.contains(Kind::neighbour_canonicalised) &&
                            under({Kind::neighbour_canonicalised}).legality == Legality::ok;
     if (legality == Legality::unknown || ambiguous) break;
-    return excused(caveats, strict.reason);
+    return explained_by(caveats, strict.reason);
   }
   return {Legality::unknown};
 }

@@ -79,7 +79,7 @@ bool may_leave_finite_range(const Rules& rules) {
 
 // Whether a final value that no order gives would show a lost update. Float arithmetic that
 // returns values could also have got there by regrouping, which loses nothing.
-bool final_value_tells(const Rules& rules) {
+bool final_value_shows_loss(const Rules& rules) {
   const Cell& cell = rules.cell();
   if (rules.tolerance().solo || cell.operations.size() == 1 || !rules.computes_floats())
     return true;
@@ -114,7 +114,7 @@ Decision as_fault(Decision decision, Kind kind) {
 }
 
 // Takes a decision that is not ok, and blames the final value or else the returned ones.
-Decision assign_blame(const Rules& rules, Decision whole) {
+Decision choose_fault(const Rules& rules, Decision whole) {
   const Tolerance& tolerance = rules.tolerance();
   const Kind value_fault = tolerance.solo ? Kind::wrong_value : Kind::lost_update;
   const Kind return_fault = tolerance.solo ? Kind::wrong_return : Kind::not_linearizable;
@@ -123,13 +123,13 @@ Decision assign_blame(const Rules& rules, Decision whole) {
 
   whole = as_fault(std::move(whole), return_fault);
   const bool uncertain = whole.legality == Legality::unknown && stale_reads_may_move_final(rules);
-  if (uncertain || !final_value_tells(rules)) return whole;
+  if (uncertain || !final_value_shows_loss(rules)) return whole;
 
-  Cell silent = cell;
-  silent.returns = Returns::none;
+  Cell without_returns = cell;
+  without_returns.returns = Returns::none;
   Tolerance in_order = tolerance;
   in_order.caveats.erase(Kind::reassociates);
-  Decision value = as_fault(with_fewest_caveats(Rules(silent, in_order)), value_fault);
+  Decision value = as_fault(with_fewest_caveats(Rules(without_returns, in_order)), value_fault);
   if (value.legality != Legality::illegal) {
     // A wrong return must not keep the value's caveats from being learnt.
     if (tolerance.solo) std::ranges::move(value.violations, std::back_inserter(whole.violations));
@@ -149,7 +149,7 @@ Decision decide_whole(const Cell& cell, const Tolerance& tolerance) {
   const bool clean = decision.legality == Legality::ok && decision.violations.empty();
   if (!clean && tolerance.finite_values && may_leave_finite_range(rules))
     return {Legality::unknown};
-  if (decision.legality != Legality::ok) return assign_blame(rules, std::move(decision));
+  if (decision.legality != Legality::ok) return choose_fault(rules, std::move(decision));
   decision.sensitive = is_sensitive(rules);
   return decision;
 }

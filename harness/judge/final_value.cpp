@@ -77,7 +77,7 @@ Legality by_float_orders(const Rules& rules, const ErrorBound& bound) {
   if (bound.same) {
     const Bits result = fold(rules);
     const bool zeros = is_zero(cell.format, result) && is_zero(cell.format, cell.final);
-    if (result == rules.final() || !zeros || !rules.blurs_zeros()) {
+    if (result == rules.final() || !zeros || !rules.equates_zeros()) {
       return legal_if(result == rules.final());
     }
   } else if (is_beyond(bound, cell.format, cell.final)) {

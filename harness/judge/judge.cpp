@@ -53,9 +53,9 @@ class CaseJudge {
         history_(history),
         elements_(input),
         neighbours_(semantics.format, policy.caveats, input, history, judgement_.violations),
-        leeway_{policy.caveats, semantics.nan.value_or(policy.nan), semantics.ulp,
-                semantics.finite_values, is_solo(input, semantics.collective)} {
-    if (semantics.nan) leeway_.caveats.erase(Kind::nan_order);
+        tolerance_{policy.caveats, semantics.nan.value_or(policy.nan), semantics.ulp,
+                   semantics.finite_values, is_solo(input, semantics.collective)} {
+    if (semantics.nan) tolerance_.caveats.erase(Kind::nan_order);
   }
 
   Judgement run() {
@@ -126,7 +126,7 @@ class CaseJudge {
 
     const Format format = semantics_.format;
     const std::uint32_t offset = offset_of(input_, format, element);
-    Tolerance tolerance = leeway_;
+    Tolerance tolerance = tolerance_;
     if (!shares_word_with_target(element)) tolerance.caveats.erase(Kind::neighbour_canonicalised);
     Decision decision = decide({format, semantics_.returns, load(input_.initial, offset, format),
                                 load(history_.final, offset, format), operations_},
@@ -147,7 +147,7 @@ class CaseJudge {
   Judgement judgement_;
   CallsByElement elements_;
   NeighbourChecker neighbours_;
-  Tolerance leeway_;
+  Tolerance tolerance_;
   std::vector<Operation> operations_;
 };
 

@@ -93,7 +93,7 @@ Answer check_inferred(const Rules& rules) {
 }
 
 // The new value of an exchange is its operand, which says nothing about the order.
-Answer check_echoes(const Rules& rules) {
+Answer check_returned_operands(const Rules& rules) {
   const Cell& cell = rules.cell();
   for (std::uint32_t call = 0; call < cell.operations.size(); ++call) {
     if (cell.operations[call].returned != cell.operations[call].operand) {
@@ -106,11 +106,11 @@ Answer check_echoes(const Rules& rules) {
 }
 
 Answer check_new_values(const Rules& rules) {
-  if (rules.common_op() == Op::exch) return check_echoes(rules);
+  if (rules.common_op() == Op::exch) return check_returned_operands(rules);
   Answer answer = check_inferred(rules);
   if (answer.legality != Legality::unknown) return answer;
   answer = search_returned(rules, precedence_under(rules));
-  // Some of the calls excused as reads may have written.
+  // Some of the calls taken for reads may have written.
   return rules.allows(Kind::stale_read) && answer.legality == Legality::ok ? Answer{} : answer;
 }
 

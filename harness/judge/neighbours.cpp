@@ -72,9 +72,9 @@ void NeighbourChecker::check_guards() {
 void NeighbourChecker::compare_lane(Format lane, std::uint32_t offset, Bits expected, Bits observed,
                                     std::span<const std::uint32_t> bystander_calls) {
   if (expected == observed) return;
-  const bool excused = caveats_.contains(Kind::neighbour_canonicalised) &&
-                       is_canonicalised(lane, expected, observed);
-  const Kind kind = excused ? Kind::neighbour_canonicalised : Kind::neighbour_changed;
+  const bool tolerated = caveats_.contains(Kind::neighbour_canonicalised) &&
+                         is_canonicalised(lane, expected, observed);
+  const Kind kind = tolerated ? Kind::neighbour_canonicalised : Kind::neighbour_changed;
   if (has_kind(violations_, kind)) return;
 
   Violation violation{

@@ -6,18 +6,20 @@
 
 namespace atomcheck::judge {
 
-Precedence::Precedence(std::span<const Operation> calls, const std::vector<bool>& excused)
+Precedence::Precedence(std::span<const Operation> calls, const std::vector<bool>& unordered)
     : previous(calls.size(), no_call),
       followed(calls.size()),
       start(calls.size(), Operation{}.start),
       end(calls.size(), Operation{}.end) {
   std::vector<std::uint64_t> threads(calls.size());
   std::ranges::transform(calls, threads.begin(), &Operation::thread);
-  const auto is_excused = [&](std::uint32_t index) { return !excused.empty() && excused[index]; };
+  const auto is_unordered = [&](std::uint32_t index) {
+    return !unordered.empty() && unordered[index];
+  };
 
   std::uint32_t last = no_call;
   for (const std::uint32_t index : indices_by(threads)) {
-    if (is_excused(index)) continue;
+    if (is_unordered(index)) continue;
     if (last != no_call && threads[last] == threads[index]) {
       previous[index] = last;
       followed[last] = true;
@@ -26,7 +28,7 @@ Precedence::Precedence(std::span<const Operation> calls, const std::vector<bool>
     last = index;
   }
   for (std::uint32_t index = 0; index < calls.size(); ++index) {
-    if (is_excused(index)) continue;
+    if (is_unordered(index)) continue;
     const std::uint64_t inherited = previous[index] == no_call ? 0 : start[previous[index]];
     start[index] = std::max(calls[index].start, inherited);
     end[index] = calls[index].end;

@@ -12,8 +12,8 @@ namespace atomcheck::judge {
 inline constexpr std::uint32_t no_call = ~0U;
 
 struct Precedence {
-  // An excused call is ordered with no other.
-  explicit Precedence(std::span<const Operation> calls, const std::vector<bool>& excused = {});
+  // A call that is marked unordered neither precedes nor follows another.
+  explicit Precedence(std::span<const Operation> calls, const std::vector<bool>& unordered = {});
 
   bool admits(std::span<const std::uint32_t> order) const;
 

@@ -11,7 +11,7 @@ constexpr std::size_t max_regrouped_calls = 5;
 // Partial sums start from +0, so a sum that is zero may have either sign.
 bool matches_final(const Rules& rules, Bits value) {
   const Format format = rules.cell().format;
-  const bool any_sign = rules.common_op() == Op::add || rules.blurs_zeros();
+  const bool any_sign = rules.common_op() == Op::add || rules.equates_zeros();
   return value == rules.final() ||
          (any_sign && is_zero(format, value) && is_zero(format, rules.final()));
 }

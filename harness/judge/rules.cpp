@@ -33,7 +33,7 @@ void append_within(Format format, Bits centre, unsigned ulp, std::vector<Bits>& 
 
 }  // namespace
 
-Rules::Rules(const Cell& cell, const Tolerance& tolerance) : cell_(cell), leeway_(tolerance) {
+Rules::Rules(const Cell& cell, const Tolerance& tolerance) : cell_(cell), tolerance_(tolerance) {
   const auto family = [](const Operation& call) { return is_sum(call.op) ? Op::add : call.op; };
   if (!cell.operations.empty()) common_op_ = family(cell.operations.front());
   bool computes = false;
@@ -44,18 +44,18 @@ Rules::Rules(const Cell& cell, const Tolerance& tolerance) : cell_(cell), leeway
     rounds = rounds || is_arithmetic(call.op);
   }
   computes_floats_ = computes && is_float(cell.format) && lanes_of(cell.format) == 1;
-  if (!computes_floats_ || !rounds) leeway_.ulp = 0;
+  if (!computes_floats_ || !rounds) tolerance_.ulp = 0;
 }
 
 Rules Rules::under(KindSet caveats) const {
   Rules changed = *this;
-  changed.leeway_.caveats = caveats;
+  changed.tolerance_.caveats = caveats;
   return changed;
 }
 
 bool Rules::is_exact() const {
-  const bool lenient = blurs_zeros() || allows(Kind::flushes_subnormals) ||
-                       allows(Kind::nan_order) || leeway_.ulp > 0;
+  const bool lenient = equates_zeros() || allows(Kind::flushes_subnormals) ||
+                       allows(Kind::nan_order) || tolerance_.ulp > 0;
   return !computes_floats_ || !lenient;
 }
 
@@ -63,7 +63,7 @@ bool Rules::is_float_arithmetic() const {
   return computes_floats_ && common_op_ && is_arithmetic(*common_op_);
 }
 
-bool Rules::blurs_zeros() const {
+bool Rules::equates_zeros() const {
   return computes_floats_ && (allows(Kind::zero_sign) || allows(Kind::neighbour_canonicalised));
 }
 
@@ -71,14 +71,14 @@ Bits Rules::canonical(Bits value) const {
   return computes_floats_ && is_nan(cell_.format, value) ? quiet_nan(cell_.format) : value;
 }
 
-Bits Rules::disturbed(Bits held) const {
+Bits Rules::after_canonicalising(Bits held) const {
   const bool exposed = computes_floats_ && allows(Kind::neighbour_canonicalised);
   return exposed && is_zero(cell_.format, held) ? 0 : held;
 }
 
 Bits Rules::strict_result(const Operation& call, Bits old) const {
   return oracle::apply(cell_.format, call.op, old, canonical(call.operand),
-                       canonical(call.expected), leeway_.nan);
+                       canonical(call.expected), tolerance_.nan);
 }
 
 bool Rules::is_approximate(const Operation& call, Bits old) const {
@@ -86,7 +86,7 @@ bool Rules::is_approximate(const Operation& call, Bits old) const {
   const auto ordinary = [&](Bits value) {
     return is_finite(format, value) && (is_sum(call.op) || !is_zero(format, value));
   };
-  return leeway_.ulp > 0 && is_arithmetic(call.op) && ordinary(old) && ordinary(call.operand);
+  return tolerance_.ulp > 0 && is_arithmetic(call.op) && ordinary(old) && ordinary(call.operand);
 }
 
 void Rules::append_rounded(const Operation& call, Bits old, std::vector<Bits>& values) const {
@@ -94,7 +94,7 @@ void Rules::append_rounded(const Operation& call, Bits old, std::vector<Bits>& v
   const Bits result = strict_result(call, old);
   insert_once(values, result);
   if (is_approximate(call, old)) {
-    append_within(format, result, std::min(leeway_.ulp, max_enumerated_ulp), values);
+    append_within(format, result, std::min(tolerance_.ulp, max_enumerated_ulp), values);
   }
   if (allows(Kind::nan_order) && is_min_or_max(call.op)) {
     for (const NanRule rule : {NanRule::ignore, NanRule::propagate}) {
@@ -151,9 +151,9 @@ void Rules::steps(const Operation& call, Bits old, std::vector<Bits>& values) co
   if (cell_.returns == Returns::new_value) {
     std::erase_if(values, [&](Bits value) { return !may_return(call, value); });
   }
-  if (disturbed(old) != old) {
+  if (after_canonicalising(old) != old) {
     std::vector<Bits> more;
-    steps(call, disturbed(old), more);
+    steps(call, after_canonicalising(old), more);
     for (const Bits value : more) insert_once(values, value);
   }
 }
@@ -163,7 +163,7 @@ bool Rules::may_store(const Operation& call, Bits old, Bits stored) const {
   if (is_approximate(call, old) && !is_nan(format, stored)) {
     const std::int64_t right = ordinal_of(format, strict_result(call, old));
     const std::int64_t given = ordinal_of(format, stored);
-    if (right - leeway_.ulp <= given && given <= right + leeway_.ulp) return true;
+    if (right - tolerance_.ulp <= given && given <= right + tolerance_.ulp) return true;
   }
   std::vector<Bits> values;
   results(call, old, values);
@@ -179,7 +179,7 @@ bool Rules::may_return(const Operation& call, Bits held) const {
 }
 
 bool Rules::may_end_at(Bits held) const {
-  return held == final() || disturbed(held) == final();
+  return held == final() || after_canonicalising(held) == final();
 }
 
 }  // namespace atomcheck::judge

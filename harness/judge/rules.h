@@ -31,8 +31,8 @@ class Rules {
   Rules under(KindSet caveats) const;
 
   const Cell& cell() const { return cell_; }
-  const Tolerance& tolerance() const { return leeway_; }
-  bool allows(Kind caveat) const { return leeway_.caveats.contains(caveat); }
+  const Tolerance& tolerance() const { return tolerance_; }
+  bool allows(Kind caveat) const { return tolerance_.caveats.contains(caveat); }
   Bits initial() const { return canonical(cell_.initial); }
   Bits final() const { return canonical(cell_.final); }
 
@@ -43,7 +43,7 @@ class Rules {
 
   // Whether each call has just one result, and returns the very bits that it found.
   bool is_exact() const;
-  bool blurs_zeros() const;
+  bool equates_zeros() const;
 
   Bits canonical(Bits value) const;
   Bits strict_result(const Operation& call, Bits old) const;
@@ -57,7 +57,7 @@ class Rules {
   bool may_end_at(Bits held) const;
 
   // The value that the cell holds if a neighbour's call got to it first.
-  Bits disturbed(Bits held) const;
+  Bits after_canonicalising(Bits held) const;
 
  private:
   void append_results(const Operation& call, Bits old, std::vector<Bits>& values) const;
@@ -65,7 +65,7 @@ class Rules {
   bool is_approximate(const Operation& call, Bits old) const;
 
   Cell cell_;
-  Tolerance leeway_;
+  Tolerance tolerance_;
   std::optional<Op> common_op_;
   bool computes_floats_ = false;
 };

@@ -17,8 +17,8 @@ constexpr std::int64_t branch_cost = 2;
 // Calls that return no old value are all tried in every state, which takes quadratic time.
 constexpr std::size_t max_blind_calls = 1024;
 
-bool is_witness(const Rules& rules, const Precedence& precedence,
-                const std::vector<std::uint32_t>& order) {
+bool is_legal_order(const Rules& rules, const Precedence& precedence,
+                    const std::vector<std::uint32_t>& order) {
   constexpr std::size_t max_states = 8;
   if (!precedence.admits(order)) return false;
   std::vector<Bits> states{rules.initial()};
@@ -269,7 +269,7 @@ Legality find_order(const Rules& rules, const Precedence& precedence) {
   std::ranges::transform(cell.operations, commits.begin(), &Operation::commit);
   using Times = std::span<const std::uint64_t>;
   for (const Times times : {Times(commits), Times(precedence.start), Times(precedence.end)}) {
-    if (is_witness(rules, precedence, indices_by(times))) return Legality::ok;
+    if (is_legal_order(rules, precedence, indices_by(times))) return Legality::ok;
   }
   if (cell.returns != Returns::old_value && cell.operations.size() > max_blind_calls) {
     return Legality::unknown;

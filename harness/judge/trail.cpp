@@ -23,7 +23,7 @@ struct Graph {
 };
 
 Bits vertex_value(const Rules& rules, Bits value) {
-  return rules.blurs_zeros() && is_zero(rules.cell().format, value) ? 0 : rules.canonical(value);
+  return rules.equates_zeros() && is_zero(rules.cell().format, value) ? 0 : rules.canonical(value);
 }
 
 // Of each call's permitted results, takes the one that was found afterwards. Fails if several were.
@@ -83,7 +83,7 @@ Answer never_held(const Cell& cell, std::uint32_t call) {
 }
 
 // The vertex that `edge` leaves is left more often than it is entered.
-Answer overdrawn(const Cell& cell, const Graph& graph, std::uint32_t edge) {
+Answer left_too_often(const Cell& cell, const Graph& graph, std::uint32_t edge) {
   if (edge == graph.calls) {
     return refuted(fmt::format("the cell ended at {}, where the returned values do not lead",
                                describe(cell.format, cell.final)),
@@ -117,7 +117,8 @@ std::optional<Answer> check_balance(const Cell& cell, const Graph& graph) {
     --excess[graph.to(edge)];
   }
   for (std::uint32_t edge = 0; edge <= graph.calls; ++edge) {
-    if (graph.changes(edge) && excess[graph.from(edge)] > 0) return overdrawn(cell, graph, edge);
+    if (graph.changes(edge) && excess[graph.from(edge)] > 0)
+      return left_too_often(cell, graph, edge);
   }
   return std::nullopt;
 }
@@ -224,7 +225,7 @@ Answer follow_trail(const Rules& rules, const Precedence& precedence) {
   Answer answer = check_graph(rules.cell(), precedence, *graph);
   // Merging the zeros keeps every trail, but adds some unless each call may ignore their sign.
   const bool faithful =
-      !rules.blurs_zeros() || (rules.allows(Kind::zero_sign) && rules.common_op());
+      !rules.equates_zeros() || (rules.allows(Kind::zero_sign) && rules.common_op());
   return answer.legality == Legality::ok && !faithful ? Answer{} : answer;
 }
 

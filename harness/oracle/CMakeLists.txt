@@ -1,1 +1,1 @@
-atomcheck_module(USES model LINKS Boost::headers TEST_LINKS mpfr::mpfr)
+atomcheck_module(USES model LINKS Boost::headers TEST_LINKS mpfr::mpfr rapidcheck::rapidcheck)

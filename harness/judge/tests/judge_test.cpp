@@ -25,8 +25,8 @@ constexpr Bits some_nan = 0x7e01;
 constexpr Bits other_nan = 0x7fff;
 
 // A case and its history, written side by side. Calls are added in order of their threads.
-struct Scene {
-  Scene(Format format, Op op, const std::vector<Bits>& before, const std::vector<Bits>& after)
+struct TestHistory {
+  TestHistory(Format format, Op op, const std::vector<Bits>& before, const std::vector<Bits>& after)
       : semantics{.format = format, .op = op} {
     input.count = static_cast<std::uint32_t>(before.size());
     input.threads_per_block = warp_size;
@@ -38,33 +38,34 @@ struct Scene {
     }
   }
 
-  Scene& call(std::uint32_t thread, Bits operand, Bits returned = 0, std::uint32_t index = 0) {
+  TestHistory& call(std::uint32_t thread, Bits operand, Bits returned = 0,
+                    std::uint32_t index = 0) {
     input.calls.push_back(
         {.thread = thread, .round = rounds_of(input), .index = index, .operand = operand});
     history.records.push_back({.returned = returned});
     return *this;
   }
 
-  Scene& bystander(std::uint32_t thread, Bits operand, Bits returned, std::uint32_t index) {
+  TestHistory& bystander(std::uint32_t thread, Bits operand, Bits returned, std::uint32_t index) {
     call(thread, operand, returned, index);
     input.calls.back().role = Role::bystander;
     return *this;
   }
 
-  Scene& during(std::uint32_t start, std::uint32_t end) {
+  TestHistory& during(std::uint32_t start, std::uint32_t end) {
     input.timed = true;
     history.records.back().start = start;
     history.records.back().end = end;
     return *this;
   }
 
-  Scene& returning(Returns returns) {
+  TestHistory& returning(Returns returns) {
     semantics.returns = returns;
     return *this;
   }
 
   // One call from each of as many threads, returning nothing.
-  Scene& reduce(const std::vector<Bits>& operands) {
+  TestHistory& reduce(const std::vector<Bits>& operands) {
     for (std::uint32_t thread = 0; thread < operands.size(); ++thread)
       call(thread, operands[thread]);
     return returning(Returns::none);
@@ -88,15 +89,15 @@ struct Scene {
   History history;
 };
 
-Scene solo(Op op, Bits old, Bits operand, Bits stored) {
-  return Scene(Format::f16, op, {old}, {stored}).call(0, operand, old);
+TestHistory solo(Op op, Bits old, Bits operand, Bits stored) {
+  return TestHistory(Format::f16, op, {old}, {stored}).call(0, operand, old);
 }
 
-Scene halves(Op op, Bits before, Bits after) {
+TestHistory halves(Op op, Bits before, Bits after) {
   return {Format::f16, op, {before}, {after}};
 }
 
-Scene bytes(Op op, Bits before, Bits after) {
+TestHistory bytes(Op op, Bits before, Bits after) {
   return {Format::u8, op, {before}, {after}};
 }
 
@@ -107,9 +108,11 @@ TEST(WrongValue, NamesTheValues) {
                            0x3e00,
                            one,
                            {0}};
-  EXPECT_THAT(
-      Scene(Format::f16, Op::add, {0, one}, {0, one}).call(0, half, one, 1).judged().violations,
-      testing::ElementsAre(expected));
+  EXPECT_THAT(TestHistory(Format::f16, Op::add, {0, one}, {0, one})
+                  .call(0, half, one, 1)
+                  .judged()
+                  .violations,
+              testing::ElementsAre(expected));
   EXPECT_EQ(solo(Op::add, one, half, 0x3e00).kinds(), Words{});
 }
 
@@ -121,8 +124,8 @@ TEST(WrongValue, SparesComputedNansButNotMovedOnes) {
 
 TEST(WrongValue, HeedsTheUlp) {
   for (const unsigned ulp : {2, 1000}) {
-    Scene near = solo(Op::div, four, two, two + ulp);
-    Scene far = solo(Op::div, four, two, two + ulp + 1);
+    TestHistory near = solo(Op::div, four, two, two + ulp);
+    TestHistory far = solo(Op::div, four, two, two + ulp + 1);
     near.semantics.ulp = far.semantics.ulp = ulp;
     EXPECT_EQ(near.kinds(), Words{});
     EXPECT_EQ(far.kinds(), Words{"wrong-value"});
@@ -130,8 +133,8 @@ TEST(WrongValue, HeedsTheUlp) {
 }
 
 TEST(WrongValue, IsNotClaimedBeyondTheFiniteRangeOfAFiniteSubject) {
-  Scene saturates = solo(Op::add, largest, largest, largest);
-  Scene wrong = solo(Op::add, one, one, one);
+  TestHistory saturates = solo(Op::add, largest, largest, largest);
+  TestHistory wrong = solo(Op::add, one, one, one);
   EXPECT_EQ(saturates.kinds(), Words{"wrong-value"});
   saturates.semantics.finite_values = wrong.semantics.finite_values = true;
   EXPECT_EQ(saturates.kinds(), Words{"undecided"});
@@ -142,16 +145,16 @@ TEST(WrongValue, IsFoundInACollective) {
   std::vector<Bits> operands(warp_size, minus_zero);
   operands[7] = one;
   const auto kinds = [&](Bits stored) {
-    Scene scene = halves(Op::add, big + 1, stored).reduce(operands);
-    scene.semantics.collective = Collective::warp;
-    return scene.kinds();
+    TestHistory built = halves(Op::add, big + 1, stored).reduce(operands);
+    built.semantics.collective = Collective::warp;
+    return built.kinds();
   };
   EXPECT_EQ(kinds(big + 2), Words{});
   EXPECT_EQ(kinds(big + 1), Words{"wrong-value"});
 }
 
 TEST(WrongReturn, IsToldFromAWrongValue) {
-  Scene returns_new = halves(Op::min, two, one).call(0, one, one);
+  TestHistory returns_new = halves(Op::min, two, one).call(0, one, one);
   EXPECT_EQ(returns_new.kinds(), Words{"wrong-return"});
   EXPECT_EQ(returns_new.returning(Returns::new_value).kinds(), Words{});
   EXPECT_EQ(halves(Op::add, one, four).call(0, one, four).kinds(),
@@ -184,23 +187,23 @@ TEST(NotLinearizable, IsAllThatRoundedSumsCanShow) {
 }
 
 TEST(NotLinearizable, HeedsTimesOnlyInATimedCase) {
-  Scene scene = bytes(Op::add, 0, 2).call(0, 1, 1).during(1, 2).call(1, 1, 0).during(3, 4);
-  EXPECT_EQ(scene.judged().violations.at(0).calls, (std::vector<std::uint32_t>{0, 1}));
-  EXPECT_EQ(scene.kinds(), Words{"not-linearizable"});
-  scene.input.timed = false;
-  EXPECT_EQ(scene.kinds(), Words{});
+  TestHistory built = bytes(Op::add, 0, 2).call(0, 1, 1).during(1, 2).call(1, 1, 0).during(3, 4);
+  EXPECT_EQ(built.judged().violations.at(0).calls, (std::vector<std::uint32_t>{0, 1}));
+  EXPECT_EQ(built.kinds(), Words{"not-linearizable"});
+  built.input.timed = false;
+  EXPECT_EQ(built.kinds(), Words{});
   EXPECT_EQ(bytes(Op::add, 0, 2).call(0, 1, 1).call(0, 1, 0).kinds(), Words{"not-linearizable"});
 }
 
 TEST(Packed, LanesAreOrderedApartExceptByCas) {
-  const auto scene = [](Op op, Bits final) { return Scene(Format::f16x2, op, {0}, {final}); };
-  EXPECT_EQ(scene(Op::add, two << 16 | two)
+  const auto built = [](Op op, Bits final) { return TestHistory(Format::f16x2, op, {0}, {final}); };
+  EXPECT_EQ(built(Op::add, two << 16 | two)
                 .call(0, one << 16 | one, one)
                 .call(1, one << 16 | one, one << 16)
                 .kinds(),
             Words{});
-  EXPECT_EQ(scene(Op::add, one).call(0, one << 16 | one, 0).judged().violations.at(0).offset, 2);
-  Scene missed = scene(Op::cas, one).call(0, one, 0);
+  EXPECT_EQ(built(Op::add, one).call(0, one << 16 | one, 0).judged().violations.at(0).offset, 2);
+  TestHistory missed = built(Op::cas, one).call(0, one, 0);
   EXPECT_EQ(missed.kinds(), Words{});
   missed.input.calls[0].expected = two << 16;
   EXPECT_EQ(missed.kinds(), Words{"wrong-value"});
@@ -208,9 +211,9 @@ TEST(Packed, LanesAreOrderedApartExceptByCas) {
 
 TEST(Endings, AreFaultsOrUndecided) {
   const auto ended = [](Ending ending) {
-    Scene scene = solo(Op::add, 0, one, one);
-    scene.history = {.ending = ending, .detail = "why"};
-    return scene;
+    TestHistory built = solo(Op::add, 0, one, one);
+    built.history = {.ending = ending, .detail = "why"};
+    return built;
   };
   EXPECT_EQ(ended(Ending::out_of_bounds).kinds(), Words{"out-of-bounds"});
   EXPECT_EQ(ended(Ending::misaligned).kinds(), Words{"misaligned"});
@@ -222,10 +225,10 @@ TEST(Endings, AreFaultsOrUndecided) {
 
 TEST(Bounds, EndAtTheTargetsWord) {
   const auto kinds = [](std::vector<Overrun> overruns, std::vector<GuardChange> changes) {
-    Scene scene = solo(Op::add, 0, one, one);
-    scene.history.overruns = std::move(overruns);
-    scene.history.guard_changes = std::move(changes);
-    return scene.kinds();
+    TestHistory built = solo(Op::add, 0, one, one);
+    built.history.overruns = std::move(overruns);
+    built.history.guard_changes = std::move(changes);
+    return built.kinds();
   };
   EXPECT_EQ(kinds({{0, 0, 4}}, {}), Words{"needs-padding"});
   EXPECT_EQ(kinds({{0, 0, 8}}, {}), Words{"out-of-bounds"});
@@ -236,21 +239,21 @@ TEST(Bounds, EndAtTheTargetsWord) {
 }
 
 TEST(Neighbours, MayOnlyBeCanonicalised) {
-  const auto scene = [](Bits before, Bits after) {
-    return Scene(Format::f16, Op::add, {0, before}, {one, after}).call(0, one, 0);
+  const auto built = [](Bits before, Bits after) {
+    return TestHistory(Format::f16, Op::add, {0, before}, {one, after}).call(0, one, 0);
   };
-  EXPECT_EQ(scene(two, two).kinds(), Words{});
-  EXPECT_EQ(scene(two, three).kinds(), Words{"neighbour-changed"});
-  EXPECT_EQ(scene(0, minus_zero).kinds(), Words{"neighbour-changed"});
-  EXPECT_EQ(scene(minus_zero, 0).kinds(), Words{"neighbour-canonicalised"});
-  EXPECT_EQ(scene(some_nan, other_nan).kinds(), Words{"neighbour-canonicalised"});
-  EXPECT_EQ(scene(minus_zero, 0).kinds({}), Words{"neighbour-changed"});
+  EXPECT_EQ(built(two, two).kinds(), Words{});
+  EXPECT_EQ(built(two, three).kinds(), Words{"neighbour-changed"});
+  EXPECT_EQ(built(0, minus_zero).kinds(), Words{"neighbour-changed"});
+  EXPECT_EQ(built(minus_zero, 0).kinds(), Words{"neighbour-canonicalised"});
+  EXPECT_EQ(built(some_nan, other_nan).kinds(), Words{"neighbour-canonicalised"});
+  EXPECT_EQ(built(minus_zero, 0).kinds({}), Words{"neighbour-changed"});
 }
 
 TEST(Neighbours, KeepWhatABystanderStored) {
   const auto kinds = [](Bits read_back, Bits left) {
-    Scene scene(Format::u8, Op::add, {0, 5}, {1, left});
-    return scene.call(0, 1, 0).bystander(1, 6, 5, 1).bystander(1, 7, read_back, 1).kinds();
+    TestHistory built(Format::u8, Op::add, {0, 5}, {1, left});
+    return built.call(0, 1, 0).bystander(1, 6, 5, 1).bystander(1, 7, read_back, 1).kinds();
   };
   EXPECT_EQ(kinds(6, 7), Words{});
   EXPECT_EQ(kinds(5, 7), Words{"neighbour-changed"});
@@ -259,8 +262,8 @@ TEST(Neighbours, KeepWhatABystanderStored) {
 
 TEST(Neighbours, ThatAreTargetsAreCanonicalisedOnlyWithinAWord) {
   const auto kinds = [](std::uint32_t other) {
-    Scene scene(Format::f16, Op::add, {0, minus_zero, 0}, {0, one, 0});
-    return scene.call(0, one, 0, 1).call(1, 0, 0, other).kinds({Kind::neighbour_canonicalised});
+    TestHistory built(Format::f16, Op::add, {0, minus_zero, 0}, {0, one, 0});
+    return built.call(0, one, 0, 1).call(1, 0, 0, other).kinds({Kind::neighbour_canonicalised});
   };
   EXPECT_EQ(kinds(0), Words{"neighbour-canonicalised"});
   EXPECT_EQ(kinds(2), Words{"not-linearizable"});
@@ -281,27 +284,27 @@ TEST(ZeroSign, CoversNothingElse) {
 }
 
 TEST(NanOrder, AllowsOnlyTheOtherRuleAndOnlyIfNoneIsDemanded) {
-  Scene scene = solo(Op::max, some_nan, one, some_nan);
-  EXPECT_EQ(scene.kinds(), Words{"nan-order"});
-  scene.semantics.nan = NanRule::ignore;
-  EXPECT_EQ(scene.kinds(), Words{"wrong-value"});
+  TestHistory built = solo(Op::max, some_nan, one, some_nan);
+  EXPECT_EQ(built.kinds(), Words{"nan-order"});
+  built.semantics.nan = NanRule::ignore;
+  EXPECT_EQ(built.kinds(), Words{"wrong-value"});
   EXPECT_EQ(solo(Op::max, some_nan, one, two).kinds(), Words{"wrong-value"});
 }
 
-TEST(StaleRead, ExcusesOnlyTheOrderOfCallsThatChangedNothing) {
-  const auto scene = [](Bits late_operand, Bits late_returned) {
+TEST(StaleRead, ExplainsOnlyTheOrderOfCallsThatChangedNothing) {
+  const auto built = [](Bits late_operand, Bits late_returned) {
     return bytes(Op::max, 3, 9).call(0, 9, 3).call(0, late_operand, late_returned);
   };
-  EXPECT_EQ(scene(1, 3).kinds(), Words{"stale-read"});
-  EXPECT_EQ(scene(1, 3).kinds({}), Words{"not-linearizable"});
-  EXPECT_EQ(scene(1, 4).kinds(), Words{"not-linearizable"});
+  EXPECT_EQ(built(1, 3).kinds(), Words{"stale-read"});
+  EXPECT_EQ(built(1, 3).kinds({}), Words{"not-linearizable"});
+  EXPECT_EQ(built(1, 4).kinds(), Words{"not-linearizable"});
   EXPECT_EQ(bytes(Op::max, 3, 9).call(0, 9, 5).call(0, 5, 3).kinds(), Words{"not-linearizable"});
   EXPECT_EQ(bytes(Op::max, 3, 9).call(0, 9, 9).call(0, 1, 3).returning(Returns::new_value).kinds(),
             Words{"stale-read"});
 }
 
-TEST(Reassociates, ExcusesRoundingOverflowAndZerosButNoLoss) {
-  const Scene regrouped = halves(Op::add, big, big + 1).reduce({one, one, one});
+TEST(Reassociates, ExplainsRoundingOverflowAndZerosButNoLoss) {
+  const TestHistory regrouped = halves(Op::add, big, big + 1).reduce({one, one, one});
   EXPECT_EQ(regrouped.kinds(), Words{"reassociates"});
   EXPECT_EQ(regrouped.kinds({}), Words{"lost-update"});
   EXPECT_EQ(halves(Op::add, big, big + 8).reduce({one, one, one}).kinds(), Words{"lost-update"});
@@ -320,17 +323,17 @@ TEST(Sensitive, MeansThatNoCallWasAbsorbed) {
   EXPECT_FALSE(halves(Op::add, big, big).call(0, one, big).call(1, one, big).judged().sensitive);
 }
 
-Policy learnt_from(const std::vector<Scene>& scenes) {
+Policy learnt_from(const std::vector<TestHistory>& scenes) {
   std::vector<Observation> solos;
   solos.reserve(scenes.size());
-  for (const Scene& scene : scenes) solos.push_back({&scene.input, &scene.history});
+  for (const TestHistory& built : scenes) solos.push_back({&built.input, &built.history});
   return learn(scenes.front().semantics, solos);
 }
 
 TEST(Learn, TakesTheNanRuleFollowedMostAndTheCaveatsNeeded) {
-  const Scene keeps_nan = solo(Op::max, some_nan, one, some_nan);
-  const Scene drops_nan = solo(Op::max, one, some_nan, one);
-  const Scene keeps_zero = solo(Op::max, minus_zero, 0, minus_zero);
+  const TestHistory keeps_nan = solo(Op::max, some_nan, one, some_nan);
+  const TestHistory drops_nan = solo(Op::max, one, some_nan, one);
+  const TestHistory keeps_zero = solo(Op::max, minus_zero, 0, minus_zero);
   EXPECT_EQ(learnt_from({drops_nan}), Policy{});
   EXPECT_EQ(learnt_from({keeps_nan, keeps_zero}), (Policy{{Kind::zero_sign}, NanRule::propagate}));
   EXPECT_EQ(learnt_from({keeps_nan, drops_nan, keeps_nan}),

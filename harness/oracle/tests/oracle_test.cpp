@@ -11,6 +11,7 @@
 #include <mpfr.h>
 
 #include "model/names.h"
+#include "support/tests/property.h"
 
 namespace atomcheck::oracle {
 namespace {
@@ -116,6 +117,31 @@ TEST(FastPath, AgreesWithTheExactOne) {
       }
     }
   }
+}
+
+// Near another value and with its low bits cleared, so that sums cancel and roundings tie.
+Bits any_operand_for(Format format, Bits other) {
+  if (any_below(4) == 0) return any_of(edge_values(format));
+  const Bits near = other ^ (any_bits() & mask_of(format)) >> any_below(width_of(format));
+  return (near ^ (any_bits() & sign_bit(format))) & ~Bits{0} << any_below(width_of(format));
+}
+
+TEST(FastPath, AgreesWithTheExactOneOnAnyCall) {
+  EXPECT_TRUE(holds_for(3000, [] {
+    const Format format = any_of(every<Format>());
+    const Bits mask = format == Format::boolean ? 1 : mask_of(format);
+    const Bits old = any_operand_for(format, any_bits()) & mask;
+    const Bits operand = any_operand_for(format, old) & mask;
+    const Bits expected = any_bool() ? old : operand;
+    const NanRule nan = any_of(every<NanRule>());
+    for (const Op op : every<Op>()) {
+      if (!has_meaning(format, op) || !is_defined(format, op, old, operand)) continue;
+      if (apply(format, op, old, operand, expected, nan) !=
+          apply_exact(format, op, old, operand, expected, nan)) {
+        RC_FAIL(call_text(format, op, old, operand));
+      }
+    }
+  }));
 }
 
 TEST(Integers, WrapAndTruncate) {
