@@ -34,6 +34,12 @@ unpack_package() {
   ldd "$prefix/bin/atomcheck" >"$scratch/log"
   grep -q "libz3.* => $prefix/" "$scratch/log" || fail "the package does not use its own libraries"
   ! grep -rlF "$checkout" "$prefix/lib/cmake" >"$scratch/log" || fail "the package names the checkout"
+
+  # Only the package's own copy of the library has this function.
+  echo '__device__ inline int packaged(int* p, int v) { return atomcheck::fetch_add(p, v); }' \
+    >>"$prefix/include/atomcheck/atomics.cuh"
+  "$prefix/bin/atomcheck" compile atomcheck/atomics.cuh --function packaged --type int --op add \
+    --arch sm_86 >"$scratch/log" 2>&1 || fail "the moved package does not find its library"
 }
 
 # Of the files as they are now, committed or not.

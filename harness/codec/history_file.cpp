@@ -32,6 +32,18 @@ std::optional<std::uint64_t> whole_number(std::string_view text) {
   return number;
 }
 
+// "00000010" is how both printf("%08x") and printf("%08u") write a number.
+void refuse_zero_padded(std::string_view text, std::string_view what) {
+  const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
+  const bool is_bare = digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+  const std::size_t zeros = digits.find_first_not_of('0');
+  if (!is_bare || zeros == 0 || zeros == std::string_view::npos) return;
+  throw UserError(
+      fmt::format("{} is '{:.40}', which may be hex or decimal; write 0x in front of hex, and "
+                  "decimal numbers without leading zeros",
+                  what, text));
+}
+
 // Takes the JSON parser's events, and keeps the text of each key's value. It builds no document,
 // since a history has millions of lines.
 class LineFields {
@@ -127,6 +139,7 @@ class CallReader {
   }
 
   std::uint64_t count(HistoryKey key) const {
+    refuse_zero_padded(text(key), word_for(key));
     if (const std::optional<std::uint64_t> number = whole_number(text(key))) return *number;
     throw UserError(fmt::format("{} takes a whole number from 0 to 2^64 - 1, not '{:.40}'",
                                 word_for(key), text(key)));
@@ -188,6 +201,7 @@ Bits parse_bits(std::string_view text, Format format, std::string_view what) {
     throw UserError(fmt::format("{} takes the bits of the {} in hex, like {}, not '{:.40}'", what,
                                 name_of(format), to_hex(format, 0), text));
   }
+  refuse_zero_padded(text, what);
   const Bits lowest = facts(format).is_signed ? sign_bit(format) : 0;
   if (!number || *number > (negative ? lowest : mask_of(format))) {
     throw UserError(fmt::format("{} takes a whole number that fits {}, like {}, not '{:.40}'", what,

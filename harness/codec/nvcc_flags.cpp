@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cctype>
 #include <optional>
 #include <string_view>
 
@@ -63,6 +64,29 @@ Flag take_flag(const std::vector<std::string>& words, std::size_t& next) {
 }
 
 }  // namespace
+
+std::vector<std::string> split_command_line(std::string_view text) {
+  std::vector<std::string> words(1);
+  char quote = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    const std::string_view escapable = quote == 0 ? "\"'\\ ()$<>" : quote == '"' ? "\"\\$" : "";
+    if (letter == '\\' && at + 1 < text.size() && contains(escapable, text.substr(at + 1, 1))) {
+      words.back() += text[++at];
+    } else if (quote != 0 && letter == quote) {
+      quote = 0;
+    } else if (quote == 0 && (letter == '"' || letter == '\'')) {
+      quote = letter;
+    } else if (quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0) {
+      words.emplace_back();
+    } else {
+      words.back() += letter;
+    }
+  }
+  if (quote != 0) throw UserError("a quote in the flags is not closed; write them as a list");
+  std::erase(words, "");
+  return words;
+}
 
 std::vector<Flag> parse_flags(const std::vector<std::string>& words) {
   std::vector<Flag> flags;

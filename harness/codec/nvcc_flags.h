@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace atomcheck::codec {
@@ -15,6 +16,10 @@ struct Flag {
   bool names_folder() const { return option == "-I" || option == "-isystem"; }
   bool names_path() const { return names_folder() || option == "-include"; }
 };
+
+// Blanks separate words, except between quotes or after a backslash. Nothing is expanded. Throws
+// UserError if a quote is not closed.
+std::vector<std::string> split_command_line(std::string_view text);
 
 // Throws UserError if an option lacks its value.
 std::vector<Flag> parse_flags(const std::vector<std::string>& words);

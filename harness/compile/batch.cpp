@@ -42,7 +42,7 @@ class Batch {
   std::vector<Compiled> run() && {
     Members all(subjects_.size());
     std::iota(all.begin(), all.end(), 0);
-    settle(all);
+    compile_members(all);
     return std::move(results_);
   }
 
@@ -62,12 +62,12 @@ class Batch {
                              probe::probe_source(first, subjects_of(members), prelude_, purpose_))};
       built.files = probe::included_files(built.build.preprocessed, first);
       built.diagnostics = parse_diagnostics(built.build.log);
-      prelude_ = improved(prelude_, errors_of(built), built.files);
+      prelude_ = improved_prelude(prelude_, errors_of(built), built.files);
       if (!built.build.ptx.empty() || prelude_ == built.prelude) return built;
     }
   }
 
-  void settle(const Members& members) {
+  void compile_members(const Members& members) {
     if (members.empty()) return;
     const BuiltBatch built = attempt(members);
     for (const std::size_t member : members) results_[member].files = built.files.users;
@@ -81,10 +81,10 @@ class Batch {
     if (!all_attributed && reject_if_header_is_bad(members)) return;
 
     const Members rest = reject_those_named(members, errors);
-    if (rest.size() < members.size()) return settle(rest);
+    if (rest.size() < members.size()) return compile_members(rest);
     const auto middle = members.begin() + std::ssize(members) / 2;
-    settle({members.begin(), middle});
-    settle({middle, members.end()});
+    compile_members({members.begin(), middle});
+    compile_members({middle, members.end()});
   }
 
   void accept(const Members& members, const BuiltBatch& built) {
@@ -97,7 +97,7 @@ class Batch {
     } catch (const ptx::SyntaxError& error) {
       // Inline assembly can hold anything.
       if (members.size() > 1) {
-        for (const std::size_t member : members) settle({member});
+        for (const std::size_t member : members) compile_members({member});
         return;
       }
       const std::string& refusal = built.build.refusal;

@@ -37,7 +37,7 @@ void set_place(Diagnostic& diagnostic, std::string_view place) {
   diagnostic.line = leading_number(place.substr(cut + 1));
 }
 
-std::optional<Diagnostic> opening_of(std::string_view line) {
+std::optional<Diagnostic> parse_first_line(std::string_view line) {
   if (line.starts_with(' ')) return std::nullopt;
   for (const std::string_view label :
        {": fatal error", ": catastrophic error", ": error", ": Error", ": warning"}) {
@@ -133,7 +133,7 @@ std::string cause_of(const Diagnostic& error, const Subject& subject, const Arch
   return disabled_operators(said, subject);
 }
 
-std::string retell(const Diagnostic& error, const Subject& subject) {
+std::string error_text(const Diagnostic& error, const Subject& subject) {
   const bool generated = error.file.starts_with(probe::probe_folder);
   std::string text = "\n  ";
   if (generated && probe::position_mentioned(error.text)) {
@@ -179,7 +179,7 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view log) {
   std::vector<Diagnostic> diagnostics;
   bool in_details = false;
   for (const std::string_view line : lines_of(log)) {
-    if (std::optional<Diagnostic> opened = opening_of(line)) {
+    if (std::optional<Diagnostic> opened = parse_first_line(line)) {
       opened->about_setup = is_about_setup(line);
       diagnostics.push_back(std::move(*opened));
       in_details = true;
@@ -199,7 +199,7 @@ std::string explain_errors(std::span<const Diagnostic> errors, const Subject& su
   std::string shown;
   std::string cause;
   for (const Diagnostic& error : errors.first(std::min(errors.size(), errors_shown))) {
-    shown += retell(error, subject);
+    shown += error_text(error, subject);
     if (cause.empty()) cause = cause_of(error, subject, arch);
     // What follows an error in the generated lines is only its echo.
     if (error.file.starts_with(probe::probe_folder)) break;

@@ -1,4 +1,4 @@
-// Reads the compilers' messages, and retells them with their cause.
+// Reads the compilers' messages, and words them with their cause.
 #pragma once
 
 #include <cstdint>

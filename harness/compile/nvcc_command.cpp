@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <iomanip>
-#include <set>
 #include <sstream>
 
 #include "codec/nvcc_flags.h"
+#include "compile/build_line.h"
+#include "compile/library_headers.h"
 #include "model/names.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -27,45 +28,6 @@ bool is_plain(std::string_view word) {
   });
 }
 
-// These choose outputs and targets, or hide warnings; none changes the code. People paste them
-// along with the rest of their build line. Pre-includes are lines of the generated source.
-bool is_ours_to_choose(const Flag& flag) {
-  static const std::set<std::string_view> options{"-c",
-                                                  "--compile",
-                                                  "-o",
-                                                  "-ptx",
-                                                  "--ptx",
-                                                  "-cubin",
-                                                  "--cubin",
-                                                  "-fatbin",
-                                                  "-E",
-                                                  "-shared",
-                                                  "--shared",
-                                                  "-M",
-                                                  "-MM",
-                                                  "-MD",
-                                                  "-MMD",
-                                                  "-MP",
-                                                  "-MF",
-                                                  "-MT",
-                                                  "-arch",
-                                                  "-code",
-                                                  "-gencode",
-                                                  "-include",
-                                                  "-Xlinker",
-                                                  "-dlto",
-                                                  "-w",
-                                                  "-v",
-                                                  "--verbose",
-                                                  "-keep",
-                                                  "--keep",
-                                                  "-lineinfo",
-                                                  "--generate-line-info",
-                                                  "--disable-warnings",
-                                                  "--generate-dependencies-with-compile"};
-  return options.contains(flag.option);
-}
-
 std::vector<Flag> flags_in_environment(const char* variable) {
   std::istringstream text(environment_value(variable));
   std::vector<std::string> words;
@@ -82,7 +44,7 @@ std::vector<Flag> all_flags(const Subject& subject) {
   std::vector<Flag> flags = flags_in_environment("NVCC_PREPEND_FLAGS");
   std::ranges::move(codec::parse_flags(subject.flags), std::back_inserter(flags));
   std::ranges::move(flags_in_environment("NVCC_APPEND_FLAGS"), std::back_inserter(flags));
-  return flags;
+  return flags_that_matter(flags);
 }
 
 void add_to_response(NvccOptions& options, std::string_view word) {
@@ -117,14 +79,19 @@ void add_flag(NvccOptions& options, const Flag& flag) {
     for (const std::string& name : macros_in(flag.value))
       add_to_response(options, flag.option + name);
   } else if (flag.option == "-Xcompiler") {
-    // The response file splits at blanks and knows quotes, as nvcc's shell would.
-    for (const std::string& part : split_lists({flag.value})) options.response += part + '\n';
+    for (const std::string& word : host_flags_that_matter(flag.value)) {
+      add_to_response(options, word);
+    }
   } else if (flag.option == "-dc" || flag.option == "--device-c") {
     options.arguments.emplace_back("-rdc=true");
   } else if (flag.option == "-optf") {
-    throw UserError("an options file is not read; give its flags themselves");
-  } else if (flag.option != "-Xptxas") {
-    for (const std::string& word : codec::words_of({flag})) {
+    throw UserError("an options file is not read here; give its flags themselves");
+  } else {
+    for (std::string word : codec::words_of({flag})) {
+      // A list of options for another tool, as -Xcudafe takes, may have blanks for commas.
+      const std::string& before = options.arguments.back();
+      if (before == "-Xcudafe" || word.starts_with("-Xcudafe="))
+        std::ranges::replace(word, ' ', ',');
       if (!is_plain(word)) {
         throw UserError(
             fmt::format("nvcc would hand the flag '{}' to a shell; write each flag as "
@@ -155,9 +122,15 @@ NvccOptions nvcc_options(const Toolchain& tools, const Subject& subject, const A
     debug = debug || flag.option == "-G" || flag.option == "--device-debug";
     if (flag.option == "-ccbin") {
       if (!tools.ccbin_chosen) options.ccbin = flag.value;
-    } else if (!is_ours_to_choose(flag)) {
+    } else if (flag.option != "-include") {  // a line of the generated source
       add_flag(options, flag);
     }
+  }
+  // Last of all, so that the user's own copy comes first. It is no flag of the subject, which would
+  // tie saved cases and prebuilt probes to this machine.
+  if (!library_headers().empty()) {
+    add_to_response(options, "-idirafter");
+    add_to_response(options, library_headers().native());
   }
   if (!debug) options.arguments.emplace_back("-lineinfo");
   if (!is_plain(options.ccbin.filename().string())) {

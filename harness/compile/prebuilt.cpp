@@ -102,17 +102,17 @@ bool covers(const std::vector<Space>& offered, const std::vector<Space>& wanted)
 }
 
 // Headers of one name in different folders have equal keys.
-const StoredProbe& likeliest(const std::vector<const StoredProbe*>& candidates,
-                             const Subject& subject) {
+const StoredProbe& best_match(const std::vector<const StoredProbe*>& candidates,
+                              const Subject& subject) {
   const std::string header = subject.header;
-  const auto likeness = [&](const StoredProbe* stored) {
+  const auto similarity = [&](const StoredProbe* stored) {
     const auto differs = std::mismatch(header.rbegin(), header.rend(), stored->header.rbegin(),
                                        stored->header.rend());
     return std::pair(std::count(header.rbegin(), differs.first, '/'), stored->name == subject.name);
   };
-  const StoredProbe* best = *std::ranges::max_element(candidates, {}, likeness);
+  const StoredProbe* best = *std::ranges::max_element(candidates, {}, similarity);
   for (const StoredProbe* other : candidates) {
-    if (likeness(other) != likeness(best)) continue;
+    if (similarity(other) != similarity(best)) continue;
     if (other->sources != best->sources) {
       throw UserError(fmt::format("the prebuilt probes of {} and {} both fit {}; bring its header",
                                   best->header, other->header, subject.name));
@@ -134,7 +134,7 @@ const StoredProbe& find_stored(const std::vector<StoredProbe>& all, const fs::pa
     if (file.empty()) candidates.push_back(&stored);
     if (!file.empty()) changed = file;
   }
-  if (!candidates.empty()) return likeliest(candidates, subject);
+  if (!candidates.empty()) return best_match(candidates, subject);
   const std::string problem =
       changed.empty() ? fmt::format("{} has no probe of {} for {}", folder.string(), subject.name,
                                     name_of(request.arch))

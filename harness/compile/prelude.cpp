@@ -82,8 +82,8 @@ probe::Prelude first_prelude(std::span<const Subject* const> subjects) {
   return prelude;
 }
 
-probe::Prelude improved(probe::Prelude prelude, std::span<const Diagnostic> errors,
-                        const probe::IncludedFiles& files) {
+probe::Prelude improved_prelude(probe::Prelude prelude, std::span<const Diagnostic> errors,
+                                const probe::IncludedFiles& files) {
   for (const Diagnostic& error : errors) {
     add_missing_header(prelude, error, files);
     add_redefined_name(prelude, error, files);

@@ -13,7 +13,7 @@ namespace atomcheck::compile {
 probe::Prelude first_prelude(std::span<const Subject* const> subjects);
 
 // The prelude with what these errors call for; the same one if nothing would help.
-probe::Prelude improved(probe::Prelude prelude, std::span<const Diagnostic> errors,
-                        const probe::IncludedFiles& files);
+probe::Prelude improved_prelude(probe::Prelude prelude, std::span<const Diagnostic> errors,
+                                const probe::IncludedFiles& files);
 
 }  // namespace atomcheck::compile

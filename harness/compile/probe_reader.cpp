@@ -26,7 +26,7 @@ std::string own_refusal(const Toolchain& tools, const Arch& arch, const probe::P
   return "";
 }
 
-void judge_returns(probe::Probe& probe, std::span<const MissingReturn> missing,
+void check_returns(probe::Probe& probe, std::span<const MissingReturn> missing,
                    std::span<const ir::Program> programs, const Subject& subject) {
   for (const MissingReturn& function : missing) {
     if (!function.is_used(programs, subject.call)) continue;
@@ -78,7 +78,7 @@ std::vector<Compiled> read_probes(const Toolchain& tools, const BuiltBatch& buil
       if (!error.empty()) probe = {.error = error, .code_is_rejected = true};
     }
     if (probe.error.empty()) probe::describe_probe(probe, programs, *subject, result.is_void);
-    if (probe.error.empty()) judge_returns(probe, missing, programs, *subject);
+    if (probe.error.empty()) check_returns(probe, missing, programs, *subject);
     if (probe.error.empty()) add_warnings(probe, programs, *subject, built);
   }
   return results;

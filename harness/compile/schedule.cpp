@@ -43,7 +43,7 @@ bool is_self_contained(std::string_view text) {
 }
 
 // Why the request cannot even be tried, or nothing.
-std::string obstacle_to(const Toolchain& tools, const probe::Request& request) {
+std::string reason_not_to_try(const Toolchain& tools, const probe::Request& request) {
   if (!tools.targets.contains(request.arch.number)) {
     return fmt::format("nvcc {} cannot target {}; choose another with --nvcc or --arch",
                        tools.version, name_of(request.arch));
@@ -109,7 +109,7 @@ std::vector<Compiled> compile_all(const Toolchain& tools, const Settings& settin
   std::vector<Compiled> results(requests.size());
   std::size_t done = 0;
   for (std::size_t index = 0; index < requests.size(); ++index) {
-    results[index].probe.error = obstacle_to(tools, requests[index]);
+    results[index].probe.error = reason_not_to_try(tools, requests[index]);
     if (!results[index].probe.error.empty()) ++done;
   }
   const std::vector<Group> groups = groups_of(requests, results);

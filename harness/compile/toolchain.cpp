@@ -65,9 +65,9 @@ fs::path find_ptxas(const fs::path& nvcc) {
 }
 
 // Takes a few milliseconds, so its answers are not worth caching.
-std::string ask(const fs::path& nvcc, const std::string& question, std::string_view telling) {
+std::string ask(const fs::path& nvcc, const std::string& question, std::string_view marker) {
   const Finished answer = run_process({nvcc, question});
-  const std::size_t at = answer.output.find(telling);
+  const std::size_t at = answer.output.find(marker);
   if (answer.exit_code != 0 || at == std::string::npos) {
     throw UserError(fmt::format("{} does not answer {} as nvcc 11 or later does; use --nvcc",
                                 nvcc.string(), question));

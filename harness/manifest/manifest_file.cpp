@@ -13,6 +13,7 @@
 #include <limits>
 #include <map>
 
+#include "codec/nvcc_flags.h"
 #include "manifest/subject_spec.h"
 #include "manifest/toml_screen.h"
 #include "manifest/unique_names.h"
@@ -73,26 +74,6 @@ unsigned number_in(const toml::node& node, std::string_view key) {
     throw UserError(fmt::format("'{}' takes a whole number from 0 to 2^32 - 1", key));
   }
   return static_cast<unsigned>(number);
-}
-
-// Blanks separate words, except between quotes.
-std::vector<std::string> split_words(std::string_view text) {
-  std::vector<std::string> words(1);
-  char quote = 0;
-  for (const char letter : text) {
-    if (quote != 0 && letter == quote) {
-      quote = 0;
-    } else if (quote == 0 && (letter == '"' || letter == '\'')) {
-      quote = letter;
-    } else if (quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0) {
-      words.emplace_back();
-    } else {
-      words.back() += letter;
-    }
-  }
-  if (quote != 0) throw UserError("a quote in 'flags' is not closed; write the flags as a list");
-  std::erase(words, "");
-  return words;
 }
 
 std::string with_environment(std::string_view text) {
@@ -168,8 +149,8 @@ void set_key(SubjectTable& table, std::string_view key, const toml::node& node) 
   if (key == "header") spec.header = with_environment(text_in(node, key));
   if (key == "include") spec.includes = each_with_environment(list_in(node, key));
   if (key == "flags") {
-    spec.flags = each_with_environment(node.is_array() ? list_in(node, key)
-                                                       : split_words(text_in(node, key)));
+    spec.flags = each_with_environment(
+        node.is_array() ? list_in(node, key) : codec::split_command_line(text_in(node, key)));
   }
   if (key == "ulp") spec.ulp = number_in(node, key);
   if (key == "block-size") spec.block_size = number_in(node, key);
@@ -209,8 +190,8 @@ class ManifestReader {
     return with_unique_names(std::move(listed_));
   }
 
-  std::vector<Subject> read_annotation() {
-    const SubjectTable defaults{.spec{.header = std::filesystem::absolute(file_)}};
+  std::vector<Subject> read_annotation(SubjectTable defaults) {
+    defaults.spec.header = std::filesystem::absolute(file_);
     default_name_ = file_.stem();
     if (root_.contains("subject") || root_.contains("subjects")) return read_tables(defaults);
     add(root_, defaults);
@@ -288,15 +269,16 @@ std::string annotation_of(std::string_view header) {
 
 }  // namespace
 
-std::vector<Subject> read_manifest(const std::filesystem::path& file) {
-  return parse_manifest(read_file(file, max_manifest_bytes), file);
+std::vector<Subject> read_manifest(const std::filesystem::path& file, Headers headers) {
+  return parse_manifest(read_file(file, max_manifest_bytes), file, headers);
 }
 
-std::vector<Subject> parse_manifest(std::string_view text, const std::filesystem::path& file) {
-  return ManifestReader(text, file).read_tables({});
+std::vector<Subject> parse_manifest(std::string_view text, const std::filesystem::path& file,
+                                    Headers headers) {
+  return ManifestReader(text, file).read_tables({.spec{.headers = headers}});
 }
 
-std::vector<Subject> read_annotated_header(const std::filesystem::path& file) {
+std::vector<Subject> read_annotated_header(const std::filesystem::path& file, Headers headers) {
   const std::string annotation = annotation_of(read_file(file, max_manifest_bytes));
   if (trim(annotation).empty()) {
     throw UserError(
@@ -304,7 +286,7 @@ std::vector<Subject> read_annotated_header(const std::filesystem::path& file) {
                     "the file with lines like: //: function = \"atomic_add\"",
                     file.string()));
   }
-  return ManifestReader(annotation, file).read_annotation();
+  return ManifestReader(annotation, file).read_annotation({.spec{.headers = headers}});
 }
 
 }  // namespace atomcheck::manifest

@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "codec/nvcc_flags.h"
+#include "manifest/target_list.h"
 #include "model/names.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace atomcheck::manifest {
@@ -29,17 +31,19 @@ fs::path absolute_from(const fs::path& base, const fs::path& path) {
   return result;
 }
 
-// Otherwise it may be a header of the toolkit or of the system, which only the compiler can find.
+// Otherwise it may be a header of the toolkit, the system or our library, which only the compiler
+// can find.
 bool is_obvious_path(const fs::path& name, const fs::path& base) {
   const fs::path first = *name.begin();
   if (name.is_absolute() || first == "." || first == "..") return true;
+  if (first == "atomcheck") return false;
   if (!name.has_parent_path()) return name.extension() == ".cuh" || name.extension() == ".cu";
   std::error_code ignored;
   return name.has_extension() && fs::is_directory(base / first, ignored);
 }
 
 std::string locate_header(std::string name, const fs::path& base,
-                          const std::vector<codec::Flag>& flags) {
+                          const std::vector<codec::Flag>& flags, Headers headers) {
   if (name.size() > 2 && name.starts_with('<') && name.ends_with('>')) {
     name = name.substr(1, name.size() - 2);
   }
@@ -58,12 +62,11 @@ std::string locate_header(std::string name, const fs::path& base,
   if (fs::exists(places.front(), ignored)) {
     throw UserError(fmt::format("{} is not a file; name a header", places.front().string()));
   }
-  if (is_obvious_path(name, base)) {
-    throw UserError(
-        fmt::format("the header {} does not exist; check its path, or give its folder with -I",
-                    places.front().string()));
-  }
-  return name;
+  if (!is_obvious_path(name, base)) return name;
+  if (headers == Headers::optional) return places.front();
+  throw UserError(
+      fmt::format("the header {} does not exist; check its path, or give its folder with -I",
+                  places.front().string()));
 }
 
 // nvcc reads "-I a,b" as two folders, but a folder's own name may hold a comma too.
@@ -96,9 +99,25 @@ std::string target_of_gencode(const std::string& value) {
 
 }  // namespace
 
+std::vector<std::string> with_options_files(const std::vector<std::string>& words,
+                                            const fs::path& base) {
+  std::vector<std::string> result;
+  for (const codec::Flag& flag : codec::parse_flags(words)) {
+    if (flag.option != "-optf") {
+      std::ranges::move(codec::words_of({flag}), std::back_inserter(result));
+      continue;
+    }
+    for (const std::string& file : split_lists({flag.value})) {
+      const std::string text = read_file(base / file);
+      std::ranges::move(codec::split_command_line(without_bom(text)), std::back_inserter(result));
+    }
+  }
+  return result;
+}
+
 std::vector<Arch> targets_among(const std::vector<std::string>& flags,
                                 const std::vector<std::string>& listed) {
-  std::vector<std::string> words = split_lists(listed);
+  std::vector<std::string> words = listed;
   for (const codec::Flag& flag : codec::parse_flags(flags)) {
     if (flag.option == "-gencode") words.push_back(target_of_gencode(flag.value));
     if (flag.option != "-arch") continue;
@@ -112,33 +131,34 @@ std::vector<Arch> targets_among(const std::vector<std::string>& flags,
     }
   }
   std::vector<Arch> archs;
-  for (const std::string& word : words) {
+  for (const std::string& word : target_words(words)) {
     const Arch arch = parse_arch(word);
     if (std::ranges::find(archs, arch) == archs.end()) archs.push_back(arch);
   }
   return archs;
 }
 
-std::vector<std::string> resolve_flags(const std::vector<std::string>& words,
-                                       const fs::path& base) {
-  std::vector<codec::Flag> flags = with_absolute_folders(codec::parse_flags(words), base);
+std::vector<std::string> resolve_flags(const std::vector<std::string>& words, const fs::path& base,
+                                       Headers headers) {
+  std::vector<codec::Flag> flags =
+      with_absolute_folders(codec::parse_flags(with_options_files(words, base)), base);
   std::erase_if(flags, [](const codec::Flag& flag) {
     return flag.option == "-arch" || flag.option == "-code" || flag.option == "-gencode";
   });
   for (codec::Flag& flag : flags) {
-    if (flag.option == "-include") flag.value = locate_header(flag.value, base, flags);
+    if (flag.option == "-include") flag.value = locate_header(flag.value, base, flags, headers);
   }
   return codec::words_of(flags);
 }
 
 void resolve_sources(const SubjectSpec& spec, const fs::path& base, Subject& subject) {
   if (spec.header.empty()) throw UserError("a subject needs a header: the file with the atomic");
-  subject.archs = targets_among(spec.flags, spec.archs);
-  subject.flags = resolve_flags(spec.flags, base);
+  subject.archs = targets_among(with_options_files(spec.flags, base), spec.archs);
+  subject.flags = resolve_flags(spec.flags, base, spec.headers);
   const std::vector<codec::Flag> flags = codec::parse_flags(subject.flags);
-  subject.header = locate_header(spec.header, base, flags);
+  subject.header = locate_header(spec.header, base, flags, spec.headers);
   for (const std::string& name : spec.includes) {
-    subject.includes.push_back(locate_header(name, base, flags));
+    subject.includes.push_back(locate_header(name, base, flags, spec.headers));
   }
 }
 

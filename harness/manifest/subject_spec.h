@@ -1,6 +1,7 @@
 // A subject as users write it, on the command line or in a manifest: all words, nothing checked.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -9,6 +10,9 @@
 #include "model/subject.h"
 
 namespace atomcheck::manifest {
+
+// Prebuilt probes run without the headers that they were compiled from.
+enum class Headers : std::uint8_t { required, optional };
 
 struct SubjectSpec {
   std::string name;
@@ -33,6 +37,7 @@ struct SubjectSpec {
   std::vector<std::string> deny;
   // Options that came from a manifest's defaults. It is no error if they apply to nothing.
   std::vector<std::string> inherited;
+  Headers headers = Headers::required;
 };
 
 // One subject for each type and op. Relative paths count from `base`. Throws UserError.

@@ -101,6 +101,8 @@ TEST_F(HistoryCommand, NamesABadLine) {
            {R"({"thread": 0, "thread": 1})", "\"thread\" is given twice"},
            {R"({"thread": -1})", "thread takes a whole number"},
            {R"({"thread": 0, "op": "add", "operand": 1})", "\"returned\" is on some lines only"},
+           {R"({"thread": 0, "op": "add", "operand": "00000010"})",
+            "operand is '00000010', which may be hex or decimal"},
            {call(0, "nand", 1, 0), "unknown op"},
            {call(0, "cas", 1, 0), "\"expected\" is missing"},
            {call(0, "add", 256, 0), "operand takes a whole number that fits u8"},

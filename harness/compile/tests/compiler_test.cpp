@@ -1,3 +1,4 @@
+#include "codec/nvcc_flags.h"
 #include "compile/tests/compiler_fixture.h"
 #include "ptx/module.h"
 #include "support/error.h"
@@ -168,6 +169,33 @@ TEST_F(Compiling, OddPathsAndMacrosStayText) {
   ASSERT_EQ(probe.error, "");
   EXPECT_THAT(tested_in(probe), Contains(HasSubstr("\u00e9 h.cuh:3")));
   EXPECT_THAT(probe.warnings, IsEmpty());
+}
+
+TEST_F(Compiling, AWholeBuildLineIsTaken) {
+  write("h.cuh", "__device__ int add(int* p, int v) { return FIRST(p, v) + SECOND; }");
+  const probe::Probe probe = compile_one(
+      {.function = "add",
+       .flags = codec::split_command_line(
+           "/usr/local/cuda/bin/nvcc -forward-unknown-to-host-compiler --dlink-time-opt -lto -t 4 "
+           "-Xcompiler -Wl,-rpath,/opt/lib -Xcompiler=-fPIC,-Wl,-z,now,-DFIRST=atomicAdd "
+           "--compiler-options '-Wall -Wl,--as-needed -DSECOND=0' -Wl,-rpath,$ORIGIN -L '/a b' "
+           "-lcuda -Xfatbin -compress-all -Xcudafe '--diag_suppress=177 --display_error_number' "
+           "-cudart=static -MD -MT a.o -MF a.d -x cu -c src/a.cu -o a.o"),
+       .spaces = {"global"}});
+  ASSERT_EQ(probe.error, "");
+  EXPECT_THAT(tested_in(probe), ElementsAre("atom.global.add.u32 h.cuh:1"));
+}
+
+TEST_F(Compiling, TheLibraryIsFoundAfterTheUsersOwnCopy) {
+  write("h.cuh", R"(#include <atomcheck/atomics.cuh>
+__device__ int add(int* p, int v) { return atomcheck::fetch_add(p, v); })");
+  write("own/atomcheck/atomics.cuh", "#error the own copy\n");
+  const probe::Probe probe = compile_one({.function = "add", .spaces = {"global"}});
+  ASSERT_EQ(probe.error, "");
+  EXPECT_THAT(tested_in(probe), Contains(HasSubstr("h.cuh:2")));
+  EXPECT_THAT(probe.warnings, IsEmpty());
+  EXPECT_THAT(compile_one({.function = "add", .flags = {"-isystem", "own"}}).error,
+              HasSubstr("the own copy"));
 }
 
 TEST_F(Compiling, ProofEntriesMakeOneCall) {

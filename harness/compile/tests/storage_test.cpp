@@ -1,5 +1,7 @@
+#include "compile/prebuilt_file.h"
 #include "compile/tests/compiler_fixture.h"
 #include "support/error.h"
+#include "support/tests/property.h"
 
 namespace atomcheck::compile {
 namespace {
@@ -75,6 +77,35 @@ TEST_F(Storing, PrebuiltProbesMoveWithOrWithoutTheirSources) {
   EXPECT_THAT(load, ThrowsMessage<UserError>(HasSubstr("has no probe of f<unsigned>")));
   fs::resize_file(root() / "bundle/probes/sm_86.probes", 100);
   EXPECT_THAT(load, ThrowsMessage<UserError>(HasSubstr("damaged")));
+}
+
+StoredProbe any_stored_probe() {
+  StoredProbe stored{.key = any_text(), .name = any_text(), .header = any_text()};
+  stored.sources = any_list(2, [] { return SourceStamp{any_bits(), any_text(), any_text()}; });
+  if (any_bool()) {
+    stored.probe = {.error = "e" + any_text(), .code_is_rejected = any_bool()};
+  } else {
+    stored.is_void = any_bool();
+    stored.probe.warnings = any_list(2, any_text);
+    stored.probe.kernels = {{Space::shared, any_text(), any_text() + any_text() + ";\n"}};
+  }
+  return stored;
+}
+
+TEST(PrebuiltFile, GivesBackWhatWasStored) {
+  const TemporaryDirectory folder;
+  const auto stored_parts = [](const StoredProbe& it) {
+    const std::string ptx = it.probe.kernels.empty() ? "" : it.probe.kernels[0].ptx;
+    return std::tuple(it.key, it.name, it.header, it.sources, it.is_void, it.probe.error,
+                      it.probe.code_is_rejected, it.probe.warnings, ptx);
+  };
+  EXPECT_TRUE(holds_for(200, [&] {
+    const std::vector<StoredProbe> written = any_list(4, any_stored_probe);
+    write_stored_probes(folder.path() / "file", written);
+    const bool same = std::ranges::equal(read_stored_probes(folder.path() / "file"), written, {},
+                                         stored_parts, stored_parts);
+    RC_ASSERT(same);
+  }));
 }
 
 }  // namespace

@@ -185,5 +185,30 @@ TEST_F(Subjects, AHeaderMayDescribeItself) {
   EXPECT_THAT([&] { read("int x;"); }, ThrowsMessage<UserError>(HasSubstr("what to check")));
 }
 
+TEST_F(Subjects, TargetsAreSpeltAsInCMakeAndPyTorch) {
+  for (const std::string list :
+       {"61;86", "61-real;86-real;86-virtual", "6.1 8.6+PTX", "6.1;8.6+PTX", "sm_61, lto_86"}) {
+    EXPECT_THAT(table("arch = '" + list + "'")[0].archs, ElementsAre(Arch{61}, Arch{86})) << list;
+  }
+  EXPECT_THAT(table("arch = 'Ampere;9.0a'")[0].archs,
+              ElementsAre(Arch{80}, Arch{86}, Arch{90, "a"}));
+  EXPECT_THAT([&] { table("arch = '86-unreal'"); }, ThrowsMessage<UserError>(HasSubstr("unreal")));
+}
+
+TEST_F(Subjects, AnOptionsFileIsRead) {
+  write_file(root / "includes.rsp", "-I\"lib\" -DNAME=\\\"x\\\"\r\n-arch=sm_75\r\n");
+  const Subject subject = table("flags = '--options-file includes.rsp'")[0];
+  EXPECT_THAT(subject.flags, ElementsAre("-I", (root / "lib").string(), "-D", "NAME=\"x\""));
+  EXPECT_THAT(subject.archs, ElementsAre(Arch{75}));
+}
+
+TEST_F(Subjects, HeadersMayBeAbsentOnlyIfThatIsAllowed) {
+  const std::string text =
+      "[[subject]]\nheader = '/gone/a.cuh'\ninclude = 'gone.cuh'\nflags = '-include /gone/b.h'\n"
+      "function = 'f'\ntype = 'int'\nop = 'add'\n";
+  EXPECT_THAT([&] { manifest(text); }, ThrowsMessage<UserError>(HasSubstr("does not exist")));
+  EXPECT_EQ(parse_manifest(text, root / "m.toml", Headers::optional)[0].header, "/gone/a.cuh");
+}
+
 }  // namespace
 }  // namespace atomcheck::manifest
