@@ -22,4 +22,5 @@ dependencies:
   - clang-22=22.1
   - shellcheck=0.11
   - mypy=1
+  - ruff=0.16
   - actionlint=1.7

@@ -11,10 +11,14 @@ if(ATOMCHECK_HARNESS)
   # The C library stays the machine's own, since its GPU driver was built against it.
   install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/atomcheck
     PRE_EXCLUDE_REGEXES "^lib(c|m|dl|rt|pthread)\\.so" "^ld-linux")
-  install(DIRECTORY fleet manifests DESTINATION share/atomcheck USE_SOURCE_PERMISSIONS)
 endif()
-install(DIRECTORY docs DESTINATION share/atomcheck USE_SOURCE_PERMISSIONS)
-install(FILES LICENSE README.md DESTINATION share/atomcheck)
+
+# The manual, and all that it links to.
+install(DIRECTORY docs fleet manifests DESTINATION share/atomcheck USE_SOURCE_PERMISSIONS
+  COMPONENT docs)
+install(DIRECTORY benchmarks DESTINATION share/atomcheck COMPONENT docs
+  FILES_MATCHING PATTERN *.csv)
+install(FILES LICENSE README.md DESTINATION share/atomcheck COMPONENT docs)
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/package/atomcheckConfigVersion.cmake"

@@ -29,11 +29,11 @@ jobs:
     runs-on: [self-hosted, "gpu-${{ matrix.arch }}"]
     timeout-minutes: 540
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           submodules: true
           clean: false # keeps atomcheck's toolchain and build
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: atomcheck-corpus
           key: atomcheck-${{ matrix.arch }}-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -47,12 +47,12 @@ jobs:
         run: >
           exec "$ATOMCHECK" fuzz "$MANIFEST" --time "$TIME" --shard "$SHARD" --arch "$ARCH"
           --engine both --corpus atomcheck-corpus --json "$REPORT"
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v6
         if: always()
         with:
           path: atomcheck-corpus
           key: atomcheck-${{ matrix.arch }}-${{ matrix.shard }}-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: shard-${{ matrix.shard }}
@@ -65,10 +65,10 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           submodules: true
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: shards
@@ -76,7 +76,7 @@ jobs:
       - name: Merge
         run: '"$ATOMCHECK" merge shards/*.json --html nightly.html --junit nightly.xml'
       # Unpack it at the top of a checkout, and the page's replay commands work there.
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: nightly

@@ -6,8 +6,19 @@ set -euo pipefail
 
 atomcheck=${ATOMCHECK:-atomcheck}
 
+# Prints those of sbatch's options that say where a job runs and who pays, each ended by a zero byte.
+placement_among() {
+  while (($# > 0)); do
+    case $1 in
+      -[Apq] | --account | --partition | --qos | --reservation) printf '%s\0' "$1" "${2-}" ;;
+      -[Apq]?* | --account=* | --partition=* | --qos=* | --reservation=*) printf '%s\0' "$1" ;;
+    esac
+    shift
+  done
+}
+
 submit() {
-  local shards=$1 options=() array folder
+  local shards=$1 options=() placement array folder
   shift
   while (($# > 0)) && [[ $1 != -- ]]; do
     options+=("$1")
@@ -23,8 +34,11 @@ submit() {
   chmod go+rx "$folder"
   array=$(sbatch --parsable --job-name atomcheck-fuzz --array "1-$shards" \
     --output "$folder/shard-%a.log" "${options[@]}" "$0" fuzz "$folder" "$shards" "${@:2}")
+  mapfile -d '' placement < <(placement_among "${options[@]}")
+  # sbatch answers "JOB;CLUSTER" if it was given clusters to choose from.
+  [[ $array != *';'* ]] || placement+=(--clusters "${array#*;}")
   sbatch --job-name atomcheck-merge --dependency "afterany:${array%;*}" \
-    --output "$folder/merge.log" "$0" merge "$folder"
+    --output "$folder/merge.log" "${placement[@]}" "$0" merge "$folder"
   echo "The page will be $folder/nightly.html"
 }
 

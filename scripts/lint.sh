@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Usage: lint.sh BUILD_DIR
-# Formatting, clang-tidy, shellcheck, actionlint and mypy, on every tracked file of each kind.
+# Formatting, clang-tidy, shellcheck, actionlint, ruff and mypy, on every tracked file of each kind.
 set -euo pipefail
 
 build=$1
 cd "$(dirname "$0")/.."
 
-for tool in clang-format clang-tidy shellcheck actionlint mypy; do
+for tool in clang-format clang-tidy shellcheck actionlint ruff mypy; do
   type -P "$tool" >/dev/null ||
     { echo "atomcheck: error: no $tool; install micromamba, and ./run provides it" >&2 && exit 2; }
 done
@@ -35,7 +35,7 @@ tidy_cuda_code() {
   # Device code mixes the unsigned threadIdx with int, and passes its small types by value.
   local idioms=-bugprone-narrowing-conversions,-performance-unnecessary-value-param
 
-  printf '#include "%s"\n' "$PWD"/harness/{launch/{abi,sweep_abi}.h,subject/{values,probe,sweep}.cuh} \
+  printf '#include "%s"\n' "$PWD"/harness/{launch/{abi,sweep_abi}.h,probe/{values,probe,sweep}.cuh} \
     >"$scratch/probe.cu"
   { printf '%s\0' "$scratch/probe.cu" && files '*.cu' ':!atomics/tests/rejected' ':!docs'; } |
     xargs -0 -I FILE -P "$(nproc)" \
@@ -48,6 +48,9 @@ echo "shellcheck"
 files '*.sh' run .ci/run | xargs -0 shellcheck --external-sources
 echo "actionlint"
 actionlint fleet/nightly.yml
+echo "ruff"
+files '*.py' | xargs -0 ruff check --quiet --no-cache
+files '*.py' | xargs -0 ruff format --quiet --no-cache --diff
 echo "mypy"
 files '*.py' | xargs -0 -n 1 mypy --strict --ignore-missing-imports --cache-dir "$build/mypy"
 echo "clang-tidy"

@@ -113,7 +113,8 @@ compile() {
 prepare() (
   { mkdir -p "$build" && touch "$build/.lock"; } || fail "cannot write to $build"
   exec 9>"$build/.lock"
-  flock --nonblock 9 || { say "waiting for another ./run to finish building" && flock 9; }
+  flock --nonblock 9 || { say "waiting for another ./run to finish building" && flock 9; } ||
+    fail "cannot lock $build/.lock; put the checkout on a file system that has locks"
 
   if [[ -z $conda ]] && ! environment_is_current; then
     install_system_packages

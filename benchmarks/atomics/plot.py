@@ -6,7 +6,6 @@ from pathlib import Path
 from matplotlib import pyplot, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-
 from results import BLOCK, TEXTBOOK, THREAD, WARP, Case, Results, read_results
 
 PANELS = ("f16 add", "bf16 add", "i8 add", "f32 mul", "f64 mul", "f32 max")

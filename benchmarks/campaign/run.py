@@ -70,7 +70,9 @@ def latency(program: Path, extra: list[str]) -> None:
 
 
 def throughput(program: Path, extra: list[str]) -> None:
-    print("| Engine | Subjects | Cores | Calls | Time | Calls a second |\n|---|---|---|---|---|---|")
+    print(
+        "| Engine | Subjects | Cores | Calls | Time | Calls a second |\n|---|---|---|---|---|---|"
+    )
     common = ["check", str(ROOT / "benchmarks/campaign/throughput.toml"), "--cases", "100"]
     for cores, pattern in [(1, "add<float>"), (len(os.sched_getaffinity(0)), "*")]:
         run = measure(program, [*common, "--jobs", str(cores), "--only", pattern, *extra])

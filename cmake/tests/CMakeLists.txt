@@ -1,4 +1,10 @@
-# The example project, against a moved package and against a git URL.
+# The installed package: its docs, the example project, and the fleet's scripts.
+
+add_test(NAME Package.LinksInItsDocsResolve
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/doc_links.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}")
+add_test(NAME Slurm.TheMergeGoesWhereTheArrayWent COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/slurm.sh")
+set_tests_properties(Package.LinksInItsDocsResolve Slurm.TheMergeGoesWhereTheArrayWent
+  PROPERTIES LABELS unit)
 
 function(add_project_test name label)
   add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/example_project.sh"
