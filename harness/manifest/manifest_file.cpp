@@ -28,9 +28,9 @@ namespace {
 constexpr std::uintmax_t max_manifest_bytes = 1U << 22;
 
 constexpr auto manifest_keys = std::to_array<std::string_view>(
-    {"header", "function",   "call", "type",  "op",    "format",     "include",
-     "flags",  "returns",    "nan",  "space", "scope", "collective", "values",
-     "ulp",    "block-size", "arch", "name",  "allow", "deny",       "expect"});
+    {"header",  "function", "call",  "type",  "op",         "format", "include", "flags",
+     "returns", "nan",      "space", "scope", "collective", "values", "ulp",     "block-size",
+     "arch",    "name",     "allow", "deny",  "expect",     "order"});
 
 // What the keys of one table, over its defaults, say.
 struct SubjectTable {
@@ -129,15 +129,11 @@ void set_expectations(SubjectTable& table, const toml::node& node) {
 
 void set_key(SubjectTable& table, std::string_view key, const toml::node& node) {
   static const std::map<std::string_view, std::string SubjectSpec::*> texts{
-      {"function", &SubjectSpec::function},
-      {"call", &SubjectSpec::call},
-      {"format", &SubjectSpec::format},
-      {"returns", &SubjectSpec::returns},
-      {"nan", &SubjectSpec::nan},
-      {"scope", &SubjectSpec::scope},
-      {"collective", &SubjectSpec::collective},
-      {"values", &SubjectSpec::values},
-      {"name", &SubjectSpec::name}};
+      {"function", &SubjectSpec::function}, {"call", &SubjectSpec::call},
+      {"format", &SubjectSpec::format},     {"returns", &SubjectSpec::returns},
+      {"nan", &SubjectSpec::nan},           {"scope", &SubjectSpec::scope},
+      {"order", &SubjectSpec::order},       {"collective", &SubjectSpec::collective},
+      {"values", &SubjectSpec::values},     {"name", &SubjectSpec::name}};
   static const std::map<std::string_view, std::vector<std::string> SubjectSpec::*> lists{
       {"type", &SubjectSpec::types},   {"op", &SubjectSpec::ops},
       {"space", &SubjectSpec::spaces}, {"arch", &SubjectSpec::archs},

@@ -54,6 +54,7 @@ Semantics claims_of(const SubjectSpec& spec) {
   if (!spec.returns.empty()) claims.returns = parse<Returns>(spec.returns);
   if (!spec.nan.empty()) claims.nan = parse<NanRule>(spec.nan);
   if (!spec.scope.empty()) claims.scope = parse<Scope>(spec.scope);
+  if (!spec.order.empty()) claims.order = parse<Order>(spec.order);
   if (!spec.collective.empty()) claims.collective = parse<Collective>(spec.collective);
   if (!spec.values.empty()) {
     claims.finite_values = index_of_word(spec.values, value_sets, "set of values") == 0;

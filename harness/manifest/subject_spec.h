@@ -28,6 +28,7 @@ struct SubjectSpec {
   std::string nan;
   std::vector<std::string> spaces;
   std::string scope;
+  std::string order;
   std::string collective;
   std::string values;
   unsigned ulp = 0;
