@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/stop.h"
+
 namespace atomcheck::symbolic {
 namespace {
 
@@ -89,6 +91,7 @@ Paths Executor::run(Path path, Join join) {
 }
 
 Paths Executor::step(Path path, Join join) {
+  throw_if_stopped();
   if (forks_ > most_forks) return only(stuck(std::move(path), "it has too many paths"));
   if (++path.steps > most_steps_between_accesses || join.depth > most_depth) {
     return only(stuck(std::move(path), "it has a long or endless loop that is no retry loop"));

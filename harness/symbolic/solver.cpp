@@ -1,8 +1,13 @@
 #include "symbolic/solver.h"
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <map>
+#include <mutex>
+#include <thread>
 
+#include "support/stop.h"
 #include "symbolic/circuit_size.h"
 #include "symbolic/encoder.h"
 #include "symbolic/lemmas.h"
@@ -25,6 +30,30 @@ bool uses(const std::vector<Term>& parts, Detail detail) {
                      [&](Term part) { return detail_needed(part) == detail; });
 }
 
+// Runs `work` in Z3, and throws Stopped in place of whatever it gives once the run is stopped.
+template <typename Work>
+auto unless_stopped(z3::context& context, const Work& work) {
+  std::atomic<bool> is_at_work = false;
+  // Z3 forgets an interrupt that comes just before a query starts, so it is repeated.
+  const std::stop_callback interrupt(stop_token(), [&] {
+    for (; is_at_work; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+      context.interrupt();
+    }
+  });
+  is_at_work = true;
+  try {
+    throw_if_stopped();
+    auto result = work();
+    is_at_work = false;
+    throw_if_stopped();
+    return result;
+  } catch (...) {
+    is_at_work = false;
+    throw_if_stopped();
+    throw;
+  }
+}
+
 }  // namespace
 
 struct Solver::State {
@@ -38,6 +67,7 @@ struct Solver::State {
   std::uint64_t circuit_size_of(const z3::solver& solver);
   // A model from here gives uninterpreted operations whatever results suit it.
   Solution check(Term formula, Detail detail);
+  Solution ask_z3(Term formula, Detail detail);
   Solution check_in_context(Term formula, Detail detail);
   Solution refine(Term predicate);
 
@@ -74,6 +104,10 @@ std::uint64_t Solver::State::circuit_size_of(const z3::solver& solver) {
 Solution Solver::State::check(Term formula, Detail detail) {
   if (formula->is(0)) return {Answer::never};
   if (spent_queries[detail] >= most_spent_queries) return {};
+  return unless_stopped(context, [&] { return ask_z3(formula, detail); });
+}
+
+Solution Solver::State::ask_z3(Term formula, Detail detail) {
   const std::vector<Term> parts = subterms(formula);
   z3::solver& solver = emptied_solver(detail);
   solver.add(encoder.bits(formula) == context.bv_val(1, 1));
@@ -122,20 +156,23 @@ Solution Solver::State::refine(Term predicate) {
   return {};
 }
 
-Solver::Solver(Term background, unsigned steps)
-    : state_(std::make_unique<State>(background, steps)) {}
+Solver::Solver(Term background, unsigned steps) {
+  // Z3 would otherwise take SIGINT for itself, and answer "unknown".
+  static std::once_flag once;
+  std::call_once(once, [] { z3::set_param("ctrl_c", false); });
+  state_ = std::make_unique<State>(background, steps);
+}
 
 Solver::~Solver() = default;
 
 Solution Solver::solve(Term predicate) {
-  const auto [entry, is_new] = state_->solved.try_emplace(predicate);
-  if (is_new) entry->second = state_->refine(predicate);
-  return entry->second;
+  if (!state_->solved.contains(predicate)) state_->solved[predicate] = state_->refine(predicate);
+  return state_->solved.at(predicate);
 }
 
 bool Solver::may_hold(Term predicate) {
   if (predicate->is_constant()) return predicate->is(1);
-  const auto [entry, is_new] = state_->possible.try_emplace(predicate);
+  const auto [entry, is_new] = state_->possible.try_emplace(predicate, true);
   if (is_new) {
     const Term formula = predicate & lemmas_for(predicate);
     entry->second = state_->check_in_context(formula, Detail::bits).answer != Answer::never;

@@ -1,5 +1,6 @@
 // Decides whether a predicate can be true. Its limits count Z3's steps and the size of circuits,
-// not seconds or bytes, so a loaded machine gives the same answers as an idle one.
+// not seconds or bytes, so a loaded machine gives the same answers as an idle one. Once the run is
+// stopped, every query throws Stopped.
 #pragma once
 
 #include <cstdint>

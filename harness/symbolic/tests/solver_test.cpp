@@ -1,8 +1,11 @@
-// The limit on the size of a query's circuits.
+// The limit on the size of a query's circuits, and stopping a query.
 #include "symbolic/solver.h"
 
 #include <gtest/gtest.h>
 
+#include <csignal>
+
+#include "support/stop.h"
 #include "symbolic/circuit_size.h"
 #include "symbolic/floats.h"
 #include "symbolic/prove.h"
@@ -48,6 +51,41 @@ TEST(CircuitLimit, CountsEachProductAndQuotientOnce) {
        {left / right, z3::udiv(left, right), z3::srem(left, right), z3::urem(left, right)}) {
     EXPECT_EQ(size_with(value), 10U * 64 * 64) << value;
   }
+}
+
+// Far beyond any SAT solver: that products distribute over sums.
+Answer ask_without_end() {
+  Terms terms;
+  const Term a = terms.variable(64);
+  const Term b = terms.variable(64);
+  const Term c = terms.variable(64);
+  const auto times_a = [&](Term factor) { return apply(Primitive::mul, Type::u64, a, factor); };
+  const Term differs = !equal(times_a(b | c) + times_a(b & c), times_a(b) + times_a(c));
+  return Solver(terms.constant(1), 0).solve(differs).answer;
+}
+
+TEST(Stopping, AQueryThrowsAndGivesNoAnswer) {
+  const Deadline deadline(std::chrono::steady_clock::now() + std::chrono::milliseconds(300));
+  EXPECT_THROW(ask_without_end(), Stopped);
+  EXPECT_THROW(ask_without_end(), Stopped);
+}
+
+TEST(Stopping, TheSolverLeavesTheInterruptSignalAlone) {
+  const auto before = std::signal(SIGINT, SIG_IGN);
+  bool was_taken = false;
+  {
+    const Deadline deadline(std::chrono::steady_clock::now() + std::chrono::milliseconds(600));
+    const std::jthread watcher([&] {
+      for (; !stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+        struct sigaction action{};
+        sigaction(SIGINT, nullptr, &action);
+        was_taken |= action.sa_handler != SIG_IGN;
+      }
+    });
+    EXPECT_THROW(ask_without_end(), Stopped);
+  }
+  std::signal(SIGINT, before);
+  EXPECT_FALSE(was_taken);
 }
 
 }  // namespace
