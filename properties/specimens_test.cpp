@@ -21,7 +21,7 @@ KindSet hidden_on_hardware(const Result& result) {
       return tested.instruction.find(modifier) != std::string::npos;
     });
   };
-  const KindSet hidden{Kind::needs_padding, Kind::stale_read};
+  const KindSet hidden{Kind::needs_padding, Kind::stale_read, Kind::block_size, Kind::launch_shape};
   const bool is_lock = uses(".cas") && uses(".exch");  // whose races come from a missing fence
   if (!uses(".cta") && !is_lock) return hidden;
   return hidden | KindSet{Kind::lost_update, Kind::not_linearizable};

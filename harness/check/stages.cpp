@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/wide_stage.h"
 #include "generate/cases.h"
 #include "support/hash.h"
 
@@ -83,12 +84,6 @@ bool is_stuck(const engine::Runner& runner, const results::ResultBuilder& builde
   return builder.is_inconclusive() && !runner.can_go_larger();
 }
 
-void try_unusual_blocks(const engine::Runner& runner, triage::Triager& triager,
-                        const results::ResultBuilder& builder, std::uint64_t seed) {
-  if (runner.engine() != Engine::sim || builder.has_fault() || is_stuck(runner, builder)) return;
-  triager.run(generate::unusual_blocks(runner.domain(), seed), seed);
-}
-
 void run_stages(engine::Runner& runner, triage::Triager& triager, results::ResultBuilder& builder,
                 const Budget& budget, std::uint64_t seed,
                 const std::function<void(std::uint64_t)>& on_cases) {
@@ -103,7 +98,8 @@ void run_stages(engine::Runner& runner, triage::Triager& triager, results::Resul
   stages.run_random(solos, budget.cases - contended_cases, {Contention::alone}, on_cases);
   stages.run_races(budget.schedules);
   stages.run_random(contended, contended_cases, classes, on_cases);
-  try_unusual_blocks(runner, triager, builder, seed);
+  run_wide_cases(runner, triager, builder, seed,
+                 std::min<std::uint64_t>(5 * budget.cases, longest_starvation));
   stages.run_large(budget.history_calls, budget.histories);
 }
 

@@ -23,11 +23,6 @@ constexpr unsigned usual_schedules(const Semantics& semantics) {
 // Runs have spent their whole budget, and the next ones would too.
 bool is_stuck(const engine::Runner& runner, const results::ResultBuilder& builder);
 
-// A fault that shows only in these is a caveat, so they come after the usual sizes have shown none.
-// They stay off the GPU, where a barrier that they leave short would never open.
-void try_unusual_blocks(const engine::Runner& runner, triage::Triager& triager,
-                        const results::ResultBuilder& builder, std::uint64_t seed);
-
 // Calls `on_cases` with each number of random cases done, Budget::cases in all.
 void run_stages(engine::Runner& runner, triage::Triager& triager, results::ResultBuilder& builder,
                 const Budget& budget, std::uint64_t seed,

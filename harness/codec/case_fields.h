@@ -65,6 +65,16 @@ void fields(auto& io, Call& call) {
   io.optional("expected", call.expected, Hex());
 }
 
+void fields(auto& io, Axes& axes) {
+  io.required("y", axes.y);
+  io.required("z", axes.z);
+}
+
+void fields(auto& io, Gap& gap) {
+  io.required("at", gap.at);
+  io.required("bytes", gap.bytes);
+}
+
 void fields(auto& io, Case& input) {
   io.required("space", input.space);
   io.required("initial", input.initial, HexBytes());
@@ -74,6 +84,10 @@ void fields(auto& io, Case& input) {
   io.required("threads_per_block", input.threads_per_block);
   io.optional("timed", input.timed);
   io.required("calls", input.calls, Table());
+  io.optional("block_axes", input.block_axes);
+  io.optional("grid_axes", input.grid_axes);
+  io.optional("gap", input.gap);
+  io.optional("address", input.address, Nullable<std::uint32_t, Hex>());
 }
 
 void fields(auto& io, Violation& violation) {

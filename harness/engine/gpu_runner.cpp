@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "generate/candidates.h"
 #include "generate/shapes.h"
 #include "launch/pack.h"
+#include "model/names.h"
 
 namespace atomcheck::engine {
 namespace {
@@ -16,6 +18,7 @@ using namespace std::chrono_literals;
 constexpr gpu::Duration first_deadline = 250ms;
 constexpr gpu::Duration deadline_once_hung = 30ms;
 constexpr std::size_t most_calls_per_launch = 1 << 18;
+constexpr std::uint64_t gap_bytes_per_call = 256;  // a gap counts towards a launch's size too
 constexpr std::uint32_t most_screened_threads = 1 << 14;
 constexpr std::uint64_t effort_per_launch = 100'000;
 
@@ -61,6 +64,12 @@ GpuRunner::GpuRunner(gpu::Device& device, Simulation& simulation, KindSet simula
   ptx::Deadlined deadlined = ptx::Module(untouched_.ptx).with_deadline();
   deadlined_ = {untouched_.entry, std::move(deadlined.text)};
   loops_ = std::move(deadlined.loops);
+  // A barrier that such a launch leaves short would never open, so the simulator must have passed
+  // them.
+  domain_.tries_unusual_shapes = std::ranges::none_of(every<Kind>(), [&](Kind kind) {
+    const bool is_shape = kind == Kind::block_size || kind == Kind::launch_shape;
+    return simulated.contains(kind) && (is_shape || !is_caveat(kind));
+  });
 }
 
 void GpuRunner::run(std::span<const Case> cases, std::uint64_t /*seed*/, const Observer& observe) {
@@ -91,19 +100,22 @@ bool GpuRunner::can_go_larger() const {
 
 void GpuRunner::run_all(std::vector<const Case*> cases, const Observer& observe) {
   const auto is_unusual = [&](const Case* input) {
-    return generate::is_unusual_block(domain_, input->threads_per_block);
+    return generate::shape_caveat(domain_, *input).has_value();
   };
   if (screens_ || std::ranges::any_of(cases, is_unusual)) screen(cases, observe);
-  std::ranges::stable_sort(cases, {}, &Case::threads_per_block);
+  std::ranges::stable_sort(cases, {}, [](const Case* input) {
+    return std::tuple(input->threads_per_block, input->block_axes, input->grid_axes);
+  });
 
   for (auto first = cases.begin(); first != cases.end();) {
     std::size_t calls = 0;
     std::size_t blocks = 0;
     const auto last = std::find_if(first, cases.end(), [&](const Case* input) {
       const bool is_first = calls == 0;
-      calls += input->calls.size();
+      calls += input->calls.size() +
+               std::min(input->gap.bytes, launch::max_filled_gap) / gap_bytes_per_call;
       blocks += input->blocks;
-      return !is_first && (input->threads_per_block != (*first)->threads_per_block ||
+      return !is_first && (!launch::can_share_launch(**first, *input) ||
                            calls > calls_per_launch_ || blocks > ptx::expiry_slots);
     });
     run_batch({first, last}, observe);
@@ -152,7 +164,7 @@ void GpuRunner::run_batch(Batch batch, const Observer& observe) {
     report(*batch[0], Ending::inconclusive, "too many launches failed to go on", observe);
     return;
   }
-  const launch::Image image = launch::pack(batch, launch::Clock::tickets);
+  const launch::Image image = launch::pack(batch, domain_.semantics.format, launch::Clock::tickets);
   // Judging is what takes the time in a large history, and the untouched code is what counts.
   const bool is_large = batch.size() == 1 && batch[0]->calls.size() > most_simulated_calls;
   const bool judges_both = may_hang_ || !is_large;

@@ -7,6 +7,7 @@
 #include "launch/pack.h"
 #include "ptx/module.h"
 #include "support/hash.h"
+#include "support/text.h"
 
 namespace atomcheck::engine {
 namespace {
@@ -46,14 +47,46 @@ std::vector<Bits> compared_constants(const ir::Program& program) {
   return constants;
 }
 
-bool has_a_victim(const Case& input) {
-  return input.calls.size() > 16 && input.calls[0].thread != input.calls[1].thread &&
-         input.calls[1].thread == input.calls[16].thread;
+// Probes that an earlier release built take only launches of one dimension, and an int's indices.
+bool takes_any_launch(const probe::Kernel& kernel) {
+  return contains(kernel.ptx, "// atomcheck takes any launch");
 }
 
-std::unique_ptr<sim::Scheduler> any_scheduler(const Case& input, std::uint64_t seed) {
+bool reads_position(const ir::Program& program, const probe::Kernel& kernel) {
+  constexpr std::ptrdiff_t reads_by_probe = 11;
+  const auto is_position = [](const ir::Instruction& instruction) {
+    const auto* read = std::get_if<ir::ReadSpecial>(&instruction.action);
+    // A lane's number is the same in any shape of launch.
+    return read != nullptr && read->which <= ir::Special::grid_size &&
+           (read->axis != ir::Axis::whole || read->which == ir::Special::block_index);
+  };
+  return !takes_any_launch(kernel) ||
+         std::ranges::count_if(program.code, is_position) > reads_by_probe;
+}
+
+std::uint64_t max_elements_of(const Subject& subject, const probe::Kernel& kernel) {
+  const bool passes_int =
+      (contains(subject.call, "{index}") || contains(subject.call, "{count}")) &&
+      !contains(kernel.ptx, "// atomcheck passes a wide index");
+  return passes_int || !takes_any_launch(kernel) ? generate::max_int_elements : ~std::uint64_t{0};
+}
+
+// The first thread or collective calls once, and the next one many times.
+bool has_a_victim(const Case& input, std::uint32_t group) {
+  const std::vector<Call>& calls = input.calls;
+  return calls.size() > group + 15 && calls[group - 1].thread != calls[group].thread &&
+         calls[group].thread == calls[group + 15].thread;
+}
+
+std::unique_ptr<sim::Scheduler> any_scheduler(const Case& input, const generate::Domain& domain,
+                                              std::uint64_t seed) {
   const std::uint64_t roll = mix(seed, 0) % 8;
-  if (roll == 0 || (roll > 1 && has_a_victim(input))) {
+  const std::uint32_t group = group_size(input, domain.semantics.collective);
+  if (group > 1 && has_a_victim(input, group)) {
+    return sim::group_starving_scheduler(
+        seed, domain.lock_step ? (group + warp_size - 1) / warp_size : group);
+  }
+  if (roll == 0 || (roll > 1 && has_a_victim(input, group))) {
     return sim::starving_scheduler(seed, roll == 7 ? 1 + mix(seed, 2) % 3 : 0);
   }
   if (roll < 5) return sim::random_scheduler(seed);
@@ -63,8 +96,8 @@ std::unique_ptr<sim::Scheduler> any_scheduler(const Case& input, std::uint64_t s
 
 }  // namespace
 
-Simulation::Packed::Packed(const Case& source)
-    : input(&source), image(launch::pack({&input, 1}, launch::Clock::engine)) {}
+Simulation::Packed::Packed(const Case& source, Format format)
+    : input(&source), image(launch::pack({&input, 1}, format, launch::Clock::engine)) {}
 
 Simulation::Simulation(const Target& target, const probe::Kernel& kernel)
     : target_(target),
@@ -77,13 +110,19 @@ Simulation::Simulation(const Target& target, const probe::Kernel& kernel)
               .lock_step = target.arch.number < 70,
               .has_witness = true,
               .constants = compared_constants(*program_),
-              .takes_index = target.subject.call.find("{index}") != std::string::npos} {}
+              .takes_index = contains(target.subject.call, "{index}"),
+              .max_elements = max_elements_of(target.subject, kernel),
+              .takes_axes = takes_any_launch(kernel),
+              .reads_position = reads_position(*program_, kernel)} {}
 
 const ir::Origin& Simulation::origin_of(ir::Label instruction) const {
   return program_->origins[program_->code[instruction].origin];
 }
 
 Trial Simulation::run_once(const Packed& packed, sim::Scheduler& scheduler, bool stale_loads) {
+  if (!domain_.takes_axes && !is_one_dimensional(*packed.input)) {
+    return {{Ending::inconclusive, "this prebuilt probe takes launches of one dimension only"}};
+  }
   const std::uint64_t budget = instruction_budget(*packed.input);
   sim::Run run = simulator_.run(
       packed.image, scheduler,
@@ -108,12 +147,12 @@ Trial Simulation::run_once(const Packed& packed, sim::Scheduler& scheduler, bool
 }
 
 Trial Simulation::run_at_random(const Packed& packed, std::uint64_t seed) {
-  return run_once(packed, *any_scheduler(*packed.input, seed), mix(seed, 1) % 2 == 0);
+  return run_once(packed, *any_scheduler(*packed.input, domain_, seed), mix(seed, 1) % 2 == 0);
 }
 
 void Simulation::run(std::span<const Case> cases, std::uint64_t seed, const Observer& observe) {
   for (std::size_t index = 0; index < cases.size(); ++index) {
-    Trial trial = run_at_random(Packed(cases[index]), mix(seed, index));
+    Trial trial = run_at_random(pack(cases[index]), mix(seed, index));
     observe(cases[index], trial);
     // The next would most likely spend its whole budget too.
     if (!can_go_larger_ && trial.history.ending == Ending::inconclusive) return;
@@ -135,7 +174,7 @@ Simulation::Exploration Simulation::run_every_schedule(const Packed& packed, boo
 
 void Simulation::explore_one(const Case& input, std::uint64_t seed, unsigned runs,
                              const Observer& observe) {
-  const Packed packed(input);
+  const Packed packed = pack(input);
   if (input.calls.size() <= most_explored_calls) {
     // Fresh loads first, since they make the plainer counterexample.
     Exploration state =
@@ -163,7 +202,7 @@ void Simulation::explore(std::span<const Case> cases, std::uint64_t seed, unsign
 
 bool Simulation::walk_distinct_schedules(const Case& input, unsigned runs,
                                          const Observer& observe) {
-  return run_every_schedule<sim::ReducingScheduler>(Packed(input), true, runs, observe) ==
+  return run_every_schedule<sim::ReducingScheduler>(pack(input), true, runs, observe) ==
          Exploration::complete;
 }
 
@@ -178,14 +217,14 @@ void Simulation::favour_values(std::span<const Bits> values) {
 
 Trial Simulation::replay(const Case& input, const std::vector<std::uint32_t>& schedule,
                          bool stale_loads) {
-  return run_once(Packed(input), *sim::replay_scheduler(schedule), stale_loads);
+  return run_once(pack(input), *sim::replay_scheduler(schedule), stale_loads);
 }
 
 std::vector<sim::Event> Simulation::events_of(const Case& input, const Trial& trial) {
   const sim::Options options{.stale_loads = trial.allowed_stale_loads,
                              .trace = true,
                              .instruction_budget = instruction_budget(input)};
-  return simulator_.run(Packed(input).image, *sim::replay_scheduler(trial.schedule), options).trace;
+  return simulator_.run(pack(input).image, *sim::replay_scheduler(trial.schedule), options).trace;
 }
 
 }  // namespace atomcheck::engine

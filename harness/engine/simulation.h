@@ -46,12 +46,13 @@ class Simulation final : public Runner {
  private:
   // A case, packed once for all its runs.
   struct Packed {
-    explicit Packed(const Case& source);
+    Packed(const Case& source, Format format);
 
     const Case* input;
     launch::Image image;
   };
 
+  Packed pack(const Case& input) const { return {input, domain_.semantics.format}; }
   Trial run_once(const Packed& packed, sim::Scheduler& scheduler, bool stale_loads);
   Trial run_at_random(const Packed& packed, std::uint64_t seed);
 

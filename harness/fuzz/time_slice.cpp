@@ -1,6 +1,7 @@
 #include "fuzz/time_slice.h"
 
 #include "check/stages.h"
+#include "check/wide_stage.h"
 #include "generate/cases.h"
 #include "replay/replay.h"
 #include "support/hash.h"
@@ -16,7 +17,7 @@ void TimeSlice::open(const pipeline::KernelRun& kernel) {
   if (check::is_stuck(kernel.runner, builder)) return;
   kernel.triager.explore(generate::special_races(domain, layouts), layouts,
                          check::usual_schedules(domain.semantics));
-  check::try_unusual_blocks(kernel.runner, kernel.triager, builder, layouts);
+  check::run_wide_cases(kernel.runner, kernel.triager, builder, layouts);
 }
 
 void TimeSlice::credit(const Input& made, std::size_t first) {

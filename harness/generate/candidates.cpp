@@ -33,12 +33,13 @@ class Shrinker {
         size_(size_of(input)) {}
 
   bool run() const {
-    return fewer_calls() || fewer_threads() || less_memory() || untimed() || neutral_members() ||
-           use_special_values() || simpler_arguments() || simpler_memory();
+    return offer_any(narrower_cases(input_)) || fewer_calls() || fewer_threads() || less_memory() ||
+           untimed() || neutral_members() || use_special_values() || simpler_arguments() ||
+           simpler_memory();
   }
 
  private:
-  using Size = std::array<std::uint64_t, 7>;
+  using Size = std::array<std::uint64_t, 9>;
 
   // Compared in order. A collective's neutral calls count as no work.
   Size size_of(const Case& input) const {
@@ -53,7 +54,11 @@ class Shrinker {
     for (std::size_t offset = 0; offset < input.initial.size(); offset += bytes_of(format_)) {
       values += complexity_of(format_, load(input.initial, offset, format_));
     }
-    return {input.calls.size(),
+    const std::uint64_t special = (input.block_axes != Axes() ? 1 : 0) +
+                                  (input.grid_axes != Axes() ? 1 : 0) + (input.address ? 1 : 0);
+    return {special,
+            input.gap.bytes,
+            input.calls.size(),
             std::uint64_t{input.blocks} * input.threads_per_block,
             input.blocks,
             input.initial.size(),
@@ -71,7 +76,14 @@ class Shrinker {
   }
 
   bool offer_only(const std::function<bool(std::size_t)>& keep) const {
-    return offer(with_only(input_, domain_, keep));
+    if (offer(with_only(input_, domain_, keep))) return true;
+    // The fault may need the callers' very numbers.
+    const bool may_move = domain_.reads_position && is_one_dimensional(input_);
+    return may_move && offer(with_only_in_place(input_, domain_, keep));
+  }
+
+  bool offer_any(std::vector<Case> cases) const {
+    return std::ranges::any_of(cases, [&](Case& candidate) { return offer(std::move(candidate)); });
   }
 
   // Keeps one chunk of the calls, or drops one, with ever smaller chunks.
@@ -97,15 +109,14 @@ class Shrinker {
   }
 
   bool fewer_threads() const {
-    for (Case& placement : other_placements(input_, domain_)) {
-      if (offer(std::move(placement))) return true;
-    }
+    if (offer_any(other_placements(input_, domain_))) return true;
     Case first_rounds = input_;
     for (std::size_t call = 0; call < first_rounds.calls.size(); ++call) {
       const bool follows = call > 0 && input_.calls[call - 1].thread == input_.calls[call].thread;
       first_rounds.calls[call].round = follows ? first_rounds.calls[call - 1].round + 1 : 0;
     }
-    return offer(without_idle_threads(input_, domain_)) || offer(std::move(first_rounds));
+    return offer(without_idle_threads(input_, domain_)) || offer(std::move(first_rounds)) ||
+           offer_any(smaller_launches(input_, domain_));
   }
 
   bool less_memory() const {
@@ -118,6 +129,10 @@ class Shrinker {
       for (const std::uint32_t to : {end, std::min(end + element, size), size}) {
         if (offer(with_bytes(input_, format_, from, to))) return true;
       }
+    }
+    // The fault may need a large index.
+    for (std::uint32_t cut = begin / 32 * 16; cut >= 16; cut = cut / 32 * 16) {
+      if (offer(with_bytes(input_, format_, cut, end))) return true;
     }
     Case whole_view = input_;
     for (Call& call : whole_view.calls) call.index += input_.view_offset / element;
@@ -218,9 +233,8 @@ bool candidates(const Case& input, const Domain& domain, const std::function<boo
   return Shrinker(input, domain, take).run();
 }
 
-Case with_only(const Case& input, const Domain& domain,
-               const std::function<bool(std::size_t)>& keep) {
-  const Format format = domain.semantics.format;
+Case with_only_in_place(const Case& input, const Domain& domain,
+                        const std::function<bool(std::size_t)>& keep) {
   const std::uint32_t group = group_size(input, domain.semantics.collective);
   std::set<std::uint64_t> units;
   for (std::size_t call = 0; call < input.calls.size(); ++call) {
@@ -229,6 +243,13 @@ Case with_only(const Case& input, const Domain& domain,
   Case kept = input;
   std::erase_if(kept.calls,
                 [&](const Call& call) { return !units.contains(unit_of(call, group)); });
+  return kept;
+}
+
+Case with_only(const Case& input, const Domain& domain,
+               const std::function<bool(std::size_t)>& keep) {
+  const Format format = domain.semantics.format;
+  Case kept = with_only_in_place(input, domain, keep);
   if (kept.calls.empty()) return kept;
 
   // Leaves the alignment, and the nearest neighbours, as they were.

@@ -18,4 +18,8 @@ bool candidates(const Case& input, const Domain& domain, const std::function<boo
 Case with_only(const Case& input, const Domain& domain,
                const std::function<bool(std::size_t)>& keep);
 
+// The same, in the launch and the allocation that the case has.
+Case with_only_in_place(const Case& input, const Domain& domain,
+                        const std::function<bool(std::size_t)>& keep);
+
 }  // namespace atomcheck::generate

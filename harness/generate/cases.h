@@ -24,7 +24,7 @@ Case draw(const Domain& domain, Contention contention, std::uint64_t seed);
 // A history of about `calls` calls.
 Case draw_large(const Domain& domain, std::uint32_t calls, std::uint64_t seed);
 
-// One call alone, for every pair of special values, and far into an array.
+// One call alone, for every pair of special values.
 std::vector<Case> special_solos(const Domain& domain, std::uint64_t seed);
 
 // For an 8-bit format: one call alone on `old`, for every operand and every offset of a word.
@@ -33,8 +33,5 @@ std::vector<Case> byte_solos(const Domain& domain, Bits old, std::uint64_t seed)
 // Two or three calls racing over special values: small enough to run under every schedule.
 // For a collective, also calls in a row.
 std::vector<Case> special_races(const Domain& domain, std::uint64_t seed);
-
-// One call alone of a block collective, in each unusual size of block. None for other subjects.
-std::vector<Case> unusual_blocks(const Domain& domain, std::uint64_t seed);
 
 }  // namespace atomcheck::generate

@@ -93,7 +93,8 @@ std::string_view Classes::name(std::size_t index) {
   constexpr std::array<std::string_view, count> names{
       "address/byte-0", "address/byte-1", "address/byte-2", "address/byte-3",
       "address/first-element", "address/last-element", "address/odd-length", "address/one-element",
-      "address/mid-word-view", "address/global", "address/shared",
+      "address/mid-word-view", "address/global", "address/shared", "address/far", "address/chosen",
+      "launch/block-axes", "launch/grid-axes", "launch/hundreds-of-blocks",
       "value/zero", "value/negative-zero", "value/subnormal", "value/largest", "value/infinity",
       "value/quiet-nan", "value/signalling-nan", "value/tie", "value/cancellation",
       "value/absorption", "value/overflow", "value/wrap", "value/random-bits", "value/cas-hit",
@@ -125,6 +126,11 @@ Classes classify(const Semantics& semantics, const Case& input) {
   classes.set(AddressClass::one_element, input.count == 1);
   classes.set(AddressClass::mid_word_view, input.view_offset % 4 != 0);
   classes.set(input.space == Space::global ? AddressClass::global : AddressClass::shared, true);
+  classes.set(AddressClass::far, input.gap.bytes != 0);
+  classes.set(AddressClass::chosen, input.address.has_value());
+  classes.set(LaunchClass::block_axes, input.block_axes != Axes());
+  classes.set(LaunchClass::grid_axes, input.grid_axes != Axes());
+  classes.set(LaunchClass::hundreds_of_blocks, input.blocks >= 200);
   for (const Call& call :
        std::span(input.calls).first(std::min(input.calls.size(), sampled_calls))) {
     if (call.role == Role::subject) classify_call(classes, semantics, input, call);

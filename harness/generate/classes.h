@@ -23,8 +23,12 @@ enum class AddressClass : std::uint8_t {
   one_element,
   mid_word_view,
   global,
-  shared
+  shared,
+  far,
+  chosen
 };
+
+enum class LaunchClass : std::uint8_t { block_axes, grid_axes, hundreds_of_blocks };
 
 enum class ValueClass : std::uint8_t {
   zero,
@@ -61,13 +65,14 @@ enum class Contention : std::uint8_t {
 
 class Classes {
  public:
-  static constexpr std::size_t count = 38;
+  static constexpr std::size_t count = 43;
   static constexpr std::size_t combination_count = 14 * 4 * 13;
 
   // "address/byte-2", "value/tie", "contention/skewed".
   static std::string_view name(std::size_t index);
 
   void set(AddressClass which, bool holds) { set_index(index_of(which), holds); }
+  void set(LaunchClass which, bool holds) { set_index(first_launch + index_of(which), holds); }
   void set(ValueClass which, bool holds) { set_index(first_value + index_of(which), holds); }
   void set(Contention which, bool holds) { set_index(first_contention + index_of(which), holds); }
 
@@ -84,7 +89,9 @@ class Classes {
     return static_cast<std::size_t>(which);
   }
 
-  static constexpr std::size_t first_value = static_cast<std::size_t>(AddressClass::shared) + 1;
+  static constexpr std::size_t first_launch = static_cast<std::size_t>(AddressClass::chosen) + 1;
+  static constexpr std::size_t first_value =
+      first_launch + static_cast<std::size_t>(LaunchClass::hundreds_of_blocks) + 1;
   static constexpr std::size_t first_contention =
       first_value + static_cast<std::size_t>(ValueClass::cas_hit) + 1;
   static_assert(count == first_contention + static_cast<std::size_t>(Contention::starved) + 1);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "generate/mutate.h"
+#include "generate/shapes.h"
+
 namespace atomcheck::generate {
 namespace {
 
@@ -40,9 +43,32 @@ Case placed(Case input, std::uint32_t group, std::uint32_t stride,
   return input;
 }
 
+// Halves the slowest axis that has more than one row, which keeps the first half of the whole.
+bool halve(std::uint32_t& whole, Axes& axes) {
+  std::uint32_t& slowest = axes.z > 1 ? axes.z : axes.y;
+  if (slowest % 2 != 0) return false;
+  slowest /= 2;
+  whole /= 2;
+  return true;
+}
+
+// `smaller` has the new launch. Callers that fall outside it are left out.
+void renumber(Case& smaller, const Case& input, std::uint32_t block_divisor,
+              std::uint32_t thread_divisor) {
+  smaller.calls.clear();
+  for (Call call : input.calls) {
+    const std::uint32_t block = call.thread / input.threads_per_block / block_divisor;
+    const std::uint32_t thread = call.thread % input.threads_per_block / thread_divisor;
+    if (block >= smaller.blocks || thread >= smaller.threads_per_block) continue;
+    call.thread = block * smaller.threads_per_block + thread;
+    smaller.calls.push_back(call);
+  }
+}
+
 }  // namespace
 
 Case without_idle_threads(Case input, const Domain& domain) {
+  if (!is_one_dimensional(input)) return input;
   const std::uint32_t width = input.threads_per_block;
   const Ranks blocks(input, [&](const Call& call) { return call.thread / width; });
   const Ranks warps(input, [&](const Call& call) { return call.thread % width / warp_size; });
@@ -68,7 +94,7 @@ Case without_idle_threads(Case input, const Domain& domain) {
 }
 
 std::vector<Case> other_placements(const Case& input, const Domain& domain) {
-  if (has_fixed_blocks(domain)) return {};
+  if (has_fixed_blocks(domain) || !is_one_dimensional(input)) return {};
   const std::uint32_t group = group_size(input, domain.semantics.collective);
   const std::uint32_t callers =
       Ranks(input, [&](const Call& call) { return call.thread / group; }).count();
@@ -84,8 +110,69 @@ std::vector<Case> other_placements(const Case& input, const Domain& domain) {
   return placements;
 }
 
+std::vector<Case> smaller_launches(const Case& input, const Domain& domain) {
+  std::vector<Case> launches;
+  const auto add = [&](const auto& resize, std::uint32_t block_divisor,
+                       std::uint32_t thread_divisor) {
+    Case smaller = input;
+    if (!resize(smaller)) return;
+    renumber(smaller, input, block_divisor, thread_divisor);
+    if (!smaller.calls.empty() && suits(domain, smaller)) launches.push_back(std::move(smaller));
+  };
+  const std::uint32_t last_block = input.calls.back().thread / input.threads_per_block;
+  std::uint32_t last_thread = 0;
+  for (const Call& call : input.calls) {
+    last_thread = std::max(last_thread, call.thread % input.threads_per_block);
+  }
+  for (const std::uint32_t divisor : {1, 2}) {
+    add(
+        [&](Case& smaller) {
+          smaller.blocks = last_block / divisor + 1;
+          return smaller.grid_axes == Axes();
+        },
+        divisor, 1);
+    add(
+        [&](Case& smaller) {
+          smaller.threads_per_block = last_thread / divisor + 1;
+          return smaller.block_axes == Axes() && !has_fixed_blocks(domain);
+        },
+        1, divisor);
+  }
+  add([](Case& smaller) { return halve(smaller.blocks, smaller.grid_axes); }, 1, 1);
+  add(
+      [&](Case& smaller) {
+        return halve(smaller.threads_per_block, smaller.block_axes) &&
+               smaller.threads_per_block == block_size_for(domain, smaller.threads_per_block);
+      },
+      1, 1);
+  return launches;
+}
+
+std::vector<Case> narrower_cases(const Case& input) {
+  std::vector<Case> cases;
+  if (input.block_axes != Axes()) cases.emplace_back(input).block_axes = {};
+  if (input.grid_axes != Axes()) cases.emplace_back(input).grid_axes = {};
+  if (input.address) cases.emplace_back(input).address.reset();
+  const std::uint64_t bytes = input.gap.bytes;
+  if (bytes == 0) return cases;
+
+  cases.emplace_back(input).gap = {};
+  // A gap just short of a power of two keeps two cells that far apart, so these keep its low bits.
+  for (std::uint64_t power = 256; power < bytes; power *= 2) {
+    if (bytes % power > power / 2) cases.emplace_back(input).gap.bytes = bytes % power;
+    cases.emplace_back(input).gap.bytes = power;
+  }
+  return cases;
+}
+
 Case with_bytes(Case input, Format format, std::uint32_t begin, std::uint32_t end) {
   const std::uint32_t element = bytes_of(format);
+  if (input.gap.bytes != 0) {
+    begin = std::min(begin, input.gap.at) / gap_alignment * gap_alignment;
+    end = std::max(end, input.gap.at);
+    input.gap.at -= begin;
+  }
+  if (input.address) *input.address += begin / 16 * 16;
   const std::uint32_t view_begin = std::max(input.view_offset, begin);
   const std::uint32_t view_end = std::min(offset_of(input, format, input.count), end);
   for (Call& call : input.calls) call.index -= (view_begin - input.view_offset) / element;

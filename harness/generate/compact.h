@@ -14,7 +14,15 @@ Case without_idle_threads(Case input, const Domain& domain);
 // The callers placed in other ways: side by side in one block, one to a block, one to a warp.
 std::vector<Case> other_placements(const Case& input, const Domain& domain);
 
-// Keeps only the bytes from `begin` to `end`, which must hold every cell that is called on.
+// Launches in which the callers keep their numbers, or all have them halved, for faults that depend
+// on those. Some callers may be left out.
+std::vector<Case> smaller_launches(const Case& input, const Domain& domain);
+
+// The same case with fewer axes, a shorter gap or none, or no chosen address.
+std::vector<Case> narrower_cases(const Case& input);
+
+// Keeps only the bytes from `begin` to `end`, which must hold every cell that is called on, and
+// those up to the gap.
 Case with_bytes(Case input, Format format, std::uint32_t begin, std::uint32_t end);
 
 struct ByteRange {

@@ -12,17 +12,6 @@ namespace {
 // Block reductions are often written for no more than this.
 constexpr std::uint32_t widest_collective_block = 256;
 
-// Block sizes come from short lists, because only cases of one size can share a launch.
-std::uint32_t block_size_for(const Domain& domain, std::uint32_t wanted) {
-  if (domain.block_size != 0) return domain.block_size;
-  switch (domain.semantics.collective) {
-    case Collective::none: return wanted;
-    case Collective::warp: return (wanted + warp_size - 1) / warp_size * warp_size;
-    case Collective::block: break;
-  }
-  return std::clamp(std::bit_ceil(wanted), warp_size, widest_collective_block);
-}
-
 std::uint32_t ceil_div(std::uint32_t amount, std::uint32_t unit) {
   return (amount + unit - 1) / unit;
 }
@@ -90,6 +79,17 @@ void fit(Shape& shape, const Domain& domain) {
 
 }  // namespace
 
+// Block sizes come from short lists, because only cases of one size can share a launch.
+std::uint32_t block_size_for(const Domain& domain, std::uint32_t wanted) {
+  if (domain.block_size != 0) return domain.block_size;
+  switch (domain.semantics.collective) {
+    case Collective::none: return wanted;
+    case Collective::warp: return (wanted + warp_size - 1) / warp_size * warp_size;
+    case Collective::block: break;
+  }
+  return std::clamp(std::bit_ceil(wanted), warp_size, widest_collective_block);
+}
+
 Shape independent_callers(const Domain& domain, std::uint32_t callers) {
   if (allows_many_blocks(domain)) return {callers, block_size_for(domain, 1)};
   if (domain.semantics.collective != Collective::none) {
@@ -103,9 +103,12 @@ Shape one_block(const Domain& domain, std::uint32_t threads, std::uint32_t round
   return {1, block_size_for(domain, threads), rounds};
 }
 
-bool is_unusual_block(const Domain& domain, std::uint32_t threads) {
-  return domain.semantics.collective == Collective::block && domain.block_size == 0 &&
-         threads >= warp_size && block_size_for(domain, threads) != threads;
+std::optional<Kind> shape_caveat(const Domain& domain, const Case& input) {
+  if (!is_one_dimensional(input)) return Kind::launch_shape;
+  const bool is_unusual =
+      domain.semantics.collective == Collective::block && domain.block_size == 0 &&
+      block_size_for(domain, input.threads_per_block) != input.threads_per_block;
+  return is_unusual ? std::optional(Kind::block_size) : std::nullopt;
 }
 
 Shape any_shape(Random& rng, const Domain& domain, Contention contention) {

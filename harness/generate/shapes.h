@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "generate/classes.h"
 #include "generate/domain.h"
 #include "generate/random.h"
+#include "model/kind.h"
 
 namespace atomcheck::generate {
 
@@ -30,9 +32,12 @@ Shape independent_callers(const Domain& domain, std::uint32_t callers);
 // One block of about that many threads, all on one cell.
 Shape one_block(const Domain& domain, std::uint32_t threads, std::uint32_t rounds);
 
-// Whether block reductions are often not written for that many threads, and nobody said that this
-// one is.
-bool is_unusual_block(const Domain& domain, std::uint32_t threads);
+// The size nearest to `wanted` that the subject is expected to work with.
+std::uint32_t block_size_for(const Domain& domain, std::uint32_t wanted);
+
+// Code is often not written for some launches, and nobody said that this code is. Gives the caveat
+// that a fault in such a launch counts as.
+std::optional<Kind> shape_caveat(const Domain& domain, const Case& input);
 
 Shape any_shape(Random& rng, const Domain& domain, Contention contention);
 

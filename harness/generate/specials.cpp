@@ -5,7 +5,6 @@
 
 #include "generate/assemble.h"
 #include "generate/cases.h"
-#include "generate/layout.h"
 #include "generate/values.h"
 #include "oracle/oracle.h"
 
@@ -41,17 +40,6 @@ class Batch {
   }
 
   void add(const Shape& shape) { cases_.push_back(assemble(rng_, domain_, shape)); }
-
-  // With so many elements before its cell that the index needs more than 16 bits, if there is room.
-  void add_far(const Shape& shape) {
-    Case input = assemble(rng_, domain_, shape);
-    const std::uint32_t skipped = std::min(1U << 16, max_cells(domain_) - 1);
-    input.initial.insert(input.initial.begin() + input.view_offset,
-                         std::size_t{skipped} * bytes_of(domain_.semantics.format), 0);
-    input.count += skipped;
-    for (Call& call : input.calls) call.index += skipped;
-    cases_.push_back(std::move(input));
-  }
 
   std::vector<Case> take() { return std::move(cases_); }
 
@@ -145,7 +133,6 @@ std::vector<Case> special_solos(const Domain& domain, std::uint64_t seed) {
       batch.add(alone, initial, {operand == values[1] ? values[0] : values[1]}, operand);
     }
   }
-  for (int draw = 0; domain.takes_index && draw < draws_per_shape; ++draw) batch.add_far(alone);
   return batch.take();
 }
 
@@ -178,15 +165,6 @@ std::vector<Case> special_races(const Domain& domain, std::uint64_t seed) {
   add_pairs(batch, domain, std::span(values).first(std::min(values.size(), racing_values)));
   add_torn_reads(batch, domain);
   add_calls_in_a_row(batch, domain);
-  return batch.take();
-}
-
-std::vector<Case> unusual_blocks(const Domain& domain, std::uint64_t seed) {
-  Batch batch(domain, seed);
-  for (const std::uint32_t threads : {96U, 512U, max_threads_per_block}) {
-    if (!is_unusual_block(domain, threads)) continue;
-    for (int draw = 0; draw < draws_per_shape; ++draw) batch.add({1, threads});
-  }
   return batch.take();
 }
 

@@ -83,6 +83,8 @@ struct Order {
   std::uint32_t dynamic_shared_bytes = 0;
   std::size_t arena_bytes = 0;
   Limits limits;
+  Axes block_axes;
+  Axes grid_axes;
 };
 
 void request(auto&& transfer, auto& kernel, auto& order) {

@@ -53,8 +53,13 @@ class WorkerDevice final : public Device {
       channel.set_timeout(limits.timeout);
       const std::span<std::uint8_t> arena = memory_.first(image.arena.size());
       std::ranges::copy(image.arena, arena.begin());
-      const Order order{image.blocks, image.threads_per_block, image.dynamic_shared_bytes,
-                        arena.size(), limits};
+      const Order order{image.blocks,
+                        image.threads_per_block,
+                        image.dynamic_shared_bytes,
+                        arena.size(),
+                        limits,
+                        image.block_axes,
+                        image.grid_axes};
       request(sending(channel), kernel, order);
       reply(receiving(channel), launch);
       if (limits.keeps_arena) launch.outcome.arena.assign(arena.begin(), arena.end());

@@ -170,9 +170,8 @@ struct Fence {
   Scope scope = Scope::device;
 };
 
-// The simulator's launches are one-dimensional, on a machine of its own. A register that depends on
-// either is lowered to its value there plus `tolerance`: 0 in the simulator, and anything in a
-// proof.
+// A proof knows only the x axis of a launch, and nothing of the machine. A register that depends on
+// more is lowered to its value in the simulator plus `tolerance`: 0 there, and anything in a proof.
 enum class Special : std::uint8_t {
   thread_index,
   block_size,
@@ -182,9 +181,13 @@ enum class Special : std::uint8_t {
   tolerance
 };
 
+// `whole` numbers all threads of a block, or all blocks of the grid, with x running fastest.
+enum class Axis : std::uint8_t { x, y, z, whole };
+
 struct ReadSpecial {
   Register result = no_register;
   Special which = Special::thread_index;
+  Axis axis = Axis::x;
 };
 
 // The kernel's parameters are scalars.

@@ -35,14 +35,16 @@ void NeighbourChecker::check_overruns() {
     const bool padding = is_within_word(format_, target, overrun.offset, overrun.size);
     const Kind kind = padding ? Kind::needs_padding : Kind::out_of_bounds;
     if (has_kind(violations_, kind)) continue;
-    violations_.push_back({.kind = kind,
-                           .message = fmt::format(
-                               "a call on byte {} of a {}-byte allocation accessed bytes {} to {}, "
-                               "{} its target's aligned word",
-                               target, input_.initial.size(), overrun.offset,
-                               overrun.offset + overrun.size - 1, padding ? "within" : "outside"),
-                           .offset = target,
-                           .calls = {overrun.call}});
+    violations_.push_back(
+        {.kind = kind,
+         .message = fmt::format(
+             "a call on byte {} of a {}-byte allocation accessed bytes {} to {}, "
+             "{} its target's aligned word",
+             input_.gap.widen(target), input_.initial.size() + input_.gap.bytes,
+             input_.gap.widen(overrun.offset), input_.gap.widen(overrun.offset) + overrun.size - 1,
+             padding ? "within" : "outside"),
+         .offset = target,
+         .calls = {overrun.call}});
   }
 }
 
@@ -59,13 +61,14 @@ void NeighbourChecker::check_guards() {
   for (const GuardChange& change : history_.guard_changes) {
     std::vector<std::uint32_t> calls = calls_beside(change.offset);
     const Kind kind = calls.empty() ? Kind::out_of_bounds : Kind::neighbour_changed;
-    record(violations_, {.kind = kind,
-                         .message = fmt::format(
-                             "byte {}, outside the {}-byte allocation, went from {} to {}",
-                             change.offset, input_.initial.size(),
-                             to_hex(Format::u8, change.before), to_hex(Format::u8, change.after)),
-                         .offset = change.offset,
-                         .calls = std::move(calls)});
+    record(violations_,
+           {.kind = kind,
+            .message = fmt::format(
+                "byte {}, outside the {}-byte allocation, went from {} to {}",
+                input_.gap.widen(change.offset), input_.initial.size() + input_.gap.bytes,
+                to_hex(Format::u8, change.before), to_hex(Format::u8, change.after)),
+            .offset = change.offset,
+            .calls = std::move(calls)});
   }
 }
 
@@ -79,7 +82,8 @@ void NeighbourChecker::compare_lane(Format lane, std::uint32_t offset, Bits expe
 
   Violation violation{
       .kind = kind,
-      .message = fmt::format("the neighbour at byte {}, which {}, went from {} to {}", offset,
+      .message = fmt::format("the neighbour at byte {}, which {}, went from {} to {}",
+                             input_.gap.widen(offset),
                              bystander_calls.empty() ? "no call targets" : "other code is using",
                              describe(lane, expected), describe(lane, observed)),
       .offset = offset,

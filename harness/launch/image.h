@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "model/case.h"
 #include "model/history.h"
 #include "model/semantics.h"
 
@@ -21,6 +23,7 @@ struct Allocation {
   std::uint32_t window = 0;  // in the arena; in shared memory it is at the shared array's start
   std::uint32_t window_bytes = 0;
   std::uint32_t size = 0;  // the allocation starts atomcheck_guard_bytes into the window
+  Gap filled;              // the case's gap, if its zeros are in the arena; both sizes count them
 };
 
 // The launches of the same kernel, by one thread each, that go with the main one.
@@ -40,6 +43,12 @@ struct Image {
   std::vector<std::uint8_t> arena;
   std::vector<Allocation> allocations;  // one for each case, in order of their blocks
   Phases phases;
+  Axes block_axes;
+  Axes grid_axes;
+
+  // The simulator's only, for a launch of one case, whose window ends the arena.
+  Gap gap;
+  std::optional<std::uint32_t> address;
 };
 
 // One call as the simulator saw it. Times count from 1.
@@ -65,6 +74,7 @@ struct Outcome {
   // The simulator's only.
   std::vector<CallSpan> spans;  // in the order in which they began
   std::vector<GuardAccess> guard_accesses;
+  std::vector<GuardChange> gap_changes;
 };
 
 }  // namespace atomcheck::launch

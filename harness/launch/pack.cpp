@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 #include "launch/abi.h"
 
@@ -34,12 +35,17 @@ void write_at(std::vector<std::uint8_t>& arena, std::size_t offset, const Record
   std::memcpy(arena.data() + offset, &record, sizeof record);
 }
 
-// A case's part of the arena: its window, its ticket counter, then its slots block by block.
+// A case's part of the arena: its ticket counter, its slots block by block, then its window.
 struct Layout {
   Layout(const Case& input, const Allocation& allocation)
       : threads_per_block(input.threads_per_block),
         rounds(rounds_of(input)),
-        ticket(allocation.window + allocation.window_bytes) {}
+        ticket(allocation.window - bytes_before_window(input, rounds)) {}
+
+  static std::uint32_t bytes_before_window(const Case& input, std::uint32_t rounds) {
+    return 16 +
+           input.blocks * rounds * input.threads_per_block * std::uint32_t{sizeof(AtomcheckSlot)};
+  }
 
   std::uint32_t slot(std::uint32_t block, std::uint32_t round, std::uint32_t thread) const {
     const std::uint32_t position = (block * rounds + round) * threads_per_block + thread;
@@ -55,21 +61,34 @@ struct Layout {
   std::uint32_t ticket;
 };
 
-void append(Image& image, const Case& input, Clock clock) {
-  const Allocation allocation{
-      .first_block = image.blocks,
-      .blocks = input.blocks,
-      .window = static_cast<std::uint32_t>(image.arena.size()),
-      .window_bytes = round_up(input.initial.size()) + 2 * atomcheck_guard_bytes,
-      .size = static_cast<std::uint32_t>(input.initial.size())};
+Gap filled_gap(const Gap& gap) {
+  return {gap.at, gap.bytes <= max_filled_gap ? gap.bytes : gap.bytes % max_filled_gap};
+}
+
+void append(Image& image, const Case& input, Format format, Clock clock) {
+  const Gap filled = clock == Clock::tickets ? filled_gap(input.gap) : Gap();
+  const Gap gap = clock == Clock::tickets ? filled : input.gap;
+  const std::uint64_t skipped = gap.bytes / bytes_of(format);
+  const std::uint64_t count = input.count + skipped;
+  const std::size_t size = input.initial.size() + filled.bytes;
+  const Allocation allocation{.first_block = image.blocks,
+                              .blocks = input.blocks,
+                              .window = static_cast<std::uint32_t>(image.arena.size()) +
+                                        Layout::bytes_before_window(input, rounds_of(input)),
+                              .window_bytes = round_up(size) + 2 * atomcheck_guard_bytes,
+                              .size = static_cast<std::uint32_t>(size),
+                              .filled = filled};
   const Layout layout(input, allocation);
   image.allocations.push_back(allocation);
   image.blocks += input.blocks;
-  image.arena.resize(layout.slot(input.blocks, 0, 0));
+  image.arena.resize(allocation.window + allocation.window_bytes);
 
   const auto window = image.arena.begin() + allocation.window;
   std::fill_n(window, allocation.window_bytes, guard_byte);
-  std::ranges::copy(input.initial, window + atomcheck_guard_bytes);
+  const auto after_gap = input.initial.begin() + filled.at;
+  const auto gap_start =
+      std::copy(input.initial.begin(), after_gap, window + atomcheck_guard_bytes);
+  std::copy(after_gap, input.initial.end(), std::fill_n(gap_start, filled.bytes, 0));
 
   const bool takes_tickets = input.timed && clock == Clock::tickets;
   for (std::uint32_t block = 0; block < input.blocks; ++block) {
@@ -77,29 +96,50 @@ void append(Image& image, const Case& input, Clock clock) {
              AtomcheckBlock{.atomcheck_window = allocation.window,
                             .atomcheck_window_bytes = allocation.window_bytes,
                             .atomcheck_view = atomcheck_guard_bytes + input.view_offset,
-                            .atomcheck_count = static_cast<int>(input.count),
+                            .atomcheck_count = static_cast<int>(count),
                             .atomcheck_slots = layout.slot(block, 0, 0),
                             .atomcheck_rounds = layout.rounds,
                             .atomcheck_ticket = takes_tickets ? layout.ticket : 0});
   }
   for (const Call& call : input.calls) {
     const unsigned state = call.role == Role::subject ? atomcheck_subject : atomcheck_bystander;
+    const std::uint64_t index =
+        call.index + (offset_of(input, format, call.index) < gap.at ? 0 : skipped);
+    // Until the call is made, its two times hold the high halves of the count and the index.
     write_at(image.arena, layout.slot(call),
              AtomcheckSlot{.atomcheck_value = call.operand,
                            .atomcheck_expected = call.expected,
-                           .atomcheck_index = static_cast<int>(call.index),
-                           .atomcheck_state = state});
+                           .atomcheck_index = static_cast<int>(index),
+                           .atomcheck_state = state,
+                           .atomcheck_start = static_cast<unsigned>(count >> 32),
+                           .atomcheck_end = static_cast<unsigned>(index >> 32)});
   }
+}
+
+void note_gap_change(History& history, const GuardChange& change) {
+  history.violations.push_back(
+      {.kind = Kind::neighbour_changed,
+       .message =
+           fmt::format("byte {}, which is far from every call's target, went from 0x00 to {:#04x}",
+                       change.offset, change.after)});
 }
 
 void read_memory(History& history, const Allocation& allocation, const Outcome& outcome) {
   const auto start = outcome.arena.begin() + allocation.window + atomcheck_guard_bytes;
-  history.final.assign(start, start + allocation.size);
+  const auto gap_start = start + allocation.filled.at;
+  const auto gap_end = gap_start + static_cast<std::ptrdiff_t>(allocation.filled.bytes);
+  history.final.assign(start, gap_start);
+  history.final.insert(history.final.end(), gap_end, start + allocation.size);
+  if (const auto stray = std::find_if(gap_start, gap_end, std::identity()); stray != gap_end) {
+    note_gap_change(history, {stray - start, 0, *stray});
+  }
+  if (!outcome.gap_changes.empty()) note_gap_change(history, outcome.gap_changes.front());
 
   const auto check_guard = [&](std::int64_t from, std::int64_t to) {
     for (std::int64_t offset = from; offset < to; ++offset) {
       if (start[offset] == guard_byte) continue;
-      history.guard_changes.push_back({offset, guard_byte, start[offset]});
+      const std::int64_t stored = offset < 0 ? offset : offset - (gap_end - gap_start);
+      history.guard_changes.push_back({stored, guard_byte, start[offset]});
     }
   };
   check_guard(-atomcheck_guard_bytes, 0);
@@ -148,16 +188,28 @@ void read_spans(History& history, const Case& input, const Allocation& allocatio
 
 }  // namespace
 
-Image pack(std::span<const Case* const> cases, Clock clock) {
+bool can_share_launch(const Case& first, const Case& other) {
+  return first.space == other.space && first.threads_per_block == other.threads_per_block &&
+         first.block_axes == other.block_axes && first.grid_axes == Axes() &&
+         other.grid_axes == Axes();
+}
+
+Image pack(std::span<const Case* const> cases, Format format, Clock clock) {
   const Case& first = *cases.front();
   Image image{.space = first.space,
               .threads_per_block = first.threads_per_block,
               .dynamic_shared_bytes =
-                  dynamic_shared_bytes_per_thread * std::max(first.threads_per_block, warp_size)};
+                  dynamic_shared_bytes_per_thread * std::max(first.threads_per_block, warp_size),
+              .block_axes = first.block_axes,
+              .grid_axes = first.grid_axes};
+  if (clock == Clock::engine) {
+    image.gap = first.gap;
+    image.address = first.address;
+  }
   std::size_t blocks = 0;
   for (const Case* input : cases) blocks += input->blocks;
   image.arena.resize(blocks * sizeof(AtomcheckBlock));
-  for (const Case* input : cases) append(image, *input, clock);
+  for (const Case* input : cases) append(image, *input, format, clock);
   return image;
 }
 

@@ -13,8 +13,15 @@ namespace atomcheck::launch {
 // The simulator knows when each call ran; the GPU has to take tickets for that.
 enum class Clock : std::uint8_t { engine, tickets };
 
-// The cases must share their space and their block size.
-Image pack(std::span<const Case* const> cases, Clock clock);
+// A GPU gets a gap as real memory, so of a longer one it keeps only the low bits of the length.
+inline constexpr std::uint64_t max_filled_gap = std::uint64_t{1} << 24;
+
+// Whether two cases can be in one launch.
+bool can_share_launch(const Case& first, const Case& other);
+
+// The cases must be able to share a launch. With the engine's clock, a case that has a gap or an
+// address must be the only one.
+Image pack(std::span<const Case* const> cases, Format format, Clock clock);
 
 // One history for each case that was packed into `image`.
 std::vector<History> unpack(std::span<const Case* const> cases, const Image& image,

@@ -33,6 +33,30 @@ void validate_shape(const Case& input, const Semantics& semantics) {
           "the view must lie inside the allocation");
 }
 
+void validate_axes(const Case& input) {
+  const auto divide = [](Axes axes, std::uint32_t whole, std::uint32_t most_z) {
+    const std::uint64_t area = std::uint64_t{axes.y} * axes.z;
+    return area != 0 && whole % area == 0 && axes.y <= 65535 && axes.z <= most_z;
+  };
+  require(divide(input.block_axes, input.threads_per_block, 64),
+          "a block's y and z must divide its threads, and z is at most 64");
+  require(divide(input.grid_axes, input.blocks, 65535),
+          "a grid's y and z must divide its blocks, and are at most 65535");
+}
+
+void validate_addresses(const Case& input, Format format) {
+  const Gap& gap = input.gap;
+  require(input.space == Space::global || (gap.bytes == 0 && !input.address),
+          "only global memory can have a gap or an address");
+  require(input.address.value_or(0) % 16 == 0, "its address must be a multiple of 16");
+  if (gap.bytes == 0) return;
+  require(gap.at % gap_alignment == 0 && gap.bytes % gap_alignment == 0,
+          "a gap starts and ends at multiples of 16");
+  require(gap.bytes <= max_gap_bytes, fmt::format("a gap has at most {} bytes", max_gap_bytes));
+  require(input.view_offset <= gap.at && gap.at <= offset_of(input, format, input.count),
+          "a gap must lie inside the view");
+}
+
 void validate_calls(const Case& input, Format format) {
   const std::uint32_t threads = input.blocks * input.threads_per_block;
   const auto place = [](const Call& call) { return std::pair(call.thread, call.round); };
@@ -71,6 +95,11 @@ void validate_groups(const Case& input, Collective collective) {
 }
 
 }  // namespace
+
+std::string text_of(std::uint32_t whole, Axes axes) {
+  if (axes.z != 1) return fmt::format("{}x{}x{}", axes.x(whole), axes.y, axes.z);
+  return axes.y != 1 ? fmt::format("{}x{}", axes.x(whole), axes.y) : std::to_string(whole);
+}
 
 Bits load(std::span<const std::uint8_t> bytes, std::size_t offset, Format format) {
   Bits value = 0;
@@ -111,6 +140,8 @@ bool is_solo(const Case& input, Collective collective) {
 
 void validate(const Case& input, const Semantics& semantics) {
   validate_shape(input, semantics);
+  validate_axes(input);
+  validate_addresses(input, semantics.format);
   validate_calls(input, semantics.format);
   validate_groups(input, semantics.collective);
 }

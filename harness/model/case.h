@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "model/format.h"
@@ -34,6 +36,36 @@ struct Call {
   bool operator==(const Call&) const = default;
 };
 
+// A block's or a grid's sizes along y and z. Its size along x is what they leave of the whole.
+struct Axes {
+  std::uint32_t y = 1;
+  std::uint32_t z = 1;
+
+  std::uint32_t x(std::uint32_t whole) const { return whole / (y * z); }
+
+  auto operator<=>(const Axes&) const = default;
+};
+
+// "48" or "16x3".
+std::string text_of(std::uint32_t whole, Axes axes);
+
+inline constexpr std::uint32_t gap_alignment = 16;
+inline constexpr std::uint64_t max_gap_bytes = std::uint64_t{1} << 40;
+
+// Zero bytes inside the view that no call targets, and that the case does not store. So an array
+// can be terabytes long. All other offsets, indices and counts of a case leave the gap out.
+struct Gap {
+  std::uint32_t at = 0;  // the stored byte that comes right after it
+  std::uint64_t bytes = 0;
+
+  // Where a stored byte really lies.
+  std::int64_t widen(std::int64_t offset) const {
+    return offset < at ? offset : offset + static_cast<std::int64_t>(bytes);
+  }
+
+  bool operator==(const Gap&) const = default;
+};
+
 struct Case {
   Space space = Space::global;        // shared memory implies one block
   std::vector<std::uint8_t> initial;  // the whole allocation, which starts 16-byte aligned
@@ -43,9 +75,18 @@ struct Case {
   std::uint32_t threads_per_block = 1;
   bool timed = false;       // record real-time order, and hold the calls to it
   std::vector<Call> calls;  // sorted by thread, then round
+  Axes block_axes;
+  Axes grid_axes;
+  Gap gap;
+  // The low 32 bits of the allocation's address. Only the simulator can choose them.
+  std::optional<std::uint32_t> address;
 
   bool operator==(const Case&) const = default;
 };
+
+inline bool is_one_dimensional(const Case& input) {
+  return input.block_axes == Axes() && input.grid_axes == Axes();
+}
 
 constexpr std::uint32_t offset_of(const Case& input, Format format, std::uint32_t index) {
   return input.view_offset + index * bytes_of(format);

@@ -27,6 +27,8 @@ enum class Kind : std::uint8_t {
   stale_read,
   reassociates,
   block_size,
+  launch_shape,
+  nan_loses_value,
 };
 
 constexpr bool is_caveat(Kind kind) {
@@ -57,8 +59,15 @@ class KindSet {
   std::uint32_t bits_ = 0;
 };
 
-inline constexpr KindSet all_caveats{
-    Kind::needs_padding,           Kind::flushes_subnormals, Kind::zero_sign,    Kind::nan_order,
-    Kind::neighbour_canonicalised, Kind::stale_read,         Kind::reassociates, Kind::block_size};
+inline constexpr KindSet all_caveats{Kind::needs_padding,
+                                     Kind::flushes_subnormals,
+                                     Kind::zero_sign,
+                                     Kind::nan_order,
+                                     Kind::neighbour_canonicalised,
+                                     Kind::stale_read,
+                                     Kind::reassociates,
+                                     Kind::block_size,
+                                     Kind::launch_shape,
+                                     Kind::nan_loses_value};
 
 }  // namespace atomcheck

@@ -55,7 +55,9 @@ struct Vocabulary<Kind> {
                                                                  "neighbour-canonicalised",
                                                                  "stale-read",
                                                                  "reassociates",
-                                                                 "block-size"});
+                                                                 "block-size",
+                                                                 "launch-shape",
+                                                                 "nan-loses-value"});
 };
 
 template <>

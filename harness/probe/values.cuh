@@ -153,9 +153,11 @@ struct AtomcheckSubjectOf {
   }
 
   static __device__ __forceinline__ unsigned long long atomcheck_call(
-      atomcheck_type* atomcheck_base, int atomcheck_index, int atomcheck_count,
+      atomcheck_type* atomcheck_base, long long atomcheck_element, long long atomcheck_elements,
       unsigned long long atomcheck_value, unsigned long long atomcheck_expected) {
-    atomcheck_type* atomcheck_ptr = atomcheck_base + atomcheck_index;
+    atomcheck_type* atomcheck_ptr = atomcheck_base + atomcheck_element;
+    int atomcheck_index = static_cast<int>(atomcheck_element);
+    int atomcheck_count = static_cast<int>(atomcheck_elements);
     AtomcheckOperand atomcheck_operand(atomcheck_value);
     AtomcheckOperand atomcheck_compared(atomcheck_expected);
     return atomcheck_result_of(AtomcheckTag<atomcheck_void>(), atomcheck_ptr, atomcheck_base,

@@ -18,10 +18,14 @@ std::string deadline_variables() {
 std::string deadline_prologue() {
   return fmt::format(
       "{{ .reg .pred %atomcheck_late, %atomcheck_guard;"
-      " .reg .b32 %atomcheck_word;"
+      " .reg .b32 %atomcheck_word, %atomcheck_size, %atomcheck_index;"
       " .reg .b64 %atomcheck_start, %atomcheck_limit, %atomcheck_time, %atomcheck_slot;"
       " mov.pred %atomcheck_late, 0;"
-      " mov.u32 %atomcheck_word, %ctaid.x;"
+      " mov.u32 %atomcheck_word, %ctaid.z;"
+      " mov.u32 %atomcheck_size, %nctaid.y; mov.u32 %atomcheck_index, %ctaid.y;"
+      " mad.lo.u32 %atomcheck_word, %atomcheck_word, %atomcheck_size, %atomcheck_index;"
+      " mov.u32 %atomcheck_size, %nctaid.x; mov.u32 %atomcheck_index, %ctaid.x;"
+      " mad.lo.u32 %atomcheck_word, %atomcheck_word, %atomcheck_size, %atomcheck_index;"
       " rem.u32 %atomcheck_word, %atomcheck_word, {};"
       " mov.u64 %atomcheck_slot, {};"
       " mad.wide.u32 %atomcheck_slot, %atomcheck_word, 4, %atomcheck_slot;"

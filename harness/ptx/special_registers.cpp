@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "ptx/rules.h"
 
 namespace atomcheck::ptx {
@@ -7,18 +9,19 @@ namespace {
 constexpr std::uint64_t multiprocessors = 4;
 
 constexpr Row<std::uint64_t> constant_registers[] = {
-    {"%tid.y", 0},    {"%tid.z", 0},
-    {"%ntid.y", 1},   {"%ntid.z", 1},
-    {"%ctaid.y", 0},  {"%ctaid.z", 0},
-    {"%nctaid.y", 1}, {"%nctaid.z", 1},
-    {"%nwarpid", 64}, {"%nsmid", multiprocessors},
+    {"%nwarpid", 64},
+    {"%nsmid", multiprocessors},
 };
 
-constexpr Row<ir::Special> direct_registers[] = {
-    {"%tid.x", ir::Special::thread_index},  {"%ntid.x", ir::Special::block_size},
-    {"%ctaid.x", ir::Special::block_index}, {"%nctaid.x", ir::Special::grid_size},
-    {"%clock64", ir::Special::clock},       {"%globaltimer", ir::Special::clock},
+constexpr Row<ir::Special> launch_registers[] = {
+    {"%tid", ir::Special::thread_index},
+    {"%ntid", ir::Special::block_size},
+    {"%ctaid", ir::Special::block_index},
+    {"%nctaid", ir::Special::grid_size},
 };
+
+constexpr Row<ir::Axis> axis_suffixes[] = {
+    {".x", ir::Axis::x}, {".y", ir::Axis::y}, {".z", ir::Axis::z}};
 
 constexpr Row<std::uint64_t> clock_shifts[] = {
     {"%clock", 0}, {"%globaltimer_lo", 0}, {"%clock_hi", 32}, {"%globaltimer_hi", 32}};
@@ -35,13 +38,23 @@ constexpr Row<LaneMask> lane_masks[] = {
     {"%lanemask_le", {0xffff'fffe, true}},
 };
 
-Value fetch(Emitter& emitter, ir::Special which) {
-  return emitter.produce(ir::ReadSpecial{.which = which});
+Value fetch(Emitter& emitter, ir::Special which, ir::Axis axis = ir::Axis::whole) {
+  return emitter.produce(ir::ReadSpecial{.which = which, .axis = axis});
 }
 
 Value with_leeway(Emitter& emitter, Value here) {
   return Math{emitter, Type::u32}.apply(Primitive::add, here,
                                         fetch(emitter, ir::Special::tolerance));
+}
+
+// "%tid.x" and its like.
+std::optional<Value> read_launch_register(Emitter& emitter, std::string_view name) {
+  const std::size_t dot = std::min(name.find('.'), name.size());
+  const auto which = look_up(launch_registers, name.substr(0, dot));
+  const auto axis = look_up(axis_suffixes, name.substr(dot));
+  if (!which || !axis) return std::nullopt;
+  const Value value = fetch(emitter, *which, *axis);
+  return *axis == ir::Axis::x ? value : with_leeway(emitter, value);
 }
 
 }  // namespace
@@ -54,7 +67,8 @@ Value lane_index(Emitter& emitter) {
 std::optional<Value> read_special(Emitter& emitter, std::string_view name) {
   const Math u32{emitter, Type::u32};
   if (const auto value = look_up(constant_registers, name)) return with_leeway(emitter, *value);
-  if (const auto which = look_up(direct_registers, name)) return fetch(emitter, *which);
+  if (const auto value = read_launch_register(emitter, name)) return value;
+  if (name == "%clock64" || name == "%globaltimer") return fetch(emitter, ir::Special::clock);
   if (const auto shift = look_up(clock_shifts, name)) {
     const Value clock = fetch(emitter, ir::Special::clock);
     return emitter.convert(Type::u64, Type::u32,

@@ -17,18 +17,27 @@ constexpr std::size_t most_calls = 8;
 constexpr std::size_t most_steps = 24;
 constexpr std::size_t most_columns = 4;
 
+std::string extent_text(std::uint32_t whole, Axes axes, std::string_view noun) {
+  return axes == Axes() ? counted(whole, noun) : fmt::format("{} {}s", text_of(whole, axes), noun);
+}
+
 std::string layout_line(const Case& input, Format format) {
   const std::string view =
       input.view_offset == 0 ? "" : fmt::format(", from byte {}", input.view_offset);
-  return fmt::format("{}[{}]{} in {} of {} memory; {} of {}", name_of(format), input.count, view,
-                     counted(input.initial.size(), "byte"), name_of(input.space),
-                     counted(input.blocks, "block"), counted(input.threads_per_block, "thread"));
+  const std::string address =
+      input.address ? fmt::format(" at an address that ends in {:#010x}", *input.address) : "";
+  return fmt::format("{}[{}]{} in {} of {} memory{}; {} of {}", name_of(format),
+                     input.count + input.gap.bytes / bytes_of(format), view,
+                     counted(input.initial.size() + input.gap.bytes, "byte"), name_of(input.space),
+                     address, extent_text(input.blocks, input.grid_axes, "block"),
+                     extent_text(input.threads_per_block, input.block_axes, "thread"));
 }
 
 std::string cell_line(const Counterexample& example, std::size_t offset) {
   const Format format = example.subject.semantics.format;
   const Bits before = load(example.input.initial, offset, format);
-  std::string line = fmt::format("@{} holds {}", offset, describe(format, before));
+  std::string line =
+      fmt::format("@{} holds {}", example.input.gap.widen(offset), describe(format, before));
   if (example.observed.final.size() != example.input.initial.size()) return line;
   const Bits after = load(example.observed.final, offset, format);
   return after == before ? line : fmt::format("{}, and ends as {}", line, describe(format, after));
@@ -64,9 +73,9 @@ std::string call_line(const Counterexample& example, std::size_t index) {
   const Semantics& semantics = example.subject.semantics;
   const Call& call = example.input.calls[index];
   const bool bystander = call.role == Role::bystander;
-  std::string line = fmt::format("thread {}: {} @{}, ", call.thread,
-                                 bystander ? "other code stores" : name_of(semantics.op),
-                                 offset_of(example.input, semantics.format, call.index));
+  std::string line = fmt::format(
+      "thread {}: {} @{}, ", call.thread, bystander ? "other code stores" : name_of(semantics.op),
+      example.input.gap.widen(offset_of(example.input, semantics.format, call.index)));
   if (semantics.op == Op::cas && !bystander)
     line += describe(semantics.format, call.expected) + " to ";
   line += describe(semantics.format, call.operand);

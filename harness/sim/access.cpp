@@ -54,6 +54,7 @@ inline bool Machine::note_access(Task& task, unsigned lane, const Place& place, 
   task.spin.note_access(place.pointer);
   effect_.accessed |= footprint_of(place.pointer);
   if (changed) effect_.changed |= footprint_of(place.pointer);
+  if (place.in_window) (changed ? effect_.changes_allocation : effect_.reads_allocation) = true;
   journal_.access(task.first_thread + lane, place, op.size, changed);
   return journal_.tracing();
 }

@@ -34,18 +34,6 @@ Opcode opcode_of(const ir::Compute& compute) {
   }
 }
 
-Slot slot_of(ir::Special special) {
-  switch (special) {
-    case ir::Special::thread_index: return thread_index_slot;
-    case ir::Special::block_size: return block_size_slot;
-    case ir::Special::block_index: return block_index_slot;
-    case ir::Special::grid_size: return grid_size_slot;
-    case ir::Special::clock:
-    case ir::Special::tolerance: break;
-  }
-  return discard_slot;
-}
-
 // Hands out slots in order of first use, so that those of one loop share cache lines.
 class Decoder {
  public:
@@ -105,13 +93,16 @@ class Decoder {
   Op operator()(const ir::ReadSpecial& read) {
     return {.opcode = read.which == ir::Special::clock ? Opcode::clock : Opcode::move,
             .result = slot(read.result),
-            .a = read.which == ir::Special::tolerance ? slot(ir::Operand{}) : slot_of(read.which),
+            .a = read.which > ir::Special::grid_size ? slot(ir::Operand{})
+                                                     : launch_slot(read.which, read.axis),
             .mask = ir::mask_of(ir::Type::u64)};
   }
 
   Op operator()(const ir::ReadParameter& read) {
-    const std::uint64_t value = read.index == 0 ? arena_address : garbage;
-    return (*this)(ir::Compute{.result = read.result, .a = {.constant = value}});
+    return {.opcode = Opcode::move,
+            .result = slot(read.result),
+            .a = read.index == 0 ? arena_slot : slot(ir::Operand{.constant = garbage}),
+            .mask = ir::mask_of(ir::Type::u64)};
   }
 
   Op operator()(const ir::WarpCollective& it) {

@@ -13,14 +13,13 @@ namespace atomcheck::sim {
 using Slot = std::uint32_t;
 
 inline constexpr Slot discard_slot = 0;
-inline constexpr Slot thread_index_slot = 1;
-inline constexpr Slot block_size_slot = 2;
-inline constexpr Slot block_index_slot = 3;
-inline constexpr Slot grid_size_slot = 4;
-inline constexpr Slot reserved_slots = 5;
+inline constexpr Slot arena_slot = 1;  // the kernel's one parameter
 
-// The kernel's one parameter. Neither half of it is an address by itself.
-inline constexpr std::uint64_t arena_address = 0x7d00'4000'0000;
+// The thread's place in the launch takes a slot for each register and axis.
+constexpr Slot launch_slot(ir::Special which, ir::Axis axis) {
+  return 2 + 4 * static_cast<Slot>(which) + static_cast<Slot>(axis);
+}
+inline constexpr Slot reserved_slots = launch_slot(ir::Special::grid_size, ir::Axis::whole) + 1;
 
 // What registers and memory hold before their first write.
 inline constexpr std::uint8_t garbage_byte = 0xcd;

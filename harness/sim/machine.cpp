@@ -17,6 +17,16 @@ constexpr std::int64_t fuel_per_watched_step = 32;
 // What such a step counts for towards a stall.
 constexpr std::uint64_t preempted_step_weight = 4;
 
+// Fills the slots of an index along each axis, and those of the sizes, which follow them.
+void set_position(std::uint64_t* slots, std::uint32_t index, std::uint32_t whole, Axes axes) {
+  std::array<std::uint32_t, 8> values{index, 0, 0, index, whole, 1, 1, whole};
+  if (axes != Axes()) {
+    const std::uint32_t x = axes.x(whole);
+    values = {index % x, index / x % axes.y, index / x / axes.y, index, x, axes.y, axes.z, whole};
+  }
+  std::ranges::copy(values, slots);
+}
+
 }  // namespace
 
 Machine::Machine(const ir::Program& program)
@@ -58,13 +68,14 @@ void Machine::launch(const launch::Image& image, Scheduler& scheduler, const Opt
   spinners_.clear();
   watched_by_spinners_ = 0;
   for (std::uint32_t block = 0; block < image.blocks; ++block) {
-    for (std::uint32_t warp = 0; warp < warps_per_block_; ++warp) add_warp(block, warp);
+    for (std::uint32_t warp = 0; warp < warps_per_block_; ++warp) add_warp(image, block, warp);
   }
   runnable_.reset(tasks_.size());
   advance_woken();
 }
 
-void Machine::add_warp(std::uint32_t block, std::uint32_t index_in_block) {
+void Machine::add_warp(const launch::Image& image, std::uint32_t block,
+                       std::uint32_t index_in_block) {
   const std::uint32_t first_in_block = index_in_block * warp_size;
   const LaneMask lanes = first_lanes(threads_per_block_ - first_in_block);
   Task task{.id = static_cast<TaskId>(tasks_.size()),
@@ -78,10 +89,11 @@ void Machine::add_warp(std::uint32_t block, std::uint32_t index_in_block) {
 
   for (const unsigned lane : EachLane{lanes}) {
     std::uint64_t* const own = registers(task, lane);
-    own[thread_index_slot] = first_in_block + lane;
-    own[block_size_slot] = threads_per_block_;
-    own[block_index_slot] = block;
-    own[grid_size_slot] = blocks_.size();
+    own[arena_slot] = memory_.arena_address();
+    set_position(own + launch_slot(ir::Special::thread_index, ir::Axis::x), first_in_block + lane,
+                 threads_per_block_, image.block_axes);
+    set_position(own + launch_slot(ir::Special::block_index, ir::Axis::x), block, image.blocks,
+                 image.grid_axes);
     for (const Preset& preset : code_.presets) own[preset.slot] = preset.value;
 
     if (lock_step_ && lane != 0) continue;

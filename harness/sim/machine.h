@@ -129,6 +129,7 @@ class Machine {
   LaneMask lanes_held_in_calls(const Task& task) const {
     return lock_step_ ? warps_[task.warp].in_call & ~task.path.lanes : 0;
   }
+  const Memory& memory() const { return memory_; }
   Journal& journal() { return journal_; }
   Random& rng() { return chooser_.rng(); }
 
@@ -145,7 +146,7 @@ class Machine {
   };
 
   // machine.cpp
-  void add_warp(std::uint32_t block, std::uint32_t index_in_block);
+  void add_warp(const launch::Image& image, std::uint32_t block, std::uint32_t index_in_block);
   Effect opening_effect(const Task& task) const;
   void set_state(Task& task, TaskState state);
   void wake(Task& task);

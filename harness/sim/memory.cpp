@@ -28,6 +28,18 @@ constexpr std::uint64_t distance(Pointer pointer, Pointer start, std::uint64_t b
 // Further than this from everything, an address is no longer a slip of an index.
 constexpr std::uint64_t wild_distance = std::uint64_t{1} << 36;
 
+// Neither half of it is an address by itself.
+constexpr std::uint64_t usual_arena_address = 0x7d00'4000'0000;
+
+// Above the functions' addresses, and so far below the shared window that the longest gap fits.
+constexpr std::uint64_t high_bits_of_chosen_address = 0x7d02'0000'0000;
+
+std::uint64_t arena_address_for(const launch::Image& image) {
+  if (!image.address) return usual_arena_address;
+  return high_bits_of_chosen_address + *image.address - atomcheck_guard_bytes -
+         image.allocations.front().window;
+}
+
 }  // namespace
 
 Memory::Memory(const ir::Program& program)
@@ -63,6 +75,9 @@ std::uint64_t Memory::bytes_needed(const launch::Image& image) const {
 void Memory::reset(const launch::Image& image, std::vector<std::uint8_t>& arena) {
   arena = image.arena;
   arena_ = &arena;
+  arena_address_ = arena_address_for(image);
+  gap_ = image.gap;
+  gap_granules_.clear();
   reset_globals();
   regions_.back().size = image.dynamic_shared_bytes;
   shared_stride_ = shared_bytes_per_block(image);
@@ -74,7 +89,7 @@ void Memory::reset(const launch::Image& image, std::vector<std::uint8_t>& arena)
     for (std::uint32_t index = 0; index < allocation.blocks; ++index) {
       const std::uint32_t block = allocation.first_block + index;
       if (image.space == Space::global) {
-        const Pointer start{ir::Space::global, arena_address + allocation.window};
+        const Pointer start{ir::Space::global, arena_address_ + allocation.window};
         windows_[block] = {start, &arena[allocation.window], allocation.window_bytes,
                            allocation.size};
       } else if (shared_window_ != nullptr && allocation.window_bytes <= shared_window_->size) {
@@ -83,6 +98,24 @@ void Memory::reset(const launch::Image& image, std::vector<std::uint8_t>& arena)
       }
     }
   }
+}
+
+Place Memory::in_gap(const Window& window, Pointer pointer) {
+  const std::int64_t offset = window.offset_of(pointer);
+  return {.pointer = pointer,
+          .granule = gap_granules_[offset - offset % std::int64_t{granule_bytes}].data(),
+          .in_window = true,
+          .offset = offset};
+}
+
+std::vector<GuardChange> Memory::gap_changes() const {
+  std::vector<GuardChange> changes;
+  for (const auto& [offset, bytes] : gap_granules_) {
+    for (unsigned byte = 0; byte < granule_bytes; ++byte) {
+      if (bytes[byte] != 0) changes.push_back({offset + byte, 0, bytes[byte]});
+    }
+  }
+  return changes;
 }
 
 void Memory::reset_globals() {
@@ -103,7 +136,7 @@ void Memory::reset_globals() {
 }
 
 void Memory::save_page(const Place& place) {
-  if (place.pointer.address - arena_address < arena_->size()) return;
+  if (place.pointer.address - arena_address_ < arena_->size()) return;
   const auto index = static_cast<std::size_t>(place.granule - globals_.data()) / page_bytes;
   if (page_is_saved_[index]) return;
   page_is_saved_[index] = true;
@@ -119,8 +152,8 @@ std::uint8_t* Memory::granule_outside_window(const Accessor& who, Pointer pointe
     return &local_[who.thread * local_stride_ + granule];
   }
   const bool is_global = pointer.space == ir::Space::global;
-  if (is_global && fits(granule - arena_address, granule_bytes, arena_->size())) {
-    return who.in_call ? nullptr : &(*arena_)[granule - arena_address];
+  if (is_global && fits(granule - arena_address_, granule_bytes, arena_->size())) {
+    return who.in_call ? nullptr : &(*arena_)[granule - arena_address_];
   }
   for (const Region& region : regions_) {
     if (region.start.space != pointer.space) continue;
@@ -135,7 +168,8 @@ std::uint8_t* Memory::granule_outside_window(const Accessor& who, Pointer pointe
 const Memory::Region* Memory::region_nearer_than_allocation(std::uint32_t block,
                                                             Pointer pointer) const {
   const Window& window = windows_[block];
-  std::uint64_t least = std::min(distance(pointer, window.start, window.bytes), wild_distance);
+  std::uint64_t least =
+      std::min(distance(pointer, window.start, window.bytes + gap_.bytes), wild_distance);
   const Region* nearest = nullptr;
   for (const Region& region : regions_) {
     const std::uint64_t away = distance(pointer, region.start, region.size);
@@ -164,8 +198,9 @@ std::string Memory::describe(std::uint32_t block, Pointer pointer) const {
     return fmt::format("offset {} of {} ({} bytes)", offset, region->name, region->size);
   }
   const Window& window = windows_[block];
-  if (distance(pointer, window.start, window.bytes) < wild_distance) {
-    return fmt::format("offset {} of the {}-byte allocation", offset, window.allocation_bytes);
+  if (distance(pointer, window.start, window.bytes + gap_.bytes) < wild_distance) {
+    return fmt::format("offset {} of the {}-byte allocation", offset,
+                       window.allocation_bytes + gap_.bytes);
   }
   if (pointer.space == ir::Space::shared) {
     return fmt::format("shared address {:#x}", pointer.address);

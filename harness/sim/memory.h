@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -42,7 +43,7 @@ struct Place {
   std::uint8_t* granule = nullptr;  // null if it is out of bounds
   bool in_window = false;
   bool in_guard = false;    // in the window, but not wholly in the allocation
-  std::int64_t offset = 0;  // from the allocation's start, if it is in the window
+  std::int64_t offset = 0;  // from the allocation's start, gap left out, if it is in the window
 
   unsigned shift() const { return 8 * (pointer.address % granule_bytes); }
 
@@ -76,11 +77,15 @@ class Memory {
 
   Place locate(const Accessor& who, Pointer pointer, unsigned size) {
     const Window& window = windows_[who.block];
-    const std::uint64_t position = pointer.address - window.start.address;
-    if (pointer.space != window.start.space || position >= window.bytes) {
+    std::uint64_t position = pointer.address - window.start.address;
+    if (pointer.space != window.start.space || position >= window.bytes + gap_.bytes) {
       return {pointer, granule_outside_window(who, pointer, size)};
     }
-    const std::int64_t offset = window.offset_of(pointer);
+    if (gap_.bytes != 0 && position >= gap_.at + atomcheck_guard_bytes) {
+      if (position < gap_.at + atomcheck_guard_bytes + gap_.bytes) return in_gap(window, pointer);
+      position -= gap_.bytes;
+    }
+    const auto offset = static_cast<std::int64_t>(position - atomcheck_guard_bytes);
     return {.pointer = pointer,
             .granule = window.data + (position & ~(granule_bytes - 1)),
             .in_window = true,
@@ -92,6 +97,11 @@ class Memory {
     if (place.pointer.space == ir::Space::global && !place.in_window) save_page(place);
     std::memcpy(place.granule, &bits, sizeof bits);
   }
+
+  std::uint64_t arena_address() const { return arena_address_; }
+
+  // The bytes of the gap that are no longer zero.
+  std::vector<GuardChange> gap_changes() const;
 
   NamedAddress name(std::uint32_t block, Pointer pointer) const;
 
@@ -122,6 +132,7 @@ class Memory {
     std::array<std::uint8_t, page_bytes> bytes;
   };
 
+  Place in_gap(const Window& window, Pointer pointer);
   void reset_globals();
   void save_page(const Place& place);
   std::uint64_t shared_bytes_per_block(const launch::Image& image) const;
@@ -137,6 +148,9 @@ class Memory {
 
   std::vector<Window> windows_;  // of each block
   std::vector<std::uint8_t>* arena_ = nullptr;
+  std::uint64_t arena_address_ = 0;
+  Gap gap_;
+  std::map<std::int64_t, std::array<std::uint8_t, granule_bytes>> gap_granules_;  // once touched
   std::vector<std::uint8_t> globals_;
   std::vector<std::uint8_t> shared_;
   std::vector<std::uint8_t> local_;

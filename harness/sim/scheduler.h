@@ -18,6 +18,8 @@ using TaskId = std::uint32_t;
 struct Effect {
   std::uint64_t accessed = 0;  // a bit for each granule of memory; several may share one
   std::uint64_t changed = 0;
+  bool reads_allocation = false;  // the case's, and not the subject's own variables
+  bool changes_allocation = false;
   bool begins_call = false;
   bool ends_call = false;
   bool synchronises = false;  // any other way of meeting a task: a fence, a collective, a barrier
@@ -48,6 +50,10 @@ std::unique_ptr<Scheduler> pct_scheduler(std::uint64_t seed, unsigned depth, std
 // Lets another task take several steps between any two of the first task's, so that it keeps
 // losing for as long as the others have work. Its head start is for the steps before its loop.
 std::unique_ptr<Scheduler> starving_scheduler(std::uint64_t seed, std::uint32_t head_start = 0);
+
+// The same for a collective, whose tasks are the first `victims`: after each of their reads of the
+// allocation, the others run until they have changed it.
+std::unique_ptr<Scheduler> group_starving_scheduler(std::uint64_t seed, std::uint32_t victims);
 
 // Repeats recorded choices. One that does not fit, or is missing, becomes a plain one.
 std::unique_ptr<Scheduler> replay_scheduler(std::vector<std::uint32_t> choices);

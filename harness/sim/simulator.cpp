@@ -32,6 +32,7 @@ Run Simulator::run(const launch::Image& image, Scheduler& scheduler, const Optio
         machine.step_by_schedule();
       }
     }
+    run.outcome.gap_changes = machine.memory().gap_changes();
   } catch (const Halt& halt) {
     machine.abandon_calls();
     run.outcome.ending = halt.ending;

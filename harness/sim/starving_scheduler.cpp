@@ -58,7 +58,43 @@ class StarvingScheduler final : public Scheduler {
   std::uint32_t position_ = 0;  // the rival's
 };
 
+class GroupStarvingScheduler final : public Scheduler {
+ public:
+  GroupStarvingScheduler(std::uint64_t seed, std::uint32_t victims)
+      : rng_(seed), victims_(victims) {}
+
+  std::uint32_t pick_task(std::span<const TaskId> runnable) override {
+    const std::uint32_t start = rng_.below(runnable.size());
+    for (std::uint32_t step = 0; step < runnable.size(); ++step) {
+      const std::uint32_t position = (start + step) % runnable.size();
+      if (is_victim(runnable[position]) == victims_turn_) return position;
+    }
+    return start;
+  }
+
+  std::uint32_t pick_option(std::uint32_t /*options*/) override { return 0; }
+
+  void on_step(TaskId task, const Effect& effect) override {
+    if (is_victim(task) && effect.reads_allocation) victims_turn_ = false;
+    if (!is_victim(task) && effect.changes_allocation) victims_turn_ = true;
+  }
+
+  // Whoever waits for the other side must let it run.
+  void on_yield(TaskId task) override { victims_turn_ = !is_victim(task); }
+
+ private:
+  bool is_victim(TaskId task) const { return task < victims_; }
+
+  Random rng_;
+  std::uint32_t victims_;
+  bool victims_turn_ = true;
+};
+
 }  // namespace
+
+std::unique_ptr<Scheduler> group_starving_scheduler(std::uint64_t seed, std::uint32_t victims) {
+  return std::make_unique<GroupStarvingScheduler>(seed, victims);
+}
 
 std::unique_ptr<Scheduler> starving_scheduler(std::uint64_t seed, std::uint32_t head_start) {
   return std::make_unique<StarvingScheduler>(seed, head_start);

@@ -63,6 +63,8 @@ class Diagnosis {
         return "What becomes of a NaN depends on its sign, or on which operand it is.";
       case Kind::block_size:
         return "It is written for some sizes of block only. Name yours with --block-size.";
+      case Kind::launch_shape:
+      case Kind::nan_loses_value:
       case Kind::memory_order:
       case Kind::undefined_behaviour:
       case Kind::trap:

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "generate/cases.h"
 #include "generate/shapes.h"
 #include "model/names.h"
 #include "triage/explain.h"
+#include "triage/shape_notes.h"
 #include "triage/shrink.h"
 
 namespace atomcheck::triage {
@@ -115,6 +117,22 @@ void Triager::explore(std::span<const Case> cases, std::uint64_t seed, unsigned 
   });
 }
 
+void Triager::explore_shapes(std::span<const Case> cases, std::uint64_t seed, unsigned runs) {
+  const std::size_t earlier_findings = builder_.findings().size();
+  std::vector<bool> seen(cases.size());
+  std::set<const Case*> failed;
+  runner_.explore(cases, seed, runs, [&](const Case& input, const engine::Trial& trial) {
+    const unsigned earlier_failures = shape_failures_;
+    examine(input, trial, first_sight(seen, cases, input));
+    if (shape_failures_ != earlier_failures) failed.insert(&input);
+    return failed.contains(&input) || trial.history.ending != Ending::completed;
+  });
+  for (Finding& finding : builder_.findings().subspan(earlier_findings)) {
+    if (finding.kind != Kind::block_size && finding.kind != Kind::launch_shape) continue;
+    finding.message += shapes_text(runner_.domain(), finding.kind, cases, failed);
+  }
+}
+
 void Triager::examine(const Case& input, const engine::Trial& trial, bool is_new_case) {
   builder_.count_trial(trial);
   if (trial.history.ending == Ending::inconclusive) return;
@@ -149,22 +167,26 @@ bool Triager::enter_as_stale_read(Evidence& evidence) {
   return true;
 }
 
-void Triager::enter_as_block_size(Evidence evidence) {
-  if (builder_.note(Kind::block_size, evidence.input.space)) return;
+void Triager::enter_as_shape_caveat(Evidence evidence, Kind caveat) {
+  ++shape_failures_;
+  const Space space = evidence.input.space;
+  if (builder_.kinds_in(space).contains(caveat)) return;
   if (shrinks_) evidence = shrink(std::move(evidence), runner_, simulation_, learned_);
+  // If it shrinks to a usual launch, the shape only helped to show a fault.
+  const std::optional<Kind> left = generate::shape_caveat(runner_.domain(), evidence.input);
+  if (!left) return investigate(std::move(evidence));
+  if (builder_.note(*left, space)) return;
   Violation& violation = evidence.violation;
-  violation.message = fmt::format("{} in a block of {} threads: {}", name_of(violation.kind),
-                                  evidence.input.threads_per_block, violation.message);
-  violation.kind = Kind::block_size;
+  violation.message = fmt::format("{} in {}: {}", name_of(violation.kind),
+                                  launch_text(evidence.input), violation.message);
+  violation.kind = *left;
   builder_.add(explain(evidence, simulation_, builder_.device(), seed_));
 }
 
 void Triager::investigate(Evidence evidence) {
   const Kind kind = evidence.violation.kind;
-  if (!is_caveat(kind) &&
-      generate::is_unusual_block(runner_.domain(), evidence.input.threads_per_block)) {
-    return enter_as_block_size(std::move(evidence));
-  }
+  const std::optional<Kind> caveat = generate::shape_caveat(runner_.domain(), evidence.input);
+  if (caveat && !is_caveat(kind)) return enter_as_shape_caveat(std::move(evidence), *caveat);
   const bool is_race = kind == Kind::lost_update || kind == Kind::not_linearizable;
   if (is_race && explained_races_ == most_explained_races) return;
   if (is_race && could_be_no_race(builder_.kinds_in(evidence.input.space), evidence.input)) return;

@@ -30,6 +30,9 @@ class Triager {
   void run(std::span<const Case> cases, std::uint64_t seed);
   void explore(std::span<const Case> cases, std::uint64_t seed, unsigned runs);
 
+  // Explores cases in unusual launches. A caveat that they show names all the shapes that fail.
+  void explore_shapes(std::span<const Case> cases, std::uint64_t seed, unsigned runs);
+
   // Judges a trial that was run elsewhere.
   void examine(const Case& input, const engine::Trial& trial, bool is_new_case);
 
@@ -39,7 +42,7 @@ class Triager {
  private:
   void investigate(Evidence evidence);
   bool enter_as_stale_read(Evidence& evidence);
-  void enter_as_block_size(Evidence evidence);
+  void enter_as_shape_caveat(Evidence evidence, Kind caveat);
 
   engine::Runner& runner_;
   engine::Simulation& simulation_;
@@ -49,6 +52,7 @@ class Triager {
   Policy learned_;
   bool shrinks_ = true;
   unsigned explained_races_ = 0;
+  unsigned shape_failures_ = 0;
 };
 
 }  // namespace atomcheck::triage

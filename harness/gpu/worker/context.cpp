@@ -105,8 +105,11 @@ Launch Context::run(const Kernel& kernel, const Order& order, std::span<std::uin
   std::array<void*, 1> parameters{&on_device};
 
   const auto start = std::chrono::steady_clock::now();
-  ATOMCHECK_CALL(cuLaunchKernel, function, order.blocks, 1, 1, order.threads_per_block, 1, 1,
-                 order.dynamic_shared_bytes, nullptr, parameters.data(), nullptr);
+  const Axes& grid = order.grid_axes;
+  const Axes& block = order.block_axes;
+  ATOMCHECK_CALL(cuLaunchKernel, function, grid.x(order.blocks), grid.y, grid.z,
+                 block.x(order.threads_per_block), block.y, block.z, order.dynamic_shared_bytes,
+                 nullptr, parameters.data(), nullptr);
   const CUresult ending = ATOMCHECK_DRIVER(cuStreamSynchronize)(nullptr);
   Launch launch{.elapsed = std::chrono::steady_clock::now() - start};
   if (ending != CUDA_SUCCESS && nanoseconds != 0 && launch.elapsed > deadline) {

@@ -108,7 +108,9 @@ class LoneThread {
 
   void execute(const ir::ReadSpecial& it) {
     const std::uint64_t values[] = {37, 64, 4099, 5000, clock_, 0};
-    set(it.result, values[static_cast<int>(it.which)]);
+    const bool is_size = it.which == ir::Special::block_size || it.which == ir::Special::grid_size;
+    const bool is_unused_axis = it.axis == ir::Axis::y || it.axis == ir::Axis::z;
+    set(it.result, is_unused_axis ? std::uint64_t{is_size} : values[static_cast<int>(it.which)]);
   }
 
   // Every lane is taken to hold its own number in a shuffle.

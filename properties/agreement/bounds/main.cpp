@@ -45,9 +45,9 @@ class SanitizedGpu {
     ATOMCHECK_CALL(cuModuleGetFunction, &function_, module, kernel.entry.c_str());
   }
 
-  bool stops(const Case& input) {
+  bool stops(const Case& input, Format format) {
     const Case* const cases[] = {&input};
-    const launch::Image image = launch::pack(cases, launch::Clock::engine);
+    const launch::Image image = launch::pack(cases, format, launch::Clock::engine);
     launch::Outcome outcome{.arena = image.arena};
     CUdeviceptr allocation = 0;
     ATOMCHECK_CALL(cuMemAlloc, &allocation, input.initial.size());
@@ -99,7 +99,7 @@ void compare_kernel(const engine::Target& target, const probe::Kernel& kernel, S
       const bool flagged = history.ending != Ending::completed || !history.overruns.empty();
       ++counts.calls;
       counts.flagged += flagged ? 1 : 0;
-      if (gpu.stops(input) == flagged) continue;
+      if (gpu.stops(input, target.probe.semantics.format) == flagged) continue;
       ++counts.differences;
       fmt::print("{} on sm_{}, element {} of {}: only {} flags it\n", target.subject.name,
                  target.arch.number, index, count, flagged ? "the simulator" : "the sanitizer");
