@@ -11,6 +11,7 @@
 #include "agreement/whole_cases.h"
 #include "engine/gpu_pool.h"
 #include "inputs.h"
+#include "pipeline/targets.h"
 #include "ptx/rules.h"
 #include "support/files.h"
 #include "support/parallel.h"
@@ -70,14 +71,13 @@ TEST(Agreement, OneWrongBitShows) {
 
 class StressAgreementOnGpu : public OnGpu {
  protected:
-  engine::Options options_ = options_for(engine::Engines::gpu);
+  pipeline::Options options_ = options_for(engine::Engines::gpu);
 };
 
 // Leaves a new sample, and the differences, in $TEST_TMPDIR.
 TEST_F(StressAgreementOnGpu, EveryForm) {
   constexpr std::uint32_t rows = 1 << 17;
-  Report report;
-  engine::GpuPool gpus(options_, report);
+  engine::GpuPool gpus(options_.open_device, 0);
   std::vector<Batch> batches = all_batches();
   std::erase_if(batches, [&](const Batch& batch) { return !can_run(Arch{batch.target}); });
 
@@ -117,15 +117,15 @@ TEST_F(StressAgreementOnGpu, EveryForm) {
 
 TEST_F(StressAgreementOnGpu, EverySpecimenOnOneThread) {
   Report report;
-  engine::GpuPool gpus(options_, report);
+  engine::GpuPool gpus(options_.open_device, 0);
   std::vector<Subject> subjects;
   for (const std::string& name : specimen_names())
     std::ranges::copy(specimen(name), std::back_inserter(subjects));
-  const compile::Compiler compiler = engine::make_compiler(options_);
-  auto requests = engine::requests_for(subjects, options_, compiler, report);
+  const compile::Compiler compiler = pipeline::make_compiler(options_);
+  auto requests = pipeline::requests_for(subjects, options_, compiler, report);
   std::erase_if(requests, [&](const probe::Request& request) { return !can_run(request.arch); });
   const auto targets =
-      engine::targets_of(requests, compiler.compile(requests, probe::Purpose::campaign));
+      pipeline::targets_of(requests, compiler.compile(requests, probe::Purpose::campaign));
 
   std::mutex mutex;
   agreement::CaseComparison total;

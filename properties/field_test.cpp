@@ -56,7 +56,7 @@ void expect_cause(const Result& result, const Subject& subject, const FieldFault
 }
 
 // Every one of these faults shows on sm_61.
-void expect_fault_and_clean_twin(const std::string& name, engine::Options options) {
+void expect_fault_and_clean_twin(const std::string& name, pipeline::Options options) {
   options.archs = {Arch{61}};
   const std::vector<Subject> subjects = specimen(name);
   const Report report = check::check(subjects, options);
@@ -77,7 +77,7 @@ void expect_fault_and_clean_twin(const std::string& name, engine::Options option
 class FieldFaults : public testing::TestWithParam<std::string> {};
 
 TEST_P(FieldFaults, GetTheirCause) {
-  engine::Options options = options_for(engine::Engines::sim);
+  pipeline::Options options = options_for(engine::Engines::sim);
   options.cases = 200;
   expect_fault_and_clean_twin(GetParam(), options);
 }
@@ -85,7 +85,7 @@ TEST_P(FieldFaults, GetTheirCause) {
 class StressFieldFaults : public testing::TestWithParam<std::string> {};
 
 TEST_P(StressFieldFaults, OnTwentySeeds) {
-  engine::Options options = options_for(engine::Engines::sim);
+  pipeline::Options options = options_for(engine::Engines::sim);
   for (options.seed = 1; options.seed <= 20; ++options.seed) {
     expect_fault_and_clean_twin(GetParam(), options);
   }

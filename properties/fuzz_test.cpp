@@ -55,7 +55,7 @@ class StressFuzzOnGpu : public OnGpu {
   Result fuzz_specimen(const std::string& name, const AfterLaunch& after_launch) {
     Subject subject = specimen(name).at(0);
     subject.spaces = {Space::global};
-    engine::Options options = options_for(engine::Engines::gpu);
+    pipeline::Options options = options_for(engine::Engines::gpu);
     options.archs = {Arch{61}};
     options.jobs = 2;
     options.open_device = [&](int ordinal) {
@@ -66,8 +66,8 @@ class StressFuzzOnGpu : public OnGpu {
     };
     const fuzz::Plan plan{.time = std::chrono::minutes(10),
                           .corpus = corpus.path(),
-                          .every_gpu = false,
-                          .is_interrupted = [&] { return launches > 0; }};
+                          .has_enough = [&] { return launches > 0; }};
+    options.started = std::chrono::steady_clock::now();
     return fuzz::run({&subject, 1}, options, plan).results.at(0);
   }
 

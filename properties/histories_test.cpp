@@ -9,7 +9,7 @@ namespace {
 constexpr std::uint32_t a_million = 1 << 20;
 
 void expect_a_million_calls(engine::Engines engines, const Arch& arch) {
-  engine::Options options = options_for(engines);
+  pipeline::Options options = options_for(engines);
   options.archs = {arch};
   options.cases = 100;
   options.history_calls = a_million;

@@ -24,8 +24,8 @@ fs::path root() {
   return bundle_folder() != nullptr ? fs::canonical(bundle_folder()) : ATOMCHECK_SOURCE_DIR;
 }
 
-engine::Options options_for(engine::Engines engines) {
-  engine::Options options{.seed = 1, .engines = engines, .jobs = available_cores()};
+pipeline::Options options_for(engine::Engines engines) {
+  pipeline::Options options{.seed = 1, .engines = engines, .jobs = available_cores()};
   if (bundle_folder() != nullptr) options.compiler.prebuilt = root() / "prebuilt";
   return options;
 }

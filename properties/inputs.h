@@ -8,15 +8,15 @@
 #include <string>
 #include <vector>
 
-#include "engine/options.h"
 #include "model/report.h"
+#include "pipeline/options.h"
 
 namespace atomcheck::properties {
 
 std::filesystem::path root();
 
 // Seeded. A bundle's options read its prebuilt probes.
-engine::Options options_for(engine::Engines engines);
+pipeline::Options options_for(engine::Engines engines);
 
 // The names of the files in properties/specimens, without ".cuh".
 std::vector<std::string> specimen_names();

@@ -11,12 +11,12 @@ class ExhaustiveLemmasOnGpu : public OnGpu {};
 
 TEST_F(ExhaustiveLemmasOnGpu, EveryFormGivesTheOraclesResultOnAllPairs) {
   if (!can_run(Arch{90})) GTEST_SKIP() << "bf16 add and mul need sm_90";
-  engine::Options options = options_for(engine::Engines::gpu);
+  pipeline::Options options = options_for(engine::Engines::gpu);
   options.compiler.prebuilt.clear();
   options.cases = 10;
   options.history_calls = 0;
   options.exhaustive = true;
-  options.strict = true;
+  options.strictness.strict = true;
   const Report report =
       check::check(manifest::read_annotated_header(root() / "properties/lemma_forms.cuh"), options);
   SCOPED_TRACE(text_of(report));

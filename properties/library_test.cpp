@@ -19,8 +19,8 @@ std::vector<Subject> library_subjects(const std::function<bool(const std::string
   return subjects;
 }
 
-void expect_clean(const std::vector<Subject>& subjects, engine::Options options) {
-  options.strict = true;
+void expect_clean(const std::vector<Subject>& subjects, pipeline::Options options) {
+  options.strictness.strict = true;
   const Report report = check::check(subjects, options);
   ASSERT_FALSE(report.results.empty());
   for (const Result& result : report.results) {
@@ -36,7 +36,7 @@ void expect_clean(const std::vector<Subject>& subjects, engine::Options options)
 }
 
 void expect_clean_level(const std::string& level, const Arch& arch, Engines engines) {
-  engine::Options options = options_for(engines);
+  pipeline::Options options = options_for(engines);
   options.archs = {arch};
   options.cases = level == "block" ? 200 : 2'000;
   if (engines == Engines::gpu) options.history_calls = 1 << 14;
@@ -45,7 +45,7 @@ void expect_clean_level(const std::string& level, const Arch& arch, Engines engi
 }
 
 TEST(Library, OneFunctionOfEachLevelPasses) {
-  engine::Options options = options_for(Engines::sim);
+  pipeline::Options options = options_for(Engines::sim);
   options.cases = 500;
   const std::vector<std::string> names{"thread fetch_max<__half>", "warp fetch_mul<uint8_t>",
                                        "block reduce_add<float>"};

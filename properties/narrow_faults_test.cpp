@@ -18,7 +18,7 @@ std::vector<Subject> narrow_faults() {
 
 TEST(NarrowFaults, AreFoundOnTheSmallestBudget) {
   const std::vector<Subject> subjects = narrow_faults();
-  engine::Options options = options_for(engine::Engines::sim);
+  pipeline::Options options = options_for(engine::Engines::sim);
   options.cases = 1;
   for (options.seed = 1; options.seed <= 2; ++options.seed) {
     const Report report = check::check(subjects, options);
@@ -37,9 +37,9 @@ TEST(NarrowFaults, ABlockSizeThatIsDeniedFailsAndReplays) {
   Subject subject = subject_of({.subject = "tree sum"}, subjects);
   subject.expect.reset();
   const TemporaryDirectory cases;
-  engine::Options options = options_for(engine::Engines::sim);
+  pipeline::Options options = options_for(engine::Engines::sim);
   options.cases = 1;
-  options.strict = true;
+  options.strictness.strict = true;
   options.save_directory = cases.path();
   const Report report = check::check({&subject, 1}, options);
   ASSERT_EQ(verdict_of(report), Verdict::fail);

@@ -30,7 +30,7 @@ std::vector<Subject> subjects_of_library(const std::string& name) {
 
 void expect_manifest_verdicts(const std::vector<Subject>& subjects, Engines engines,
                               std::optional<std::uint64_t> cases = {}) {
-  engine::Options options = options_for(engines);
+  pipeline::Options options = options_for(engines);
   options.cases = cases;
   if (engines == Engines::gpu) options.history_calls = 1 << 14;
   const Report report = check::check(subjects, options);
@@ -53,7 +53,7 @@ class StressOtherLibraries : public testing::TestWithParam<std::string> {
  protected:
   // Such flags bring other instructions and other caveats, but no fault comes or goes.
   static void expect_same_faults_with(const std::string& flag) {
-    engine::Options options = options_for(Engines::sim);
+    pipeline::Options options = options_for(Engines::sim);
     if (!options.compiler.prebuilt.empty()) GTEST_SKIP() << "a bundle has no probes for " << flag;
     options.cases = 500;
     std::vector<Subject> subjects = subjects_of_library(GetParam());

@@ -23,7 +23,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 Report proof_of(const std::vector<Subject>& subjects, const std::vector<Arch>& archs = {}) {
-  engine::Options options = options_for(engine::Engines::sim);
+  pipeline::Options options = options_for(engine::Engines::sim);
   options.archs = archs;
   return prove::prove_all(subjects, options);
 }
@@ -54,9 +54,9 @@ class ProofOfLibrary : public testing::TestWithParam<unsigned> {};
 
 TEST_P(ProofOfLibrary, CoversEveryThreadLevelFunction) {
   const std::vector<Subject> subjects = library_subjects_from("thread ");
-  engine::Options options = options_for(engine::Engines::sim);
+  pipeline::Options options = options_for(engine::Engines::sim);
   options.archs = {Arch{GetParam()}};
-  options.strict = true;
+  options.strictness.strict = true;
   const Report report = prove::prove_all(subjects, options);
   ASSERT_EQ(report.results.size(), subjects.size());
   EXPECT_EQ(verdict_of(report), Verdict::pass);
@@ -143,7 +143,7 @@ INSTANTIATE_TEST_SUITE_P(, ProofObligation,
 TEST(ProofBeyondTesting, FindsTheOneBadOperandAndSavesACaseThatReplays) {
   std::vector<Subject> subjects = proof_specimen("add_wrong_for_one_operand");
   subjects.at(0).expect.reset();
-  engine::Options options = options_for(engine::Engines::sim);
+  pipeline::Options options = options_for(engine::Engines::sim);
   options.archs = {Arch{61}};
   EXPECT_EQ(verdict_of(check::check(subjects, options)), Verdict::pass);
 

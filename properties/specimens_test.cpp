@@ -27,7 +27,7 @@ KindSet hidden_on_hardware(const Result& result) {
   return hidden | KindSet{Kind::lost_update, Kind::not_linearizable};
 }
 
-void expect_verdicts(const std::string& name, const engine::Options& options) {
+void expect_verdicts(const std::string& name, const pipeline::Options& options) {
   const std::vector<Subject> subjects = specimen(name);
   const Report report = check::check(subjects, options);
   SCOPED_TRACE(text_of(report));
@@ -58,7 +58,7 @@ TEST_P(Specimens, GetTheirVerdicts) {
 class StressSpecimens : public testing::TestWithParam<std::string> {};
 
 TEST_P(StressSpecimens, OnTheSimulator) {
-  engine::Options options = options_for(Engines::sim);
+  pipeline::Options options = options_for(Engines::sim);
   options.seed = 2;
   options.cases = 60'000;
   options.history_calls = 1 << 14;
@@ -68,7 +68,7 @@ TEST_P(StressSpecimens, OnTheSimulator) {
 class StressSpecimensOnGpu : public OnGpu, public testing::WithParamInterface<std::string> {};
 
 TEST_P(StressSpecimensOnGpu, GetTheirVerdicts) {
-  engine::Options options = options_for(Engines::gpu);
+  pipeline::Options options = options_for(Engines::gpu);
   options.cases = 30'000;
   for (const Arch& arch : {Arch{61}, Arch{86}}) {
     if (can_run(arch)) options.archs.push_back(arch);
@@ -83,7 +83,7 @@ INSTANTIATE_TEST_SUITE_P(, StressSpecimensOnGpu, testing::ValuesIn(specimen_name
                          name_from_parameter);
 
 Result first_result(const std::string& name) {
-  engine::Options options = options_for(Engines::sim);
+  pipeline::Options options = options_for(Engines::sim);
   options.archs = {Arch{61}};
   return check::check(specimen(name), options).results.at(0);
 }

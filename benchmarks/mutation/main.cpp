@@ -10,6 +10,7 @@
 
 #include "manifest/manifest_file.h"
 #include "mutations.h"
+#include "pipeline/targets.h"
 #include "support/hash.h"
 #include "support/parallel.h"
 #include "trial.h"
@@ -37,13 +38,13 @@ constexpr std::array outcome_names{"killed", "proved", "survived", "contradicted
 using Tally = std::array<std::size_t, outcome_names.size()>;
 
 std::vector<Original> compile_originals() {
-  const engine::Options options{.jobs = available_cores()};
-  const compile::Compiler compiler = engine::make_compiler(options);
+  const pipeline::Options options{.jobs = available_cores()};
+  const compile::Compiler compiler = pipeline::make_compiler(options);
   Report notes;
-  const std::vector<probe::Request> requests = engine::requests_for(
+  const std::vector<probe::Request> requests = pipeline::requests_for(
       manifest::read_annotated_header(ATOMCHECK_MUTATION_SUBJECTS), options, compiler, notes);
   const std::vector<engine::Target> targets =
-      engine::targets_of(requests, compiler.compile(requests, probe::Purpose::campaign));
+      pipeline::targets_of(requests, compiler.compile(requests, probe::Purpose::campaign));
   const std::vector<probe::Probe> proofs = compiler.compile(requests, probe::Purpose::proof);
 
   std::vector<Original> originals;

@@ -2,11 +2,8 @@
 
 #include "check/exhaustive.h"
 #include "check/stages.h"
-#include "engine/progress.h"
 #include "pipeline/engines.h"
-#include "results/save.h"
 #include "results/verdict.h"
-#include "support/parallel.h"
 
 namespace atomcheck::check {
 namespace {
@@ -14,10 +11,9 @@ namespace {
 constexpr std::uint64_t default_cases = 10'000;
 constexpr std::uint64_t default_collective_cases = 1'000;
 constexpr std::uint32_t default_gpu_history = 1 << 16;
-constexpr std::uint64_t progress_per_kernel = 1'000;
 
 // The random cases are split between the spaces.
-Budget budget_for(const pipeline::KernelRun& kernel, const engine::Options& options) {
+Budget budget_for(const pipeline::KernelRun& kernel, const pipeline::Options& options) {
   const engine::Target& target = kernel.simulation.target();
   const bool collective = target.probe.semantics.collective != Collective::none;
   const std::uint64_t spaces = target.probe.kernels.size();
@@ -31,90 +27,82 @@ Budget budget_for(const pipeline::KernelRun& kernel, const engine::Options& opti
           .histories = options.histories};
 }
 
-std::uint64_t reported_kernels(std::span<const engine::Target> targets,
-                               const engine::Options& options, const engine::GpuPool& gpus) {
-  std::uint64_t kernels = 0;
-  for (const engine::Target& target : targets) {
-    const int engines =
-        (options.engines != engine::Engines::gpu ? 1 : 0) + (gpus.can_run(target.arch) ? 1 : 0);
-    kernels += engines * target.probe.kernels.size();
-  }
-  return kernels;
-}
-
 void run_recipe(const pipeline::KernelRun& kernel, const generate::Recipe& recipe) {
   kernel.triager.learn_off_the_record();
   const Case input = generate::make(kernel.simulation.domain(), recipe);
   kernel.triager.run({&input, 1}, recipe.seeds.back());
 }
 
-void run_campaign(const pipeline::KernelRun& kernel, const engine::Options& options,
-                  engine::Progress& progress) {
+// The kernels that a target's results are made of, over all engines.
+std::size_t reported_kernels(pipeline::Pipeline& pipeline, const engine::Target& target) {
+  const int engines = (pipeline.options().engines != engine::Engines::gpu ? 1 : 0) +
+                      (pipeline.gpus().can_run(target.arch) ? 1 : 0);
+  return engines * target.probe.kernels.size();
+}
+
+void run_campaign(pipeline::Pipeline& pipeline, pipeline::Task& task,
+                  const pipeline::KernelRun& kernel) {
+  const pipeline::Options& options = pipeline.options();
   if (options.recipe) return run_recipe(kernel, *options.recipe);
   const Budget budget = budget_for(kernel, options);
-  std::uint64_t done = 0;
-  const auto share_of = [&](std::uint64_t cases) {
-    return (progress_per_kernel - 1) * cases / budget.cases;
-  };
+  const auto all_cases =
+      static_cast<double>(budget.cases * reported_kernels(pipeline, task.target));
   run_stages(kernel.runner, kernel.triager, kernel.builder, budget, options.seed,
              [&](std::uint64_t cases) {
-               if (kernel.is_reported) progress.advance(share_of(done + cases) - share_of(done));
-               done += cases;
+               if (!kernel.is_reported) return;
+               pipeline.show_progress(task,
+                                      task.share_done + static_cast<double>(cases) / all_cases);
              });
   if (options.exhaustive) run_all_byte_pairs(kernel, options.seed);
-  if (kernel.is_reported) progress.advance(1);
 }
 
 }  // namespace
 
-Report check(std::span<const Subject> subjects, const engine::Options& options) {
-  Report report{.seed = options.seed};
-  engine::GpuPool gpus(options, report);
-  if (options.exhaustive) require_exhaustible(subjects, gpus, report);
-  const compile::Compiler compiler = engine::make_compiler(options);
-  const std::vector<probe::Request> requests =
-      engine::requests_for(subjects, options, compiler, report);
-  const std::vector<engine::Target> targets =
-      engine::targets_of(requests, compiler.compile(requests, probe::Purpose::campaign));
-  pipeline::note_targets_left_out(targets, options, gpus, report);
+Report check(std::span<const Subject> subjects, const pipeline::Options& options) {
+  pipeline::Pipeline pipeline(options);
+  return pipeline.run([&] {
+    pipeline.gpus();
+    if (options.exhaustive) require_exhaustible(subjects, pipeline);
+    pipeline.add(subjects);
 
-  engine::Progress progress(options, "checking",
-                            progress_per_kernel * reported_kernels(targets, options, gpus));
-  std::vector<pipeline::EngineResults> outcomes(targets.size());
-  parallel_for(targets.size(), options.jobs, [&](std::size_t index) {
-    outcomes[index] = pipeline::run_on_engines(
-        targets[index], options, gpus,
-        [&](const pipeline::KernelRun& kernel) { run_campaign(kernel, options, progress); });
-  });
-  if (options.exhaustive) sweep_targets(targets, outcomes, compiler, options, gpus, report);
-  for (std::size_t index = 0; index < targets.size(); ++index) {
-    for (Result& result : outcomes[index].results) {
+    SweepQueue sweeps(pipeline);
+    pipeline.compile_and_run(probe::Purpose::campaign, "checking", [&](pipeline::Task& task) {
+      pipeline::EngineResults outcome = pipeline::run_on_engines(
+          pipeline, task,
+          [&](const pipeline::KernelRun& kernel) { run_campaign(pipeline, task, kernel); });
+      if (options.exhaustive && sweeps.take(task, outcome)) return;
       // One case says nothing of what else the subject has.
-      if (!options.recipe)
-        results::hold_to_expectation(result, targets[index].subject, outcomes[index].simulated);
-      report.results.push_back(std::move(result));
-    }
-  }
-  results::save_cases(report, options);
-  return report;
+      pipeline.settle(task, options.recipe ? std::move(outcome.results)
+                                           : held_to_expectation(std::move(outcome), task.target));
+    });
+    sweeps.run();
+  });
 }
 
-Report compile(std::span<const Subject> subjects, const engine::Options& options,
+Report compile(std::span<const Subject> subjects, const pipeline::Options& options,
                const std::filesystem::path& prebuilt) {
-  Report report;
-  const compile::Compiler compiler = engine::make_compiler(options);
-  const std::vector<probe::Request> requests =
-      engine::requests_for(subjects, options, compiler, report);
-  for (const engine::Target& target : engine::targets_of(
-           requests, prebuilt.empty() ? compiler.compile(requests, probe::Purpose::campaign)
-                                      : compiler.compile_into(prebuilt, requests))) {
-    Result& result = report.results.emplace_back(
-        engine::blank_result(target, Engine::compiler, compiler.describe()));
+  pipeline::Pipeline pipeline(options, Engine::compiler, "");
+  const auto settle = [&](const pipeline::Task& task) {
+    const engine::Target& target = task.target;
+    Result result = engine::blank_result(target, Engine::compiler, pipeline.compiler().describe());
     if (result.verdict != Verdict::error) result.verdict = Verdict::pass;
-    if (results::expects_compile_error(target.subject, target.arch))
-      results::hold_to_expectation(result, target.subject);
-  }
-  return report;
+    if (results::expects_compile_error(target.subject, target.arch)) {
+      results::hold_to_expectation(result, target);
+    }
+    pipeline.settle(task, {std::move(result)});
+  };
+  return pipeline.run([&] {
+    pipeline.add(subjects);
+    if (prebuilt.empty()) {
+      return pipeline.compile_and_run(probe::Purpose::campaign, "compiling", settle);
+    }
+    std::vector<probe::Probe> probes =
+        pipeline.compiler().compile_into(prebuilt, pipeline.requests());
+    for (std::size_t index = 0; index < probes.size(); ++index) {
+      pipeline.tasks()[index].target.probe = std::move(probes[index]);
+      settle(pipeline.tasks()[index]);
+    }
+  });
 }
 
 }  // namespace atomcheck::check

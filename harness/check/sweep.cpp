@@ -168,7 +168,7 @@ class Sweeper {
 }  // namespace
 
 void run_sweeps(const Semantics& semantics, std::span<Sweep> sweeps, engine::GpuPool& gpus,
-                unsigned jobs, engine::Progress& progress, std::uint32_t operands) {
+                unsigned jobs, pipeline::Progress& progress, std::uint32_t operands) {
   Sweeper sweeper(semantics, sweeps, gpus);
   const std::uint32_t launches = (operands + operands_per_launch - 1) / operands_per_launch;
   parallel_for(launches, jobs, [&](std::size_t index) {

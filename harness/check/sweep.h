@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "engine/gpu_pool.h"
-#include "engine/progress.h"
 #include "model/policy.h"
+#include "pipeline/progress.h"
 
 namespace atomcheck::check {
 
@@ -29,7 +29,7 @@ struct Sweep {
 // The sweeps share their semantics, so that the oracle runs once for all of them. Progress advances
 // by one for each operand.
 void run_sweeps(const Semantics& semantics, std::span<Sweep> sweeps, engine::GpuPool& gpus,
-                unsigned jobs, engine::Progress& progress,
+                unsigned jobs, pipeline::Progress& progress,
                 std::uint32_t operands = all_sweep_operands);
 
 }  // namespace atomcheck::check

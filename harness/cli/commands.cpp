@@ -16,6 +16,7 @@
 #include "codec/report_file.h"
 #include "engine/target.h"
 #include "model/names.h"
+#include "pipeline/targets.h"
 #include "prove/prove.h"
 #include "replay/replay.h"
 #include "results/merge.h"
@@ -41,12 +42,12 @@ std::string nothing_selected(const Invocation& invocation) {
 }
 
 // Gives each subject the targets that it would be checked on, and leaves out one with none.
-void resolve_targets(std::vector<Subject>& subjects, const engine::Options& options) {
-  const compile::Compiler compiler = engine::make_compiler(options);
+void resolve_targets(std::vector<Subject>& subjects, const pipeline::Options& options) {
+  const compile::Compiler compiler = pipeline::make_compiler(options);
   std::set<std::string> notes;
   for (Subject& subject : subjects) {
     Report report;
-    const auto requests = engine::requests_for({&subject, 1}, options, compiler, report);
+    const auto requests = pipeline::requests_for({&subject, 1}, options, compiler, report);
     subject.archs.clear();
     for (const probe::Request& request : requests) subject.archs.push_back(request.arch);
     notes.insert(report.notes.begin(), report.notes.end());
@@ -74,7 +75,7 @@ Verdict list(const Invocation& invocation) {
 
 Report report_of(const Invocation& invocation) {
   ProgressDisplay progress;
-  engine::Options options = options_of(invocation);
+  pipeline::Options options = options_of(invocation);
   options.on_progress = [&](auto... state) { progress.show(state...); };
 
   if (invocation.command == Command::doctor) return doctor(options);

@@ -5,16 +5,17 @@
 #include "check/check.h"
 #include "engine/target.h"
 #include "manifest/subject_spec.h"
+#include "pipeline/targets.h"
 #include "support/error.h"
 #include "support/files.h"
 
 namespace atomcheck::cli {
 namespace {
 
-std::string describe_gpu(const engine::Options& options) {
+std::string describe_gpu(const pipeline::Options& options) {
   try {
-    const gpu::DeviceInfo info = options.open_device(options.device)->info();
-    return fmt::format("GPU {}: {}, sm_{}, a driver for CUDA {}.{}{}", options.device, info.name,
+    const gpu::DeviceInfo info = options.open_device(*options.device)->info();
+    return fmt::format("GPU {}: {}, sm_{}, a driver for CUDA {}.{}{}", *options.device, info.name,
                        info.capability, info.driver_version / 1000, info.driver_version % 1000 / 10,
                        info.has_watchdog ? ", with a display watchdog" : "");
   } catch (const UserError&) {
@@ -24,7 +25,7 @@ std::string describe_gpu(const engine::Options& options) {
 
 }  // namespace
 
-Report doctor(engine::Options options) {
+Report doctor(pipeline::Options options) {
   const TemporaryDirectory folder;
   write_file(folder.path() / "doctor.cuh",
              "__device__ inline int native_add(int* cell, int value) { return atomicAdd(cell, "
@@ -38,7 +39,7 @@ Report doctor(engine::Options options) {
   std::vector<std::string> notes{describe_gpu(options)};
   Report report;
   try {
-    notes.push_back("compiler: " + engine::make_compiler(options).describe());
+    notes.push_back("compiler: " + pipeline::make_compiler(options).describe());
     report = check::check(subjects, options);
   } catch (const UserError& error) {
     report.errors.emplace_back(error.what());

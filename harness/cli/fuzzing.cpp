@@ -81,20 +81,14 @@ bool has_stop_signal() {
 
 }  // namespace
 
-Report run_fuzzer(std::span<const Subject> subjects, const engine::Options& options,
-                  const Invocation& invocation, ProgressDisplay& progress) {
+Report run_fuzzer(std::span<const Subject> subjects, const pipeline::Options& options,
+                  const Invocation& invocation, ProgressDisplay&) {
   fuzz::Plan plan{.time = parse_time(invocation.time),
                   .shard = parse_shard(invocation.shard),
                   .corpus = invocation.corpus,
-                  .every_gpu = !invocation.device,
-                  .is_interrupted = has_stop_signal};
-  plan.on_failure = [&](const Result& result, const Finding& finding) {
-    progress.clear();
-    std::cerr << fmt::format("found {} in {}, {}: {}\n", name_of(finding.kind), result.subject,
-                             report::place_of(result),
-                             report::replay_command_for(finding, style_for(invocation)));
-  };
-  engine::Options fuzzing = options;
+                  .has_enough = has_stop_signal};
+  pipeline::Options fuzzing = options;
+  fuzzing.device = invocation.device;
   if (invocation.device && options.engines == engine::Engines::automatic) {
     fuzzing.engines = engine::Engines::both;
   }

@@ -112,7 +112,7 @@ std::string advice_for_undecided(const judge::Cell& cell) {
 
 }  // namespace
 
-Report judge_history(const Invocation& invocation, const engine::Options& options) {
+Report judge_history(const Invocation& invocation, const pipeline::Options& options) {
   const std::filesystem::path& file = invocation.files.at(0);
   const manifest::SubjectSpec& spec = invocation.spec;
   judge::Cell cell{.format = parse<Format>(spec.format)};
@@ -126,8 +126,8 @@ Report judge_history(const Invocation& invocation, const engine::Options& option
   if (recording.calls.empty()) return {.notes = {file.string() + " holds no calls"}};
   cell.operations = recording.calls;
   cell.returns = returns_of(recording, spec.returns);
-  const judge::Decision decision =
-      decide_under_nan_rule(cell, tolerance_for(cell, spec.ulp, options.allow), spec.nan);
+  const judge::Decision decision = decide_under_nan_rule(
+      cell, tolerance_for(cell, spec.ulp, options.strictness.allow), spec.nan);
 
   Result result{.subject = file.string(),
                 .engine = Engine::gpu,
@@ -141,7 +141,7 @@ Report judge_history(const Invocation& invocation, const engine::Options& option
     result.coverage.undecided = 1;
     result.reason = "the history is neither cleared nor refuted; " + advice_for_undecided(cell);
   }
-  results::conclude(result, {}, options);
+  results::conclude(result, {}, options.strictness);
   return {.results = {std::move(result)}};
 }
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "cli/invocation.h"
-#include "engine/options.h"
 #include "model/report.h"
+#include "pipeline/options.h"
 
 namespace atomcheck::cli {
 
 // Throws UserError.
-Report judge_history(const Invocation& invocation, const engine::Options& options);
+Report judge_history(const Invocation& invocation, const pipeline::Options& options);
 
 }  // namespace atomcheck::cli

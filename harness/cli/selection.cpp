@@ -12,6 +12,7 @@
 #include "cli/torch.h"
 #include "manifest/manifest_file.h"
 #include "manifest/source_paths.h"
+#include "manifest/target_list.h"
 #include "model/names.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -51,7 +52,7 @@ std::vector<Arch> archs_of(const Invocation& invocation) {
     return manifest::targets_among(invocation.spec.flags);
   }
   std::vector<Arch> archs;
-  for (const std::string& word : split_at_commas(invocation.archs)) {
+  for (const std::string& word : manifest::target_words(invocation.archs)) {
     const Arch arch =
         word == "native" ? native_arch(invocation.device.value_or(0)) : parse_arch(word);
     if (std::ranges::count(archs, arch) == 0) archs.push_back(arch);
@@ -134,9 +135,9 @@ std::vector<Subject> subjects_of(const Invocation& invocation) {
   return subjects;
 }
 
-engine::Options options_of(const Invocation& invocation) {
+pipeline::Options options_of(const Invocation& invocation) {
   constexpr std::array<std::string_view, 4> engines{"auto", "sim", "gpu", "both"};
-  engine::Options options{
+  pipeline::Options options{
       .seed = invocation.seed.value_or(std::random_device()()),
       .cases = invocation.cases,
       .history_calls = invocation.history_calls,
@@ -146,9 +147,8 @@ engine::Options options_of(const Invocation& invocation) {
       .device = invocation.device.value_or(0),
       .compiler = {invocation.nvcc, invocation.ccbin, invocation.prebuilt},
       .jobs = invocation.jobs.value_or(available_cores()),
-      .strict = invocation.strict,
-      .allow = kinds_named(invocation.allow),
-      .deny = kinds_named(invocation.deny),
+      .strictness = {invocation.strict, kinds_named(invocation.allow),
+                     kinds_named(invocation.deny)},
       .save_directory = invocation.save.empty() ? "atomcheck-cases" : invocation.save,
       .save_caveats = !invocation.save.empty()};
   options.histories = invocation.histories.value_or(options.histories);

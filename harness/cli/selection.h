@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "cli/invocation.h"
-#include "engine/options.h"
+#include "pipeline/options.h"
 
 namespace atomcheck::cli {
 
 // Both throw UserError.
 std::vector<Subject> subjects_of(const Invocation& invocation);
-engine::Options options_of(const Invocation& invocation);
+pipeline::Options options_of(const Invocation& invocation);
 
 }  // namespace atomcheck::cli

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "probe/probe.h"
+#include "support/parallel.h"
 
 namespace atomcheck::compile {
 
@@ -17,16 +18,15 @@ struct Settings {
   std::filesystem::path ccbin;     // empty for that nvcc's own host compiler
   std::filesystem::path prebuilt;  // read probes from here, and never run a compiler
   unsigned jobs = 1;
-  std::function<void(std::size_t done, std::size_t total)> on_progress;
 };
 
-// Whether a Probe::error is about the code itself, and not about a flag, a file or the toolchain.
-bool rejects_the_code(std::string_view error);
+using OnCompiled = std::function<void(std::size_t request, probe::Probe)>;
 
 class Compiler {
  public:
   // Throws UserError if there is neither a working nvcc nor a prebuilt folder.
   explicit Compiler(Settings settings);
+  Compiler(Compiler&&) noexcept;
   ~Compiler();
 
   // "nvcc 12.9.86 (/path/to/nvcc)", or the prebuilt folder.
@@ -36,6 +36,10 @@ class Compiler {
   // One probe for each request. Subjects with the same header and flags share a compile.
   std::vector<probe::Probe> compile(std::span<const probe::Request> requests,
                                     probe::Purpose purpose) const;
+
+  // The same, but hands each probe on as soon as its batch is compiled, on one of the workers.
+  void compile_each(std::span<const probe::Request> requests, probe::Purpose purpose,
+                    Workers& workers, const OnCompiled& on_compiled) const;
 
   // Also stores the probes, failures included, where Settings::prebuilt will find them.
   std::vector<probe::Probe> compile_into(const std::filesystem::path& prebuilt,

@@ -168,13 +168,6 @@ std::string with_cause(const Arch& arch, const std::string& errors, const std::s
 
 }  // namespace
 
-bool rejects_the_code(std::string_view error) {
-  const bool is_setup = contains(error, "nvcc fatal") || contains(error, "No such file") ||
-                        contains(error, "unrecognized command");
-  return (error.starts_with("does not compile for") && !is_setup) ||
-         error.ends_with(missing_return_advice);
-}
-
 std::vector<Diagnostic> parse_diagnostics(std::string_view log) {
   std::vector<Diagnostic> diagnostics;
   bool in_details = false;

@@ -6,11 +6,11 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include "compile/nvcc_command.h"
 #include "model/names.h"
 #include "support/error.h"
-#include "support/parallel.h"
 #include "support/text.h"
 
 namespace atomcheck::compile {
@@ -20,13 +20,8 @@ namespace {
 constexpr std::size_t smallest_split = 8;
 constexpr std::size_t largest_batch = 48;
 
-// Indices of requests that can share a compile.
-using Group = std::vector<std::size_t>;
-
-struct Chunk {
-  std::size_t group = 0;
-  std::span<const std::size_t> requests;
-};
+// Indices of requests.
+using Indices = std::vector<std::size_t>;
 
 // An open bracket, quote or comment would spill into the next subject's lines.
 bool is_self_contained(std::string_view text) {
@@ -69,75 +64,91 @@ std::string reason_not_to_try(const Toolchain& tools, const probe::Request& requ
   return "";
 }
 
+// Requests that differ in their calls and targets only, for up to `largest_batch` subjects.
+struct Group {
+  std::size_t sources = 0;  // the same for groups with the same header and flags
+  std::map<Arch, Indices> by_arch;
+};
+
 std::vector<Group> groups_of(std::span<const probe::Request> requests,
                              const std::vector<Compiled>& results) {
   using Key = std::tuple<std::filesystem::path, std::vector<std::string>, std::vector<std::string>,
-                         Arch, std::size_t>;
-  std::map<Key, Group> by_key;
-  for (std::size_t index = 0; index < requests.size(); ++index) {
-    if (!results[index].probe.error.empty()) continue;
-    const auto& [subject, arch] = requests[index];
-    const bool shares = is_self_contained(subject.call) && is_self_contained(subject.type);
-    by_key[{subject.header, subject.includes, subject.flags, arch, shares ? 0 : index + 1}]
-        .push_back(index);
-  }
+                         std::size_t>;
+  std::map<Key, std::size_t> last_group;
   std::vector<Group> groups;
-  groups.reserve(by_key.size());
-  for (auto& [key, group] : by_key) groups.push_back(std::move(group));
+  for (std::size_t index = 0; index < requests.size(); ++index) {
+    const auto& [subject, arch] = requests[index];
+    const bool shares = is_self_contained(subject.call) && is_self_contained(subject.type) &&
+                        results[index].probe.error.empty();
+    const auto [last, is_new] = last_group.try_emplace(
+        {subject.header, subject.includes, subject.flags, shares ? 0 : index + 1}, groups.size());
+    if (is_new) groups.push_back({groups.size()});
+    if (groups[last->second].by_arch[arch].size() == largest_batch) {
+      groups.push_back({groups[std::exchange(last->second, groups.size())].sources});
+    }
+    groups[last->second].by_arch[arch].push_back(index);
+  }
   return groups;
 }
 
-std::vector<Chunk> chunks_of(const std::vector<Group>& groups, unsigned jobs) {
-  std::vector<Chunk> chunks;
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    const std::span<const std::size_t> all = groups[group];
-    const std::size_t for_jobs = std::min(jobs / groups.size(), all.size() / smallest_split);
-    const std::size_t count = std::max(for_jobs, (all.size() + largest_batch - 1) / largest_batch);
+std::vector<std::span<const std::size_t>> batches_of(const Group& group, std::size_t jobs) {
+  std::vector<std::span<const std::size_t>> batches;
+  for (const auto& [arch, all] : group.by_arch) {
+    const std::size_t count = std::max<std::size_t>(
+        1, std::min(jobs / group.by_arch.size(), all.size() / smallest_split));
     for (std::size_t part = 0; part < count; ++part) {
       const std::size_t start = all.size() * part / count;
-      chunks.push_back({group, all.subspan(start, all.size() * (part + 1) / count - start)});
+      batches.push_back(std::span(all).subspan(start, all.size() * (part + 1) / count - start));
     }
   }
-  return chunks;
+  return batches;
 }
 
 }  // namespace
 
-std::vector<Compiled> compile_all(const Toolchain& tools, const Settings& settings,
-                                  std::span<const probe::Request> requests,
-                                  probe::Purpose purpose) {
+void compile_all(const Toolchain& tools, unsigned jobs, Workers& workers,
+                 std::span<const probe::Request> requests, probe::Purpose purpose,
+                 const std::function<void(std::size_t request, Compiled)>& on_compiled) {
   std::vector<Compiled> results(requests.size());
-  std::size_t done = 0;
   for (std::size_t index = 0; index < requests.size(); ++index) {
     results[index].probe.error = reason_not_to_try(tools, requests[index]);
-    if (!results[index].probe.error.empty()) ++done;
   }
   const std::vector<Group> groups = groups_of(requests, results);
-  const std::vector<Chunk> chunks = chunks_of(groups, settings.jobs);
 
   std::mutex mutex;
-  std::vector<std::optional<Compiled>> bad_headers(groups.size());
-  parallel_for(chunks.size(), settings.jobs, [&](std::size_t task) {
-    const Chunk& chunk = chunks[task];
+  std::map<std::pair<std::size_t, Arch>, std::optional<Compiled>> bad_headers;
+  const auto compile_one = [&](const Group& group, std::span<const std::size_t> indices) {
+    if (!results[indices.front()].probe.error.empty()) return;
+    const Arch& arch = requests[indices.front()].arch;
     std::vector<const Subject*> subjects;
-    for (const std::size_t index : chunk.requests) subjects.push_back(&requests[index].subject);
+    for (const std::size_t index : indices) subjects.push_back(&requests[index].subject);
 
     std::unique_lock lock(mutex);
-    std::optional<Compiled>& bad_header = bad_headers[chunk.group];
+    std::optional<Compiled>& bad_header = bad_headers[{group.sources, arch}];
     std::vector<Compiled> batch(subjects.size(), bad_header.value_or(Compiled()));
     if (!bad_header) {
       lock.unlock();
-      batch = compile_batch(tools, subjects, requests[chunk.requests.front()].arch, purpose);
+      batch = compile_batch(tools, subjects, arch, purpose);
       lock.lock();
       if (batch.front().header_is_bad) bad_header = batch.front();
     }
     for (std::size_t position = 0; position < batch.size(); ++position) {
-      results[chunk.requests[position]] = std::move(batch[position]);
+      results[indices[position]] = std::move(batch[position]);
     }
-    done += batch.size();
-    if (settings.on_progress) settings.on_progress(done, requests.size());
+  };
+
+  workers.for_each(groups.size(), [&](std::size_t number) {
+    const Group& group = groups[number];
+    const auto batches = batches_of(group, jobs / groups.size());
+    workers.for_each(batches.size(), [&](std::size_t task) { compile_one(group, batches[task]); });
+
+    Indices ready;
+    for (const auto& [arch, all] : group.by_arch) ready.insert(ready.end(), all.begin(), all.end());
+    std::ranges::sort(ready);
+    workers.for_each(ready.size(), [&](std::size_t task) {
+      on_compiled(ready[task], std::move(results[ready[task]]));
+    });
   });
-  return results;
 }
 
 }  // namespace atomcheck::compile

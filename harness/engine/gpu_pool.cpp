@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "model/names.h"
-#include "support/error.h"
 
 namespace atomcheck::engine {
 namespace {
@@ -16,19 +15,9 @@ constexpr std::size_t most_workers = 16;
 
 }  // namespace
 
-GpuPool::GpuPool(const Options& options, Report& report) : options_(options) {
-  if (options.engines == Engines::sim) return;
-  try {
-    idle_.push_back(options.open_device(options.device));
-    info_ = idle_.back()->info();
-    permits_.release(workers());
-  } catch (const UserError& error) {
-    if (demands_gpu(options.engines)) {
-      throw UserError(fmt::format("--engine {} needs a GPU, but {}; --engine sim needs none",
-                                  options.engines == Engines::gpu ? "gpu" : "both", error.what()));
-    }
-    report.notes.push_back(fmt::format("the GPU is left out: {}", error.what()));
-  }
+GpuPool::GpuPool(OpenDevice open, int ordinal) : open_(std::move(open)), ordinal_(ordinal) {
+  info_ = idle_.emplace_back(open_(ordinal_))->info();
+  permits_.release(workers());
 }
 
 unsigned GpuPool::workers() const {
@@ -36,8 +25,7 @@ unsigned GpuPool::workers() const {
 }
 
 bool GpuPool::can_run(const Arch& arch) const {
-  if (!info_) return false;
-  return arch.suffix == "a" ? arch.number == info_->capability : arch.number <= info_->capability;
+  return arch.suffix == "a" ? arch.number == info_.capability : arch.number <= info_.capability;
 }
 
 std::string GpuPool::mismatch(const Arch& arch) const {
@@ -53,7 +41,7 @@ void GpuPool::with_device(const std::function<void(gpu::Device&)>& work) {
     device = std::move(idle_.back());
     idle_.pop_back();
   }
-  if (!device) device = options_.open_device(options_.device);
+  if (!device) device = open_(ordinal_);
   work(*device);
   const std::scoped_lock lock(mutex_);
   idle_.push_back(std::move(device));

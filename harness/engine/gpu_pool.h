@@ -1,37 +1,39 @@
-// The GPU that a command runs on, if it runs on one, shared between its threads.
+// One GPU, shared between the threads of a run.
 #pragma once
 
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <semaphore>
 #include <vector>
 
-#include "engine/options.h"
-#include "model/report.h"
+#include "gpu/device.h"
+#include "model/subject.h"
 
 namespace atomcheck::engine {
 
+using OpenDevice = std::function<std::unique_ptr<gpu::Device>(int ordinal)>;
+
 class GpuPool {
  public:
-  // Says in the report's notes if the GPU is left out. Throws UserError if it was demanded.
-  GpuPool(const Options& options, Report& report);
+  // Throws UserError if it cannot be opened.
+  GpuPool(OpenDevice open, int ordinal);
 
-  bool present() const { return info_.has_value(); }
-  const gpu::DeviceInfo& info() const { return info_.value(); }
+  int ordinal() const { return ordinal_; }
+  const gpu::DeviceInfo& info() const { return info_; }
   bool can_run(const Arch& arch) const;
   unsigned workers() const;  // that it has room for
 
-  // Why a GPU that is present cannot run that target.
+  // Why it cannot run that target.
   std::string mismatch(const Arch& arch) const;
 
   // Lends `work` a worker of its own, once one is free.
   void with_device(const std::function<void(gpu::Device&)>& work);
 
  private:
-  const Options& options_;
-  std::optional<gpu::DeviceInfo> info_;
+  OpenDevice open_;
+  int ordinal_;
+  gpu::DeviceInfo info_;
   std::counting_semaphore<> permits_{0};
   std::mutex mutex_;
   std::vector<std::unique_ptr<gpu::Device>> idle_;

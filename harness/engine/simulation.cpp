@@ -7,6 +7,7 @@
 #include "launch/pack.h"
 #include "ptx/module.h"
 #include "support/hash.h"
+#include "support/stop.h"
 #include "support/text.h"
 
 namespace atomcheck::engine {
@@ -120,6 +121,7 @@ const ir::Origin& Simulation::origin_of(ir::Label instruction) const {
 }
 
 Trial Simulation::run_once(const Packed& packed, sim::Scheduler& scheduler, bool stale_loads) {
+  throw_if_stopped();
   if (!domain_.takes_axes && !is_one_dimensional(*packed.input)) {
     return {{Ending::inconclusive, "this prebuilt probe takes launches of one dimension only"}};
   }

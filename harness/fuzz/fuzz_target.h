@@ -7,26 +7,23 @@
 #include <optional>
 
 #include "fuzz/fuzz.h"
-#include "fuzz/gpu_set.h"
 #include "fuzz/shared_pool.h"
 #include "fuzz/time_slice.h"
 
 namespace atomcheck::fuzz {
 
-// What a run's tracks share.
-struct Setting {
-  const engine::Options& options;
+// What the targets of a run share.
+struct FuzzContext {
+  pipeline::Pipeline& pipeline;
   const Plan& plan;
-  const GpuSet& gpus;
   Corpus& corpus;
   std::function<bool()> must_stop;
-  std::mutex announcing;
 };
 
 // For use from any thread. A kernel is an index into the target's.
 class FuzzTarget {
  public:
-  FuzzTarget(const engine::Target& target, Setting& setting);
+  FuzzTarget(const pipeline::Task& task, const FuzzContext& context);
 
   const engine::Target& target() const { return target_; }
 
@@ -34,15 +31,14 @@ class FuzzTarget {
   void run_gpu_slice(std::size_t kernel, std::size_t model, gpu::Device& device);
   void save_pools();
 
-  // With their verdicts, as they stand.
-  std::vector<Result> results() const;
+  void settle();
 
  private:
   // One kernel on one engine.
   struct KernelState {
-    std::mutex opening;  // held during the first slice, which the others build on
+    std::mutex first_slice;  // held during the first slice, which the others build on
     std::uint64_t slices = 0;
-    bool is_open = false;
+    bool has_run = false;  // its first slice has ended
     bool has_stopped = false;
     Policy policy;
   };
@@ -56,19 +52,21 @@ class FuzzTarget {
     unsigned dead_workers = 0;
   };
 
-  using Take = std::function<void(TimeSlice&, engine::Simulation&)>;
+  using SliceWork = std::function<void(TimeSlice&, engine::Simulation&)>;
 
-  void run_slice(EngineState& engine, std::size_t kernel, const Take& take);
+  void run_slice(EngineState& engine, std::size_t kernel, const SliceWork& work);
   TimeSlice begin_slice(EngineState& engine, std::size_t kernel,
                         const engine::Simulation& simulation);
   void end_slice(EngineState& engine, std::size_t kernel, TimeSlice slice);
+
+  // These three need the lock to be held.
   void save_failures();
   Result result_of(const EngineState& engine) const;
-  std::vector<Result> results_while_locked() const;
-  void doubt_quiet_failures(std::vector<Result>& results) const;
+  std::vector<Result> results_so_far() const;
 
+  const pipeline::Task& task_;
   const engine::Target& target_;
-  Setting& setting_;
+  const FuzzContext& context_;
 
   mutable std::mutex mutex_;
   std::deque<EngineState> engines_;  // the simulator's, then one for each model

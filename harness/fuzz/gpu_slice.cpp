@@ -46,8 +46,9 @@ class GpuSlice {
         simulated_(simulated),
         sampler_(simulation.domain(), slice.shard, slice.seed, Engine::gpu, slice.pool) {}
 
-  void take() {
-    if (slice_.is_opening()) with_runner([&](const KernelRun& kernel) { slice_.open(kernel); });
+  void run() {
+    if (slice_.is_first())
+      with_runner([&](const KernelRun& kernel) { slice_.run_fixed_cases(kernel); });
     run_all(std::move(slice_.saved_cases));
     std::vector<Input> cases;
     for (std::size_t draw = 0; draw < most_gpu_draws && cases.size() < gpu_cases_per_slice;
@@ -73,7 +74,7 @@ class GpuSlice {
       slice_.policy = triager.learned();
       return true;
     }
-    slice_.builder.count_trial({.history = {Ending::inconclusive, runner.stop_reason()}});
+    slice_.builder.give_up(runner.stop_reason());
     slice_.has_stopped = true;
     ++stops_;
     return false;
@@ -93,7 +94,7 @@ class GpuSlice {
         if (trial.history.ending == Ending::inconclusive) return false;
         const std::size_t findings = slice_.builder.findings().size();
         kernel.triager.examine(input, trial, !judged[index]);
-        slice_.credit(cases[index], findings);
+        slice_.record_recipe(cases[index], findings);
         judged[index] = true;
         return false;
       });
@@ -118,9 +119,9 @@ class GpuSlice {
         const Input made = sampler_.sample_history(size);
         const std::size_t findings = slice_.builder.findings().size();
         kernel.triager.run({&made.input, 1}, 0);
-        slice_.credit(made, findings);
+        slice_.record_recipe(made, findings);
         // Other kernels are waiting for their first slice.
-        if (slice_.is_opening()) return;
+        if (slice_.is_first()) return;
       }
     });
   }
@@ -138,7 +139,7 @@ class GpuSlice {
 
 void fuzz_on_gpu(TimeSlice& slice, engine::Simulation& simulation, gpu::Device& device,
                  KindSet simulated) {
-  GpuSlice(slice, simulation, device, simulated).take();
+  GpuSlice(slice, simulation, device, simulated).run();
 }
 
 }  // namespace atomcheck::fuzz

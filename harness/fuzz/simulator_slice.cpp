@@ -16,7 +16,7 @@ void run_input(TimeSlice& slice, engine::Simulation& simulation, triage::Triager
     const std::size_t findings = slice.builder.findings().size();
     slice.pool.offer(made, trial);
     triager.examine(made.input, trial, true);
-    slice.credit(made, findings);
+    slice.record_recipe(made, findings);
     return true;
   });
 }
@@ -27,7 +27,8 @@ void fuzz_on_simulator(TimeSlice& slice, engine::Simulation& simulation) {
   simulation.record_outcomes();
   triage::Triager triager(simulation, simulation, slice.builder, slice.options.seed);
   triager.adopt(slice.policy);
-  if (slice.is_opening()) slice.open({simulation, simulation, triager, slice.builder, true});
+  if (slice.is_first())
+    slice.run_fixed_cases({simulation, simulation, triager, slice.builder, true});
   for (const Input& made : slice.saved_cases) run_input(slice, simulation, triager, made);
 
   CaseSampler sampler(simulation.domain(), slice.shard, slice.seed, Engine::sim, slice.pool);

@@ -8,7 +8,7 @@
 
 namespace atomcheck::fuzz {
 
-void TimeSlice::open(const pipeline::KernelRun& kernel) {
+void TimeSlice::run_fixed_cases(const pipeline::KernelRun& kernel) {
   const generate::Domain& domain = kernel.runner.domain();
   const std::uint64_t layouts = mix(seed, shard.index);
   builder.expect_classes(domain);
@@ -20,10 +20,10 @@ void TimeSlice::open(const pipeline::KernelRun& kernel) {
   check::run_wide_cases(kernel.runner, kernel.triager, builder, layouts);
 }
 
-void TimeSlice::credit(const Input& made, std::size_t first) {
-  if (!made.recipe) return;
+void TimeSlice::record_recipe(const Input& source, std::size_t first) {
+  if (!source.recipe) return;
   for (Finding& finding : builder.findings().subspan(first)) {
-    finding.example.value().recipe = generate::text_of(*made.recipe);
+    finding.example.value().recipe = generate::text_of(*source.recipe);
   }
 }
 

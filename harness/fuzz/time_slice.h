@@ -12,7 +12,7 @@
 namespace atomcheck::fuzz {
 
 struct TimeSlice {
-  const engine::Options& options;
+  const pipeline::Options& options;
   const Shard& shard;
   const std::function<bool()>& must_stop;
   std::uint64_t seed;
@@ -25,26 +25,26 @@ struct TimeSlice {
   bool has_stopped = false;  // a GPU has given up on some case of this kernel
   unsigned dead_workers = 0;
 
-  // From the corpus, for the opening.
+  // From the corpus, for the first slice.
   std::vector<const SavedFailure*> saved_failures;
   std::vector<Input> saved_cases;
 
-  bool is_opening() const { return number == 0; }
+  bool is_first() const { return number == 0; }
 
-  // A pass rests on the opening, so that is never cut short.
-  bool is_over() const { return !is_opening() && must_stop(); }
+  // A pass rests on the first slice, so that goes on when the time is up.
+  bool is_over() const { return !is_first() && must_stop(); }
 
   // Learns the policy, and runs the saved failures and the races over special values.
-  void open(const pipeline::KernelRun& kernel);
+  void run_fixed_cases(const pipeline::KernelRun& kernel);
 
   // Names the case as the origin of the builder's findings from the `first` on.
-  void credit(const Input& made, std::size_t first);
+  void record_recipe(const Input& source, std::size_t first);
 };
 
 void fuzz_on_simulator(TimeSlice& slice, engine::Simulation& simulation);
 
-// `simulated` is what the simulator found for the kernel. At the opening, the slice's policy is the
-// simulator's, to fall back on.
+// `simulated` is what the simulator found for the kernel. In the first slice, the slice's policy is
+// the simulator's, to fall back on.
 void fuzz_on_gpu(TimeSlice& slice, engine::Simulation& simulation, gpu::Device& device,
                  KindSet simulated);
 

@@ -1,1 +1,1 @@
-atomcheck_module(USES triage)
+atomcheck_module(USES compile triage)

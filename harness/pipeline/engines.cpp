@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <deque>
-#include <set>
 
 #include "engine/gpu_runner.h"
 #include "model/names.h"
@@ -14,34 +13,89 @@
 namespace atomcheck::pipeline {
 namespace {
 
-void work_on(engine::Runner& runner, engine::Simulation& simulation,
-             results::ResultBuilder& builder, const engine::Options& options, const Work& work) {
-  const bool is_reported =
-      runner.engine() == Engine::gpu || options.engines != engine::Engines::gpu;
-  triage::Triager triager(runner, simulation, builder, options.seed);
-  if (!is_reported) triager.keep_cases_as_they_are();
-  work({runner, simulation, triager, builder, is_reported});
-}
+// One target on its way through the engines.
+class TargetRun {
+ public:
+  TargetRun(Pipeline& pipeline, const Task& task, const Work& work)
+      : pipeline_(pipeline),
+        task_(task),
+        work_(work),
+        simulated_(
+            engine::blank_result(task.target, Engine::sim, std::string(engine::simulator_name))) {
+    for (const engine::GpuPool* model : pipeline.gpus().models()) {
+      on_gpus_.emplace_back(engine::blank_result(task.target, Engine::gpu, model->info().name));
+    }
+  }
 
-Result run_on_gpu(const engine::Target& target, const engine::Options& options,
-                  engine::GpuPool& gpus, std::deque<engine::Simulation>& simulations,
-                  const results::ResultBuilder& simulated, const Work& work) {
-  if (!gpus.can_run(target.arch)) return mismatch_result(target, gpus);
-  results::ResultBuilder builder(engine::blank_result(target, Engine::gpu, gpus.info().name));
-  try {
-    gpus.with_device([&](gpu::Device& device) {
-      for (engine::Simulation& simulation : simulations) {
-        engine::GpuRunner runner(device, simulation, simulated.kinds_in(simulation.domain().space));
-        work_on(runner, simulation, builder, options, work);
-        if (runner.stopped())
-          builder.count_trial({.history = {Ending::inconclusive, runner.stop_reason()}});
+  EngineResults run() && {
+    const std::vector<engine::GpuPool*>& models = pipeline_.gpus().models();
+    run_into(simulated_, [&] {
+      for (std::size_t kernel = 0; kernel < task_.target.probe.kernels.size(); ++kernel) {
+        work_on(simulation(kernel), simulation(kernel), simulated_);
       }
     });
-  } catch (const UserError& error) {
-    builder.count_trial({.history = {Ending::inconclusive, error.what()}});
+    for (std::size_t model = 0; model < models.size(); ++model) {
+      if (!models[model]->can_run(task_.target.arch) || !task_.target.probe.error.empty()) continue;
+      run_into(on_gpus_[model], [&] { run_on_gpu(*models[model], on_gpus_[model]); });
+    }
+    EngineResults all = results_so_far("");
+    all.learned = std::move(learned_);
+    return all;
   }
-  return std::move(builder).close();
-}
+
+ private:
+  engine::Simulation& simulation(std::size_t kernel) {
+    if (kernel == simulations_.size()) {
+      simulations_.emplace_back(task_.target, task_.target.probe.kernels[kernel]);
+    }
+    return simulations_.at(kernel);
+  }
+
+  void work_on(engine::Runner& runner, engine::Simulation& simulation,
+               results::ResultBuilder& builder) {
+    const Options& options = pipeline_.options();
+    const bool is_reported =
+        runner.engine() == Engine::gpu || options.engines != engine::Engines::gpu;
+    triage::Triager triager(runner, simulation, builder, options.seed);
+    if (!is_reported) triager.keep_cases_as_they_are();
+    throw_if_stopped();
+    work_({runner, simulation, triager, builder, is_reported});
+    learned_[runner.domain().space] = triager.learned();
+    pipeline_.update(task_, held_to_expectation(results_so_far(cut_short), task_.target));
+  }
+
+  void run_on_gpu(engine::GpuPool& card, results::ResultBuilder& builder) {
+    try {
+      card.with_device([&](gpu::Device& device) {
+        for (std::size_t kernel = 0; kernel < task_.target.probe.kernels.size(); ++kernel) {
+          engine::Simulation& beside = simulation(kernel);
+          engine::GpuRunner runner(device, beside, simulated_.kinds_in(beside.domain().space));
+          work_on(runner, beside, builder);
+          if (runner.stopped()) builder.give_up(runner.stop_reason());
+        }
+      });
+    } catch (const UserError& error) {
+      builder.give_up(error.what());
+    }
+  }
+
+  EngineResults results_so_far(std::string_view doubt) {
+    const auto closed = [&](results::ResultBuilder builder) {
+      builder.give_up(doubt);
+      return std::move(builder).close();
+    };
+    return concluded(pipeline_, task_.target, closed(simulated_),
+                     [&](std::size_t model) { return closed(on_gpus_[model]); });
+  }
+
+  Pipeline& pipeline_;
+  const Task& task_;
+  const Work& work_;
+  std::deque<engine::Simulation> simulations_;
+  results::ResultBuilder simulated_;
+  std::vector<results::ResultBuilder> on_gpus_;
+  std::map<Space, Policy> learned_;
+};
 
 // With no simulator result beside it, a pass on the GPU would hide what the simulator saw.
 void mention_unshown(Result& result, KindSet simulated) {
@@ -52,76 +106,58 @@ void mention_unshown(Result& result, KindSet simulated) {
   }
 }
 
-EngineResults run_compiled(const engine::Target& target, const engine::Options& options,
-                           engine::GpuPool& gpus, const Work& asked) {
-  EngineResults all;
-  const Work work = [&](const KernelRun& kernel) {
-    asked(kernel);
-    all.learned[kernel.runner.domain().space] = kernel.triager.learned();
-  };
-  std::deque<engine::Simulation> simulations;
-  results::ResultBuilder builder(
-      engine::blank_result(target, Engine::sim, std::string(engine::simulator_name)));
-  for (const probe::Kernel& kernel : target.probe.kernels) {
-    engine::Simulation& simulation = simulations.emplace_back(target, kernel);
-    work_on(simulation, simulation, builder, options, work);
-  }
-  std::vector<Result> on_gpu;
-  if (engine::demands_gpu(options.engines) || gpus.can_run(target.arch)) {
-    on_gpu.push_back(run_on_gpu(target, options, gpus, simulations, builder, work));
-  }
-
-  Result on_simulator = std::move(builder).close();
-  all.simulated = results::kinds_of(on_simulator);
-  all.results = concluded(std::move(on_simulator), std::move(on_gpu), target.subject, options);
-  return all;
+Result mismatch_result(const engine::Target& target, const engine::GpuPool& card) {
+  Result result = engine::blank_result(target, Engine::gpu, card.info().name);
+  result.verdict = Verdict::error;
+  result.reason = card.mismatch(target.arch) + "; choose a target with --arch, such as native";
+  return result;
 }
 
 }  // namespace
 
-Result mismatch_result(const engine::Target& target, const engine::GpuPool& gpus) {
-  Result result = engine::blank_result(target, Engine::gpu, gpus.info().name);
-  result.verdict = Verdict::error;
-  result.reason = gpus.mismatch(target.arch) + "; choose a target with --arch, such as native";
-  return result;
+EngineResults run_on_engines(Pipeline& pipeline, const Task& task, const Work& work) {
+  return TargetRun(pipeline, task, work).run();
 }
 
-std::vector<Result> concluded(Result on_simulator, std::vector<Result> on_gpus,
-                              const Subject& subject, const engine::Options& options) {
-  std::vector<Result> results = std::move(on_gpus);
-  if (options.engines == engine::Engines::gpu) {
-    for (Result& result : results) mention_unshown(result, results::kinds_of(on_simulator));
-  } else {
-    results.insert(results.begin(), std::move(on_simulator));
-  }
-  for (Result& result : results) results::conclude(result, subject, options);
-  return results;
-}
-
-EngineResults run_on_engines(const engine::Target& target, const engine::Options& options,
-                             engine::GpuPool& gpus, const Work& work) {
-  Result not_run =
-      options.engines == engine::Engines::gpu
-          ? engine::blank_result(target, Engine::gpu, gpus.info().name)
-          : engine::blank_result(target, Engine::sim, std::string(engine::simulator_name));
+void run_into(results::ResultBuilder& builder, const std::function<void()>& work) {
   try {
-    if (not_run.verdict != Verdict::error) return run_compiled(target, options, gpus, work);
+    work();
+  } catch (const Stopped&) {
+    builder.give_up(cut_short);
   } catch (const ptx::SyntaxError& error) {
-    not_run.reason = fmt::format("its PTX cannot be read: {}", error.what());
+    builder.give_up(fmt::format("its PTX cannot be read: {}", error.what()));
   }
-  return {{std::move(not_run)}};
 }
 
-void note_targets_left_out(std::span<const engine::Target> targets, const engine::Options& options,
-                           const engine::GpuPool& gpus, Report& report) {
-  if (options.engines != engine::Engines::automatic || !gpus.present()) return;
-  std::set<Arch> archs;
-  for (const engine::Target& target : targets) archs.insert(target.arch);
-  for (const Arch& arch : archs) {
-    if (gpus.can_run(arch)) continue;
-    report.notes.push_back(
-        fmt::format("the GPU is left out for {}: {}", name_of(arch), gpus.mismatch(arch)));
+EngineResults concluded(Pipeline& pipeline, const engine::Target& target, Result on_simulator,
+                        const std::function<Result(std::size_t model)>& on_gpu) {
+  const Options& options = pipeline.options();
+  const engine::GpuSet& gpus = pipeline.gpus();
+  const bool is_gpu_only = options.engines == engine::Engines::gpu;
+  EngineResults all{.simulated = results::kinds_of(on_simulator)};
+  if (!is_gpu_only) all.results.push_back(std::move(on_simulator));
+
+  for (std::size_t model = 0; model < gpus.models().size(); ++model) {
+    const engine::GpuPool& card = *gpus.models()[model];
+    if (!target.probe.error.empty()) {
+      // One result is enough to say that it does not compile.
+      if (all.results.empty()) all.results.push_back(on_gpu(model));
+    } else if (card.can_run(target.arch)) {
+      all.results.push_back(on_gpu(model));
+      if (is_gpu_only) mention_unshown(all.results.back(), all.simulated);
+    } else if (engine::demands_gpu(options.engines) && !gpus.can_run(target.arch)) {
+      all.results.push_back(mismatch_result(target, card));
+    }
   }
+  for (Result& result : all.results) results::conclude(result, target.subject, options.strictness);
+  return all;
+}
+
+std::vector<Result> held_to_expectation(EngineResults concluded, const engine::Target& target) {
+  for (Result& result : concluded.results) {
+    results::hold_to_expectation(result, target, concluded.simulated);
+  }
+  return std::move(concluded.results);
 }
 
 }  // namespace atomcheck::pipeline

@@ -4,8 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "engine/gpu_pool.h"
-#include "engine/target.h"
+#include "pipeline/pipeline.h"
 #include "triage/triager.h"
 
 namespace atomcheck::pipeline {
@@ -16,31 +15,31 @@ struct KernelRun {
   engine::Simulation& simulation;
   triage::Triager& triager;
   results::ResultBuilder& builder;
-  bool is_reported;  // false when the simulator only scouts for the GPU
+  bool is_reported;  // false when the simulator only runs ahead of the GPU
 };
 
 using Work = std::function<void(const KernelRun&)>;
 
-// The simulator always goes first, even when only the GPU was asked for: what it finds decides how
-// carefully kernels are launched. Results are concluded, but not yet held to expectations.
+// A target's results. They are concluded, but not yet held to the subject's expectation.
 struct EngineResults {
   std::vector<Result> results;
   KindSet simulated;
   std::map<Space, Policy> learned;  // on the last engine
 };
 
-EngineResults run_on_engines(const engine::Target& target, const engine::Options& options,
-                             engine::GpuPool& gpus, const Work& work);
+// The simulator always goes first, even when only the GPU was asked for: what it finds decides how
+// carefully kernels are launched. If the run is stopped, the results hold what was found until
+// then.
+EngineResults run_on_engines(Pipeline& pipeline, const Task& task, const Work& work);
 
-// The error of a target on a GPU that was demanded and cannot run it.
-Result mismatch_result(const engine::Target& target, const engine::GpuPool& gpus);
+// Runs `work`. If it is stopped, or the PTX cannot be read, the builder says so and keeps the rest.
+void run_into(results::ResultBuilder& builder, const std::function<void()>& work);
 
-// The results of the engines that were asked for, with their verdicts.
-std::vector<Result> concluded(Result on_simulator, std::vector<Result> on_gpus,
-                              const Subject& subject, const engine::Options& options);
+// Picks the results of the engines that were asked for, and gives them their verdicts. `on_gpu` is
+// asked for that of each model of GPU that can run the target.
+EngineResults concluded(Pipeline& pipeline, const engine::Target& target, Result on_simulator,
+                        const std::function<Result(std::size_t model)>& on_gpu);
 
-// Says which of the targets the GPU cannot run, under the automatic choice of engines.
-void note_targets_left_out(std::span<const engine::Target> targets, const engine::Options& options,
-                           const engine::GpuPool& gpus, Report& report);
+std::vector<Result> held_to_expectation(EngineResults concluded, const engine::Target& target);
 
 }  // namespace atomcheck::pipeline

@@ -4,14 +4,13 @@
 
 #include <algorithm>
 
-#include "engine/progress.h"
 #include "model/names.h"
+#include "pipeline/engines.h"
+#include "pipeline/progress.h"
 #include "prove/search.h"
 #include "prove/status.h"
 #include "ptx/module.h"
-#include "results/save.h"
 #include "results/verdict.h"
-#include "support/parallel.h"
 
 namespace atomcheck::prove {
 namespace {
@@ -76,34 +75,37 @@ Attempt attempt_proof(const engine::Target& target) {
 
 // A caveat needs a case only if that will be saved, or will fail the result.
 bool needs_simulator(const Attempt& attempt, const Subject& subject,
-                     const engine::Options& options) {
+                     const pipeline::Options& options) {
   return !attempt.is_complete() || std::ranges::any_of(attempt.caveats(), [&](Kind caveat) {
     return options.save_caveats ||
-           results::severity_of(caveat, subject, options) == Severity::fault;
+           results::severity_of(caveat, subject, options.strictness) == Severity::fault;
   });
 }
 
 // `target` is the same subject, compiled for a campaign.
-void simulate(Attempt& attempt, const engine::Target& target, const engine::Options& options) {
+void simulate(Attempt& attempt, const engine::Target& target, const pipeline::Options& options) {
   if (!target.probe.error.empty()) {
     attempt.result = engine::blank_result(target, Engine::prover, std::string(prover_name));
     attempt.proofs.clear();
     return;
   }
   results::ResultBuilder builder(std::move(attempt.result));
-  for (std::size_t index = 0; index < attempt.proofs.size(); ++index) {
-    engine::Simulation simulation(target, target.probe.kernels[index]);
-    search_for_faults(simulation, attempt.proofs[index], options.seed, builder, attempt.explored);
-  }
+  pipeline::run_into(builder, [&] {
+    for (std::size_t index = 0; index < attempt.proofs.size(); ++index) {
+      engine::Simulation simulation(target, target.probe.kernels[index]);
+      search_for_faults(simulation, attempt.proofs[index], options.seed, builder, attempt.explored);
+    }
+  });
   attempt.result = std::move(builder).close();
   attempt.result.coverage.classes.clear();
 }
 
-void add_unshown_caveats(Attempt& attempt, const Subject& subject, const engine::Options& options) {
+void add_unshown_caveats(Attempt& attempt, const Subject& subject,
+                         const pipeline::Options& options) {
   Result& result = attempt.result;
   for (const Kind caveat : attempt.caveats()) {
     if (results::kinds_of(result).contains(caveat)) continue;
-    if (results::severity_of(caveat, subject, options) == Severity::caveat) {
+    if (results::severity_of(caveat, subject, options.strictness) == Severity::caveat) {
       result.findings.push_back({.kind = caveat, .message = meaning_of(caveat)});
     } else {
       result.reason =
@@ -135,7 +137,8 @@ std::string why_unsettled(const Attempt& attempt) {
                      result.reason.empty() ? attempt.explored.describe() : result.reason);
 }
 
-Result finish(Attempt attempt, const Subject& subject, const engine::Options& options) {
+Result finish(Attempt attempt, const engine::Target& target, const pipeline::Options& options) {
+  const Subject& subject = target.subject;
   Result& result = attempt.result;
   if (!attempt.proofs.empty()) {
     if (attempt.is_complete()) add_unshown_caveats(attempt, subject, options);
@@ -143,55 +146,58 @@ Result finish(Attempt attempt, const Subject& subject, const engine::Options& op
     result.obligations = statuses_of(attempt.proofs, results::kinds_of(result));
     result.reason = why_unsettled(attempt);
   }
-  results::conclude(result, subject, options);
+  results::conclude(result, subject, options.strictness);
   if (result.verdict == Verdict::fail) result.reason.clear();
-  results::hold_to_expectation(result, subject);
+  results::hold_to_expectation(result, target);
   return std::move(result);
 }
 
-void simulate_where_needed(std::vector<Attempt>& attempts, std::span<const probe::Request> requests,
-                           const compile::Compiler& compiler, const engine::Options& options) {
-  std::vector<Attempt*> unsettled;
-  std::vector<probe::Request> wanted;
-  for (std::size_t index = 0; index < attempts.size(); ++index) {
-    if (!needs_simulator(attempts[index], requests[index].subject, options)) continue;
-    unsettled.push_back(&attempts[index]);
-    wanted.push_back(requests[index]);
+// An attempt that waits for its subject to be compiled for the simulator.
+struct Unsettled {
+  const pipeline::Task* task;
+  Attempt attempt;
+};
+
+void simulate_and_settle(pipeline::Pipeline& pipeline, std::vector<Unsettled>& unsettled) {
+  if (unsettled.empty()) return;
+  const pipeline::Options& options = pipeline.options();
+  pipeline.report().edit([&](Report& report) { report.seed = options.seed; });
+  std::ranges::sort(unsettled, {}, [](const Unsettled& each) { return each.task->slot; });
+  std::vector<probe::Request> requests;
+  requests.reserve(unsettled.size());
+  for (const Unsettled& each : unsettled) {
+    requests.push_back({each.task->target.subject, each.task->target.arch});
   }
-  if (wanted.empty()) return;
-  const std::vector<engine::Target> targets =
-      engine::targets_of(wanted, compiler.compile(wanted, probe::Purpose::campaign));
-  engine::Progress progress(options, "simulating", targets.size());
-  parallel_for(targets.size(), options.jobs, [&](std::size_t index) {
-    simulate(*unsettled[index], targets[index], options);
-    progress.advance(1);
-  });
+  pipeline::Progress progress(options, "simulating", requests.size());
+  pipeline.compiler().compile_each(
+      requests, probe::Purpose::campaign, pipeline.workers(),
+      [&](std::size_t index, probe::Probe probe) {
+        auto& [task, attempt] = unsettled[index];
+        const engine::Target target{task->target.subject, task->target.arch, std::move(probe)};
+        simulate(attempt, target, options);
+        pipeline.settle(*task, {finish(std::move(attempt), target, options)});
+        progress.advance(1);
+      });
 }
 
 }  // namespace
 
-Report prove_all(std::span<const Subject> subjects, const engine::Options& options) {
-  Report report;
-  const compile::Compiler compiler = engine::make_compiler(options);
-  const std::vector<probe::Request> requests =
-      engine::requests_for(subjects, options, compiler, report);
-  const std::vector<engine::Target> targets =
-      engine::targets_of(requests, compiler.compile(requests, probe::Purpose::proof));
-
-  std::vector<Attempt> attempts(targets.size());
-  engine::Progress progress(options, "proving", targets.size());
-  parallel_for(targets.size(), options.jobs, [&](std::size_t index) {
-    attempts[index] = attempt_proof(targets[index]);
-    progress.advance(1);
+Report prove_all(std::span<const Subject> subjects, const pipeline::Options& options) {
+  pipeline::Pipeline pipeline(options, Engine::prover, std::string(prover_name));
+  return pipeline.run([&] {
+    pipeline.add(subjects);
+    std::mutex mutex;
+    std::vector<Unsettled> unsettled;
+    pipeline.compile_and_run(probe::Purpose::proof, "proving", [&](const pipeline::Task& task) {
+      Attempt attempt = attempt_proof(task.target);
+      if (!needs_simulator(attempt, task.target.subject, options)) {
+        return pipeline.settle(task, {finish(std::move(attempt), task.target, options)});
+      }
+      const std::scoped_lock lock(mutex);
+      unsettled.push_back({&task, std::move(attempt)});
+    });
+    simulate_and_settle(pipeline, unsettled);
   });
-  simulate_where_needed(attempts, requests, compiler, options);
-
-  for (std::size_t index = 0; index < targets.size(); ++index) {
-    if (attempts[index].result.cases != 0) report.seed = options.seed;
-    report.results.push_back(finish(std::move(attempts[index]), targets[index].subject, options));
-  }
-  results::save_cases(report, options);
-  return report;
 }
 
 }  // namespace atomcheck::prove

@@ -4,13 +4,13 @@
 
 #include <span>
 
-#include "engine/options.h"
 #include "model/report.h"
+#include "pipeline/options.h"
 
 namespace atomcheck::prove {
 
 // A result passes only if every obligation is proved in every space. Throws UserError if there is
 // no compiler.
-Report prove_all(std::span<const Subject> subjects, const engine::Options& options);
+Report prove_all(std::span<const Subject> subjects, const pipeline::Options& options);
 
 }  // namespace atomcheck::prove

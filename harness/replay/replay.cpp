@@ -5,11 +5,8 @@
 #include <algorithm>
 
 #include "codec/case_file.h"
-#include "engine/progress.h"
-#include "model/names.h"
-#include "results/verdict.h"
+#include "results/recurrence.h"
 #include "support/error.h"
-#include "support/parallel.h"
 
 namespace atomcheck::replay {
 namespace {
@@ -53,7 +50,7 @@ std::vector<fs::path> case_files(std::span<const fs::path> places, Report& repor
 }
 
 std::vector<SavedCase> read_cases(std::span<const fs::path> places, const fs::path& root,
-                                  const engine::Options& options, Report& report) {
+                                  const pipeline::Options& options, Report& report) {
   std::vector<SavedCase> cases;
   for (const fs::path& file : case_files(places, report)) {
     try {
@@ -72,7 +69,7 @@ std::vector<SavedCase> read_cases(std::span<const fs::path> places, const fs::pa
 }
 
 void run_saved_case(const pipeline::KernelRun& kernel, const SavedCase& saved,
-                    const engine::Options& options) {
+                    const pipeline::Options& options) {
   // A fix may bring other caveats with it, so the policy is learned anew.
   kernel.triager.learn_off_the_record();
   kernel.triager.keep_cases_as_they_are();
@@ -83,51 +80,27 @@ void run_saved_case(const pipeline::KernelRun& kernel, const SavedCase& saved,
   }
 }
 
-// A race that stays away proves nothing, unless the code has changed and the engine that showed the
-// race has run it.
-void doubt_quiet_runs(std::vector<Result>& results, const Counterexample& saved,
-                      const engine::Target& target) {
-  const auto shows_it = [&](const Result& result) {
-    return results::kinds_of(result).contains(saved.violation.kind) ||
-           result.verdict == Verdict::fail;
-  };
-  if (is_caveat(saved.violation.kind) || std::ranges::any_of(results, shows_it)) return;
-  const bool unchanged = target.probe.ptx_hash == saved.ptx_hash;
-  const auto ran = [&](Engine engine) {
-    return std::ranges::count(results, engine, &Result::engine) > 0;
-  };
-
-  std::string doubt;
-  if (saved.engine == Engine::gpu && !ran(Engine::gpu)) {
-    doubt = fmt::format("only a GPU ({}) has shown this failure; replay it on one", saved.device);
-  } else if (unchanged && (saved.engine == Engine::gpu || !ran(Engine::sim))) {
-    doubt = "the failure did not recur, but the code is unchanged; raise --repeat";
-  }
-  for (Result& result : results) {
-    if (doubt.empty() || result.verdict != Verdict::pass) continue;
-    result.verdict = Verdict::inconclusive;
-    result.reason = doubt;
-  }
-}
-
-std::vector<Result> replay_one(const SavedCase& saved, const engine::Target& target,
-                               const engine::Options& options, engine::GpuPool& gpus) {
-  std::vector<Result> results =
-      pipeline::run_on_engines(target, options, gpus, [&](const pipeline::KernelRun& kernel) {
+std::vector<Result> replay_one(pipeline::Pipeline& pipeline, const pipeline::Task& task,
+                               const SavedCase& saved) {
+  const pipeline::Options& options = pipeline.options();
+  std::vector<Result> found =
+      pipeline::run_on_engines(pipeline, task, [&](const pipeline::KernelRun& kernel) {
         run_saved_case(kernel, saved, options);
       }).results;
-  if (saved.kept.empty()) doubt_quiet_runs(results, saved.example, target);
-  for (Result& result : results) {
+  if (saved.kept.empty()) {
+    results::doubt_unless_fixed(found, saved.example, saved.file, task.target, options.strictness);
+  }
+  for (Result& result : found) {
     result.coverage.classes.clear();
     for (Finding& finding : result.findings) finding.case_file = saved.file;
   }
-  return results;
+  return found;
 }
 
 }  // namespace
 
 void rerun(const pipeline::KernelRun& kernel, const Counterexample& saved,
-           const engine::Options& options) {
+           const pipeline::Options& options) {
   const bool simulated = kernel.runner.engine() == Engine::sim;
   for (const bool stale_loads : {false, true}) {
     if (!simulated || kernel.builder.kinds_in(saved.input.space).contains(saved.violation.kind))
@@ -141,33 +114,24 @@ void rerun(const pipeline::KernelRun& kernel, const Counterexample& saved,
 }
 
 Report replay(std::span<const fs::path> places, const fs::path& root,
-              const engine::Options& options) {
-  Report report{.seed = options.seed};
-  const std::vector<SavedCase> cases = read_cases(places, root, options, report);
-  if (cases.empty()) return report;
+              const pipeline::Options& options) {
+  pipeline::Pipeline pipeline(options);
+  return pipeline.run([&] {
+    Report remarks{.seed = options.seed};
+    const std::vector<SavedCase> cases = read_cases(places, root, options, remarks);
+    pipeline.report().edit([&](Report& report) { report = remarks; });
+    if (cases.empty()) return;
 
-  engine::GpuPool gpus(options, report);
-  std::vector<probe::Request> requests;
-  std::vector<const SavedCase*> case_of_request;
-  for (const SavedCase& saved : cases) {
-    for (const Arch& arch : saved.example.subject.archs) {
-      requests.push_back({saved.example.subject, arch});
-      case_of_request.push_back(&saved);
-    }
-  }
-  const std::vector<engine::Target> targets = engine::targets_of(
-      requests, engine::make_compiler(options).compile(requests, probe::Purpose::campaign));
-  pipeline::note_targets_left_out(targets, options, gpus, report);
-
-  engine::Progress progress(options, "replaying", targets.size());
-  std::vector<std::vector<Result>> results(targets.size());
-  parallel_for(targets.size(), options.jobs, [&](std::size_t index) {
-    results[index] = replay_one(*case_of_request[index], targets[index], options, gpus);
-    progress.advance(1);
+    std::vector<Subject> subjects;
+    subjects.reserve(cases.size());
+    for (const SavedCase& saved : cases) subjects.push_back(saved.example.subject);
+    pipeline.gpus();
+    pipeline.add(subjects);
+    pipeline.compile_and_run(
+        probe::Purpose::campaign, "replaying", [&](const pipeline::Task& task) {
+          pipeline.settle(task, replay_one(pipeline, task, cases[task.subject]));
+        });
   });
-  for (std::vector<Result>& some : results)
-    std::ranges::move(some, std::back_inserter(report.results));
-  return report;
 }
 
 }  // namespace atomcheck::replay

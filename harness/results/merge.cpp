@@ -140,7 +140,7 @@ Report merge(std::span<const fs::path> files, const fs::path& case_folder) {
     }
   }
   Report report = std::move(merger).finish();
-  save_cases(report, {.save_directory = case_folder});
+  save_cases(report, case_folder, false);
   return report;
 }
 

@@ -34,9 +34,11 @@ void ResultBuilder::count_case(const Semantics& semantics, const Case& input,
 
 void ResultBuilder::count_trial(const engine::Trial& trial) {
   result_.coverage.retries += trial.retries;
-  if (trial.history.ending == Ending::inconclusive && !is_inconclusive()) {
-    result_.reason = trial.history.detail;
-  }
+  if (trial.history.ending == Ending::inconclusive) give_up(trial.history.detail);
+}
+
+void ResultBuilder::give_up(std::string_view reason) {
+  if (!is_inconclusive()) result_.reason = reason;
 }
 
 void ResultBuilder::expect_classes(const generate::Domain& domain) {
@@ -81,7 +83,7 @@ void ResultBuilder::absorb(ResultBuilder branch) {
   add_run(result_.coverage, branch.result_.coverage);
   std::ranges::transform(class_counts_, branch.class_counts_, class_counts_.begin(), std::plus());
   decided_contended_ += branch.decided_contended_;
-  if (!is_inconclusive()) result_.reason = branch.result_.reason;
+  give_up(branch.result_.reason);
 
   spaces_.merge(branch.spaces_);
   for (auto& [kind, spaces] : branch.spaces_of_) spaces_of_[kind].merge(spaces);

@@ -1,4 +1,4 @@
-// Keeps the account of one result while its cases run: counts, coverage and findings.
+// Builds one result while its cases run: counts, coverage and findings.
 #pragma once
 
 #include <array>
@@ -23,6 +23,9 @@ class ResultBuilder {
   void count_case(const Semantics& semantics, const Case& input, const judge::Judgement& judgement);
   void count_schedule() { ++result_.coverage.schedules; }
   void count_trial(const engine::Trial& trial);
+
+  // Keeps the result from passing, unless the reason is empty. The first reason stays.
+  void give_up(std::string_view reason);
 
   // Lists a domain's classes in the coverage, reached or not.
   void expect_classes(const generate::Domain& domain);

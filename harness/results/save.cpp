@@ -53,14 +53,14 @@ std::string stem_of(std::string_view name) {
   return stem.empty() ? "subject" : stem;
 }
 
-void save_cases(Report& report, const engine::Options& options) {
-  if (options.save_directory.empty()) return;
+void save_cases(Report& report, const std::filesystem::path& folder, bool caveats_too) {
+  if (folder.empty()) return;
   try {
     for (Result& result : report.results) {
       for (Finding& finding : result.findings) {
-        const bool wanted = options.save_caveats || finding.fails();
+        const bool wanted = caveats_too || finding.fails();
         if (wanted && finding.example && finding.case_file.empty())
-          save_case(finding, result, options.save_directory);
+          save_case(finding, result, folder);
       }
     }
   } catch (const UserError& error) {

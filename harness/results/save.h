@@ -1,7 +1,8 @@
 // Writes a report's counterexamples to case files.
 #pragma once
 
-#include "engine/options.h"
+#include <filesystem>
+
 #include "model/report.h"
 
 namespace atomcheck::results {
@@ -10,7 +11,7 @@ namespace atomcheck::results {
 std::string stem_of(std::string_view name);
 
 // Saves the findings that have no case_file, and sets it. A file that cannot be written is one of
-// the report's errors.
-void save_cases(Report& report, const engine::Options& options);
+// the report's errors. With no folder, nothing is saved.
+void save_cases(Report& report, const std::filesystem::path& folder, bool caveats_too);
 
 }  // namespace atomcheck::results

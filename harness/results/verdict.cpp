@@ -21,11 +21,11 @@ const Expectation* expectation_for(const Subject& subject, const Arch& arch) {
   return subject.expect ? &*subject.expect : nullptr;
 }
 
-void hold_to_compile_error(Result& result) {
-  if (result.verdict != Verdict::error) {
+void hold_to_compile_error(Result& result, const probe::Probe& probe) {
+  if (probe.error.empty()) {
     result.verdict = Verdict::fail;
     result.reason = "it was expected not to compile, but it does";
-  } else if (compile::rejects_the_code(result.reason)) {
+  } else if (probe.code_is_rejected) {
     result.verdict = Verdict::pass;
     result.reason = "as expected, it " + result.reason;
   }
@@ -34,13 +34,13 @@ void hold_to_compile_error(Result& result) {
 }  // namespace
 
 // The command line outranks the subject, and a denial outranks an allowance beside it.
-Severity severity_of(Kind kind, const Subject& subject, const engine::Options& options) {
+Severity severity_of(Kind kind, const Subject& subject, const Strictness& strictness) {
   for (const auto& [deny, allow] :
-       {std::pair(options.deny, options.allow), std::pair(subject.deny, subject.allow)}) {
+       {std::pair(strictness.deny, strictness.allow), std::pair(subject.deny, subject.allow)}) {
     if (deny.contains(kind)) return Severity::fault;
     if (allow.contains(kind)) return Severity::caveat;
   }
-  return is_caveat(kind) && !options.strict ? Severity::caveat : Severity::fault;
+  return is_caveat(kind) && !strictness.strict ? Severity::caveat : Severity::fault;
 }
 
 bool expects_compile_error(const Subject& subject, const Arch& arch) {
@@ -58,10 +58,10 @@ bool shows_fault(const Result& result) {
   return !std::ranges::all_of(result.findings, is_caveat, &Finding::kind);
 }
 
-void conclude(Result& result, const Subject& subject, const engine::Options& options) {
+void conclude(Result& result, const Subject& subject, const Strictness& strictness) {
   if (result.verdict == Verdict::error) return;
   for (Finding& finding : result.findings) {
-    finding.severity = severity_of(finding.kind, subject, options);
+    finding.severity = severity_of(finding.kind, subject, strictness);
     finding.accepted = finding.severity == Severity::caveat && !is_caveat(finding.kind);
     // The saved case must be as red as this run is.
     if (finding.example && finding.severity == Severity::fault && is_caveat(finding.kind)) {
@@ -71,11 +71,11 @@ void conclude(Result& result, const Subject& subject, const engine::Options& opt
   result.verdict = verdict_from_findings(result);
 }
 
-void hold_to_expectation(Result& result, const Subject& subject, KindSet found_elsewhere) {
-  const Expectation* const expected = expectation_for(subject, result.arch);
+void hold_to_expectation(Result& result, const engine::Target& target, KindSet found_elsewhere) {
+  const Expectation* const expected = expectation_for(target.subject, result.arch);
   if (expected == nullptr) return;
   if (expected->compile_error) {
-    hold_to_compile_error(result);
+    hold_to_compile_error(result, target.probe);
     return;
   }
   if (result.verdict == Verdict::error) return;

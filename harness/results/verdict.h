@@ -1,20 +1,27 @@
 // Decides a result's verdict from its findings, and from what the user allows, denies or expects.
 #pragma once
 
-#include "engine/options.h"
+#include "engine/target.h"
 #include "model/report.h"
 
 namespace atomcheck::results {
 
-Severity severity_of(Kind kind, const Subject& subject, const engine::Options& options);
+// What the command line says of the kinds.
+struct Strictness {
+  bool strict = false;  // every caveat is a fault
+  KindSet allow;
+  KindSet deny;
+};
+
+Severity severity_of(Kind kind, const Subject& subject, const Strictness& strictness);
 
 // Sets each finding's severity too. A result that has a reason and no fault is inconclusive.
-void conclude(Result& result, const Subject& subject, const engine::Options& options);
+void conclude(Result& result, const Subject& subject, const Strictness& strictness);
 
 // Turns the verdict into whether the result is what the subject's `expect` says, if it says.
-// `found_elsewhere` is what the simulator found, for a GPU's result: hardware cannot show all of
-// it.
-void hold_to_expectation(Result& result, const Subject& subject, KindSet found_elsewhere = {});
+// For a GPU's result, `found_elsewhere` is what the simulator found: hardware cannot show it all.
+void hold_to_expectation(Result& result, const engine::Target& target,
+                         KindSet found_elsewhere = {});
 
 bool expects_compile_error(const Subject& subject, const Arch& arch);
 

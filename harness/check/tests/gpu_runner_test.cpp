@@ -4,7 +4,7 @@
 
 #include "check/check.h"
 #include "check/sweep.h"
-#include "engine/tests/simulated_gpu.h"
+#include "pipeline/tests/simulated_gpu.h"
 #include "replay/replay.h"
 #include "results/verdict.h"
 #include "support/files.h"
@@ -14,7 +14,7 @@ namespace {
 
 using testing::HasSubstr;
 
-class OnSimulatedGpu : public engine::WithSimulatedGpu {
+class OnSimulatedGpu : public pipeline::WithSimulatedGpu {
  protected:
   OnSimulatedGpu() { options.save_directory = cases.path(); }
 
@@ -23,9 +23,8 @@ class OnSimulatedGpu : public engine::WithSimulatedGpu {
   // Every old value, with the operands 0 and 1 as bit patterns.
   Sweep sweep_two_operands(const std::string& name) {
     load(name, probe::Purpose::sweep);
-    Report report;
-    engine::GpuPool gpus(options, report);
-    engine::Progress progress(options, "sweeping", 2);
+    engine::GpuPool gpus(options.open_device, 0);
+    pipeline::Progress progress(options, "sweeping", 2);
     Sweep sweep;
     run_sweeps(probe.semantics, {&sweep, 1}, gpus, 1, progress, 2);
     return sweep;

@@ -10,8 +10,8 @@
 #include "check/check.h"
 #include "codec/case_file.h"
 #include "engine/simulation.h"
-#include "engine/tests/simulated_gpu.h"
 #include "fuzz/case_sampler.h"
+#include "pipeline/tests/simulated_gpu.h"
 #include "results/verdict.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -40,7 +40,7 @@ __device__ unsigned add(unsigned* cell, unsigned value) {
   return atomicAdd(cell, value + (hash == (first ^ first >> 15) * 2246822519U));
 })";
 
-class Fuzzing : public engine::WithSimulatedGpu {
+class Fuzzing : public pipeline::WithSimulatedGpu {
  protected:
   Fuzzing() {
     options.on_progress = [this](std::string_view phase, auto, auto) {
@@ -60,7 +60,7 @@ class Fuzzing : public engine::WithSimulatedGpu {
 
   Report fuzz_until(const std::function<bool()>& is_enough) {
     slices = 0;
-    plan.is_interrupted = is_enough;
+    plan.has_enough = is_enough;
     return run({&subject, 1}, options, plan);
   }
 
@@ -86,12 +86,11 @@ TEST_F(Fuzzing, CoverageLeadsToAFaultThatACheckMissesAndItsRecipeMakesItAgain) {
   options.cases.reset();
   ASSERT_EQ(verdict_of(check::check({&subject, 1}, options)), Verdict::pass);
 
-  std::atomic<bool> found = false;
-  plan.on_failure = [&](const Result&, const Finding& finding) {
-    found = exists(finding.case_file);
-  };
-  const Result result = fuzz_until([&] { return found || slices > 400; }).results.at(0);
-  ASSERT_TRUE(found);
+  const auto live = options.report = std::make_shared<results::LiveReport>();
+  const Result result =
+      fuzz_until([&] { return live->faults() > 0 || slices > 400; }).results.at(0);
+  options.report.reset();
+  ASSERT_TRUE(exists(result.findings.at(0).case_file));
   const Counterexample& example = result.findings.at(0).example.value();
   EXPECT_EQ(example.input.calls.at(0).operand, 0x29c7135a);
   EXPECT_EQ(result.coverage.edges_reached, result.coverage.edges);
@@ -261,6 +260,7 @@ class FuzzingOnGpus : public Fuzzing {
 TEST_F(FuzzingOnGpus, EveryVisibleGpuIsUsedAndEachModelHasAResult) {
   hardware.names = {"Small", "Large", "Small"};
   options.engines = Engines::automatic;
+  options.device.reset();
   std::vector<std::string> devices;
   for (const Result& result : fuzz_until_each_gpu_has_launched().results) {
     EXPECT_EQ(result.verdict, Verdict::pass) << result.reason;

@@ -7,14 +7,14 @@
 namespace atomcheck::results {
 namespace {
 
-Verdict verdict_for(KindSet found, const Subject& subject = {}, const engine::Options& options = {},
+Verdict verdict_for(KindSet found, const Subject& subject = {}, const Strictness& strictness = {},
                     const std::string& reason = "") {
   Result result{.arch = {61}, .reason = reason};
   for (const Kind kind : {Kind::wrong_value, Kind::hang, Kind::needs_padding, Kind::zero_sign}) {
     if (found.contains(kind)) result.findings.push_back({.kind = kind});
   }
-  conclude(result, subject, options);
-  hold_to_expectation(result, subject);
+  conclude(result, subject, strictness);
+  hold_to_expectation(result, {subject});
   return result.verdict;
 }
 
@@ -44,7 +44,7 @@ TEST(Verdicts, AnExpectedFaultMustBeFound) {
 
 TEST(Verdicts, AFaultFoundElsewhereDoesNotSettleAnEngineThatGaveUp) {
   Result result{.engine = Engine::gpu, .reason = "the GPU worker died"};
-  hold_to_expectation(result, {.expect = Expectation{.kinds = {Kind::hang}}}, {Kind::hang});
+  hold_to_expectation(result, {{.expect = Expectation{.kinds = {Kind::hang}}}}, {Kind::hang});
   EXPECT_EQ(result.verdict, Verdict::inconclusive);
 }
 
@@ -52,6 +52,17 @@ TEST(Verdicts, ExpectingACaveatExcusesNoFault) {
   const Subject padded{.expect = Expectation{.kinds = {Kind::needs_padding}}};
   EXPECT_EQ(verdict_for({Kind::needs_padding, Kind::hang}, padded), Verdict::fail);
   EXPECT_EQ(verdict_for({}, {.expect = Expectation{.compile_error = true}}), Verdict::fail);
+}
+
+TEST(Verdicts, OnlyRejectedCodeMeetsAnExpectedCompileError) {
+  for (const bool is_rejected : {false, true}) {
+    const engine::Target target{{.expect = Expectation{.compile_error = true}},
+                                {61},
+                                {.error = "does not compile", .code_is_rejected = is_rejected}};
+    Result result = engine::blank_result(target, Engine::sim, "");
+    hold_to_expectation(result, target);
+    EXPECT_EQ(result.verdict, is_rejected ? Verdict::pass : Verdict::error);
+  }
 }
 
 TEST(Verdicts, HavingRunOrDecidedNothingIsNoPass) {

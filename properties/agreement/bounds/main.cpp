@@ -16,6 +16,7 @@
 #include "launch/abi.h"
 #include "launch/pack.h"
 #include "manifest/manifest_file.h"
+#include "pipeline/targets.h"
 #include "ptx/module.h"
 
 namespace atomcheck::agreement {
@@ -107,15 +108,15 @@ void compare_kernel(const engine::Target& target, const probe::Kernel& kernel, S
   }
 }
 
-Counts compare_specimen(const std::filesystem::path& file, const engine::Options& options,
+Counts compare_specimen(const std::filesystem::path& file, const pipeline::Options& options,
                         SanitizedGpu& gpu) {
   Report report;
-  const compile::Compiler compiler = engine::make_compiler(options);
+  const compile::Compiler compiler = pipeline::make_compiler(options);
   const auto requests =
-      engine::requests_for(manifest::read_annotated_header(file), options, compiler, report);
+      pipeline::requests_for(manifest::read_annotated_header(file), options, compiler, report);
   Counts counts;
   for (const engine::Target& target :
-       engine::targets_of(requests, compiler.compile(requests, probe::Purpose::campaign))) {
+       pipeline::targets_of(requests, compiler.compile(requests, probe::Purpose::campaign))) {
     for (const probe::Kernel& kernel : target.probe.kernels) {
       if (kernel.space == Space::global) compare_kernel(target, kernel, gpu, counts);
     }
@@ -125,7 +126,7 @@ Counts compare_specimen(const std::filesystem::path& file, const engine::Options
 
 bool compare_all(std::span<char*> arguments) {
   if (arguments.size() < 2) throw std::runtime_error("give a prebuilt folder, then specimens");
-  const engine::Options options{.compiler = {.prebuilt = arguments.front()}};
+  const pipeline::Options options{.compiler = {.prebuilt = arguments.front()}};
   SanitizedGpu gpu;
   bool agree = true;
   for (const char* file : arguments.subspan(1)) {

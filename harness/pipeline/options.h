@@ -1,6 +1,7 @@
-// How a check or a replay is to be run.
+// How a command is to be run.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -10,18 +11,13 @@
 #include <vector>
 
 #include "compile/compiler.h"
+#include "engine/gpu_set.h"
 #include "generate/recipe.h"
-#include "gpu/device.h"
 #include "model/subject.h"
+#include "results/live_report.h"
+#include "results/verdict.h"
 
-namespace atomcheck::engine {
-
-// Automatic is the simulator, and also the GPU if there is one that can run the PTX.
-enum class Engines : std::uint8_t { automatic, sim, gpu, both };
-
-constexpr bool demands_gpu(Engines engines) {
-  return engines == Engines::gpu || engines == Engines::both;
-}
+namespace atomcheck::pipeline {
 
 // May be called from any thread, but from one at a time.
 using ProgressCallback =
@@ -37,20 +33,22 @@ struct Options {
   unsigned repeat = 20;                    // runs of each case in a replay
 
   std::vector<Arch> archs;  // empty for each subject's own
-  Engines engines = Engines::automatic;
-  int device = 0;
-  std::function<std::unique_ptr<gpu::Device>(int ordinal)> open_device = gpu::open_device;
+  engine::Engines engines = engine::Engines::automatic;
+  std::optional<int> device = 0;  // empty for every GPU
+  engine::OpenDevice open_device = gpu::open_device;
   compile::Settings compiler;
   std::vector<std::string> replay_flags;  // for nvcc, after those that a case holds
   unsigned jobs = 1;
 
-  bool strict = false;
-  KindSet allow;
-  KindSet deny;
+  std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
+  std::optional<std::chrono::milliseconds> time;  // from then until all work is stopped
+
+  results::Strictness strictness;
 
   std::filesystem::path save_directory;  // empty to save nothing
   bool save_caveats = false;
   ProgressCallback on_progress;
+  std::shared_ptr<results::LiveReport> report;  // to watch one run fill it; may be empty
 };
 
-}  // namespace atomcheck::engine
+}  // namespace atomcheck::pipeline

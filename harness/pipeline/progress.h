@@ -4,9 +4,9 @@
 #include <mutex>
 #include <string_view>
 
-#include "engine/options.h"
+#include "pipeline/options.h"
 
-namespace atomcheck::engine {
+namespace atomcheck::pipeline {
 
 class Progress {
  public:
@@ -27,4 +27,4 @@ class Progress {
   std::mutex mutex_;
 };
 
-}  // namespace atomcheck::engine
+}  // namespace atomcheck::pipeline

@@ -6,12 +6,12 @@
 #include <map>
 #include <mutex>
 
-#include "engine/target.h"
 #include "manifest/manifest_file.h"
+#include "pipeline/targets.h"
 #include "ptx/module.h"
 #include "sim/simulator.h"
 
-namespace atomcheck::engine {
+namespace atomcheck::pipeline {
 
 // What the stand-in does to each launch that ran to its end, and what it has seen.
 struct Hardware {
@@ -95,8 +95,11 @@ class WithSimulatedGpu : public testing::Test {
   Hardware hardware;
   Subject subject;
   probe::Probe probe;
-  Options options{
-      .seed = 1, .cases = 40, .history_calls = 0, .archs = {Arch{61}}, .engines = Engines::gpu};
+  Options options{.seed = 1,
+                  .cases = 40,
+                  .history_calls = 0,
+                  .archs = {Arch{61}},
+                  .engines = engine::Engines::gpu};
 };
 
-}  // namespace atomcheck::engine
+}  // namespace atomcheck::pipeline
