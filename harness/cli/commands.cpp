@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <future>
 #include <iostream>
 #include <set>
 
@@ -11,22 +12,27 @@
 #include "cli/fuzzing.h"
 #include "cli/history.h"
 #include "cli/output.h"
-#include "cli/progress_display.h"
 #include "cli/selection.h"
+#include "cli/watchdog.h"
 #include "codec/report_file.h"
-#include "engine/target.h"
 #include "model/names.h"
+#include "pipeline/pipeline.h"
 #include "pipeline/targets.h"
 #include "prove/prove.h"
 #include "replay/replay.h"
 #include "results/merge.h"
-#include "results/quote.h"
+#include "results/save.h"
+#include "support/error.h"
 #include "support/files.h"
+#include "support/stop.h"
 
 namespace atomcheck::cli {
 namespace {
 
+// After a signal it says only whether a fault was found.
 int exit_code_of(Verdict verdict) {
+  if (stop_cause() == StopCause::signal && verdict != Verdict::fail)
+    verdict = Verdict::inconclusive;
   switch (verdict) {
     case Verdict::pass: return 0;
     case Verdict::fail: return 1;
@@ -56,28 +62,29 @@ void resolve_targets(std::vector<Subject>& subjects, const pipeline::Options& op
   for (const std::string& note : notes) std::cerr << "atomcheck: " << note << '\n';
 }
 
-Verdict list(const Invocation& invocation) {
+// Returns the exit code.
+int list(const Invocation& invocation, const pipeline::Options& options) {
   std::vector<Subject> subjects = subjects_of(invocation);
   if (subjects.empty()) std::cerr << "atomcheck: " << nothing_selected(invocation) << '\n';
-  if (invocation.targets) resolve_targets(subjects, options_of(invocation));
+  if (invocation.targets) resolve_targets(subjects, options);
   std::size_t width = 0;
   for (const Subject& subject : subjects) width = std::max(width, subject.name.size());
+  std::string text;
   for (const Subject& subject : subjects) {
     std::string targets;
     for (const Arch& arch : subject.archs) targets += name_of(arch) + ' ';
-    print(fmt::format("{:{}}  {:6} {:4}  {}{}\n", subject.name, width,
-                      name_of(subject.semantics.format), name_of(subject.semantics.op),
-                      invocation.targets ? targets + ' ' : "", subject.call));
+    text += report::printable(fmt::format(
+        "{:{}}  {:6} {:4}  {}{}", subject.name, width, name_of(subject.semantics.format),
+        name_of(subject.semantics.op), invocation.targets ? targets + ' ' : "", subject.call));
+    text += '\n';
   }
-  if (!invocation.json.empty()) write_file(invocation.json, codec::subjects_json(subjects));
-  return subjects.empty() ? Verdict::inconclusive : Verdict::pass;
+  const std::filesystem::path& json = invocation.reports.at("--json");
+  if (json != "-") write_output("-", text);
+  if (!json.empty()) write_output(json, codec::subjects_json(subjects));
+  return exit_code_of(subjects.empty() ? Verdict::inconclusive : Verdict::pass);
 }
 
-Report report_of(const Invocation& invocation) {
-  ProgressDisplay progress;
-  pipeline::Options options = options_of(invocation);
-  options.on_progress = [&](auto... state) { progress.show(state...); };
-
+Report report_of(const Invocation& invocation, pipeline::Options options) {
   if (invocation.command == Command::doctor) return doctor(options);
   if (invocation.command == Command::merge)
     return results::merge(invocation.files, options.save_directory);
@@ -91,37 +98,80 @@ Report report_of(const Invocation& invocation) {
     options.compiler.prebuilt.clear();
     return check::compile(subjects, options, invocation.prebuilt);
   }
-  if (invocation.command == Command::fuzz)
-    return run_fuzzer(subjects, options, invocation, progress);
+  if (invocation.command == Command::fuzz) return run_fuzzer(subjects, options, invocation);
   if (invocation.command == Command::prove) return prove::prove_all(subjects, options);
   return check::check(subjects, options);
 }
 
-Verdict execute(const Invocation& invocation) {
-  if (invocation.command == Command::list) return list(invocation);
+// A report that says nothing of a stop would be taken for a whole one.
+Report with_any_stop(Report report, const pipeline::Options& options) {
+  if (stop_cause() == StopCause::signal && report.gaps.empty()) {
+    report.gaps.push_back(pipeline::why_stopped(options));
+  }
+  return report;
+}
+
+// For work that cannot be interrupted, such as a write to a pipe that nobody reads.
+[[noreturn]] void end_now(Output& output, const pipeline::Options& options) {
+  Report report = with_any_stop(options.report->snapshot(), options);
+  results::save_cases(report, options.save_directory, options.save_caveats);
+  const Verdict verdict = output.write_files(std::move(report));
+  const auto printing = std::async(std::launch::async, [&] { output.print_ending(); });
+  printing.wait_for(std::chrono::milliseconds(200));
+  exit_without_unwinding(exit_code_of(verdict));
+}
+
+int refuse(const Invocation& invocation, const ReportFiles& files,
+           std::vector<std::string> errors) {
+  Output output(invocation, files);
+  output.write_files({.errors = std::move(errors)});
+  return exit_code_of(output.print_ending());
+}
+
+int execute(const Invocation& invocation, const ReportFiles& files) {
+  const auto live = std::make_shared<results::LiveReport>();
+  Output output(invocation, files);
+  output.follow(*live);
+  pipeline::Options options = options_of(invocation);
+  options.report = live;
+  options.on_progress = [&](auto... state) { output.progress().show(state...); };
+  const Watchdog watchdog(
+      options.time ? std::optional(options.started + *options.time) : std::nullopt,
+      [&] { end_now(output, options); });
+
   Report report;
   try {
-    report = report_of(invocation);
-    if (invocation.command != Command::merge) results::quote_sources(report);
+    if (invocation.command == Command::list) return list(invocation, options);
+    report = report_of(invocation, options);
+  } catch (const Stopped&) {
+    report = live->snapshot();
+    report.gaps.push_back(pipeline::why_stopped(options));
   } catch (const std::exception& error) {
-    report.errors.emplace_back(error.what());
+    report = live->snapshot();
+    report.errors.push_back(message_of(error));
   }
-  return publish(std::move(report), invocation);
+  output.write_files(with_any_stop(std::move(report), options));
+  return exit_code_of(output.print_ending());
 }
 
 }  // namespace
 
-int run(std::vector<std::string> arguments) {
+int run(const std::vector<std::string>& arguments) {
+  hold_stop_signals();
+  std::optional<Invocation> invocation;
   try {
-    const std::variant<Invocation, Help> parsed = parse_command_line(std::move(arguments));
+    const std::variant<Invocation, Help> parsed = parse_command_line(arguments);
     if (const Help* help = std::get_if<Help>(&parsed)) {
-      print(help->text);
+      write_output("-", help->text);
       return 0;
     }
-    return exit_code_of(execute(std::get<Invocation>(parsed)));
+    invocation = std::get<Invocation>(parsed);
+    const ReportFiles files(invocation->reports, invocation->files);
+    if (!files.refusals().empty()) return refuse(*invocation, files, files.refusals());
+    return execute(*invocation, files);
   } catch (const std::exception& error) {
-    print_error(error.what());
-    return exit_code_of(Verdict::error);
+    if (!invocation) invocation = reports_named_in(arguments);
+    return refuse(*invocation, {invocation->reports, invocation->files}, {message_of(error)});
   }
 }
 

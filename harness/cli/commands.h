@@ -7,6 +7,6 @@
 namespace atomcheck::cli {
 
 // Takes the arguments after the program's name, and returns the exit code.
-int run(std::vector<std::string> arguments);
+int run(const std::vector<std::string>& arguments);
 
 }  // namespace atomcheck::cli

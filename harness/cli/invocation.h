@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "cli/report_files.h"
 #include "manifest/subject_spec.h"
 
 namespace atomcheck::cli {
@@ -45,7 +46,7 @@ struct Invocation {
   std::vector<std::string> archs;
   std::string engine = "auto";
   std::optional<int> device;
-  std::string time;
+  std::optional<std::string> time;
   std::string shard = "1/1";
   std::optional<std::string> recipe;
   std::filesystem::path corpus = "atomcheck-corpus";
@@ -54,9 +55,8 @@ struct Invocation {
   std::filesystem::path prebuilt;
   std::filesystem::path root;
   std::filesystem::path save;
-  std::filesystem::path json;
-  std::filesystem::path junit;
-  std::filesystem::path html;
+  ReportPaths reports;
+  bool verbose = false;
   bool exhaustive = false;
   bool strict = false;
   std::vector<std::string> allow;
@@ -70,5 +70,8 @@ struct Help {
 
 // Throws UserError.
 std::variant<Invocation, Help> parse_command_line(std::vector<std::string> arguments);
+
+// Of a command line that was refused: its reports, and every other word as one of the files.
+Invocation reports_named_in(std::vector<std::string> arguments);
 
 }  // namespace atomcheck::cli

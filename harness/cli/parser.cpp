@@ -3,7 +3,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
-#include <set>
 
 #include "cli/invocation.h"
 #include "model/case.h"
@@ -90,9 +89,9 @@ void add_toolchain(CLI::App& command, Invocation& invocation) {
 }
 
 void add_outputs(CLI::App& command, Invocation& invocation) {
-  command.add_option("--json", invocation.json, "Also write the report to this file");
-  command.add_option("--junit", invocation.junit, "Also write it as JUnit XML");
-  command.add_option("--html", invocation.html, "Also write it as one HTML page");
+  for (const ReportFormat& format : report_formats()) {
+    command.add_option(format.option, invocation.reports[format.option], format.help);
+  }
 }
 
 void add_severities(CLI::App& command, Invocation& invocation) {
@@ -140,7 +139,13 @@ void add_merge(CLI::App& app, Invocation& invocation) {
   command.add_option("--ccbin", invocation.ccbin, passed_on);
   command.add_option("--prebuilt", invocation.prebuilt, passed_on);
   command.add_option("--root", invocation.root, passed_on);
+  command.add_flag("--verbose", invocation.verbose, "List the results that pass too");
   add_outputs(command, invocation);
+}
+
+void add_time_limit(CLI::App& command, Invocation& invocation) {
+  command.add_option("--time", invocation.time,
+                     "Stop after this long, such as 90s or 20m; what is left is inconclusive");
 }
 
 void add_fuzzing(CLI::App& command, Invocation& invocation) {
@@ -156,7 +161,8 @@ void add_fuzzing(CLI::App& command, Invocation& invocation) {
 void add_listing(CLI::App& command, Invocation& invocation) {
   add_subject(command, invocation);
   command.add_flag("--targets", invocation.targets, "Also show the targets that check would use");
-  command.add_option("--json", invocation.json, "Also write the subjects to this file");
+  command.add_option("--json", invocation.reports["--json"],
+                     "Also write the subjects to this file");
 }
 
 void add_commands(CLI::App& app, Invocation& invocation) {
@@ -172,6 +178,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   CLI::App& check = add(Command::check, "check", "Search for an input that breaks an atomic");
   add_subject(check, invocation);
   add_running(check, invocation);
+  add_time_limit(check, invocation);
   add_number(check, "--cases", invocation.cases, 1, most_cases, "Random cases (default: 10000)");
   add_number(check, "--history-calls", invocation.history_calls, 0, max_slots / 4,
              "Calls in the largest history (default: 65536 on a GPU)");
@@ -186,6 +193,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   CLI::App& prove = add(Command::prove, "prove", "Prove it right for all values and threads");
   add_subject(prove, invocation);
   add_judging(prove, invocation);
+  add_time_limit(prove, invocation);
   prove.add_option("--save", invocation.save, "The folder for cases (default: atomcheck-cases)");
 
   add_fuzzing(add(Command::fuzz, "fuzz", "Search for a given time, guided by coverage"),
@@ -215,31 +223,26 @@ std::string first_subject_option(const CLI::App& command) {
   return "";
 }
 
-void require_separate_reports(const Invocation& invocation) {
-  std::set<std::filesystem::path> files;
-  for (const std::filesystem::path& file : {invocation.json, invocation.junit, invocation.html}) {
-    if (file.empty() || file.string().starts_with("/dev/")) continue;
-    if (files.insert(std::filesystem::absolute(file).lexically_normal()).second) continue;
-    throw UserError(
-        fmt::format("{} is named for two reports; give each its own file", file.string()));
-  }
+// Returns the words after "--", and leaves the others in the order that CLI11 wants.
+std::vector<std::string> take_nvcc_flags(std::vector<std::string>& arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  std::vector<std::string> flags(std::ranges::next(dashes, 1, arguments.end()), arguments.end());
+  arguments.erase(dashes, arguments.end());
+  std::ranges::reverse(arguments);
+  return flags;
 }
 
 }  // namespace
 
 std::variant<Invocation, Help> parse_command_line(std::vector<std::string> arguments) {
   Invocation invocation;
-  if (const auto dashes = std::ranges::find(arguments, "--"); dashes != arguments.end()) {
-    invocation.spec.flags.assign(dashes + 1, arguments.end());
-    arguments.erase(dashes, arguments.end());
-  }
+  invocation.spec.flags = take_nvcc_flags(arguments);
   CLI::App app("Checks hand-written CUDA atomics, with or without a GPU.", "atomcheck");
   app.set_version_flag("--version", "atomcheck " ATOMCHECK_VERSION);
   app.footer("Exit codes: 0 pass, 1 a fault, 2 bad usage or no compile, 3 inconclusive.");
   app.require_subcommand(0, 1);
   add_commands(app, invocation);
 
-  std::ranges::reverse(arguments);
   try {
     app.parse(arguments);
   } catch (const CLI::CallForHelp&) {
@@ -251,7 +254,19 @@ std::variant<Invocation, Help> parse_command_line(std::vector<std::string> argum
   }
   if (app.get_subcommands().empty()) throw UserError("a command is missing\n" + app.help());
   invocation.subject_option = first_subject_option(*app.get_subcommands()[0]);
-  require_separate_reports(invocation);
+  return invocation;
+}
+
+Invocation reports_named_in(std::vector<std::string> arguments) {
+  take_nvcc_flags(arguments);
+  Invocation invocation;
+  CLI::App app;
+  app.allow_extras()->set_help_flag();
+  for (const ReportFormat& format : report_formats()) {
+    app.add_option(format.option, invocation.reports[format.option])->expected(0, 1)->take_last();
+  }
+  app.parse(arguments);
+  for (const std::string& word : app.remaining()) invocation.files.emplace_back(word);
   return invocation;
 }
 

@@ -18,6 +18,8 @@ bool is_capable_terminal(int descriptor) {
 ProgressDisplay::ProgressDisplay() : on_terminal_(is_capable_terminal(STDERR_FILENO)) {}
 
 void ProgressDisplay::show(std::string_view phase, std::uint64_t done, std::uint64_t total) {
+  const std::scoped_lock lock(mutex_);
+  if (has_finished_) return;
   const auto now = std::chrono::steady_clock::now();
   const std::uint64_t percent = total == 0 ? 100 : std::min<std::uint64_t>(100 * done / total, 100);
   const bool is_too_soon = now - last_shown_ < (on_terminal_ ? 80ms : 10s);
@@ -33,8 +35,19 @@ void ProgressDisplay::show(std::string_view phase, std::uint64_t done, std::uint
   }
 }
 
+void ProgressDisplay::make_way(const std::function<void()>& print) {
+  const std::scoped_lock lock(mutex_);
+  clear();
+  print();
+}
+
+void ProgressDisplay::finish() {
+  make_way([this] { has_finished_ = true; });
+}
+
 void ProgressDisplay::clear() {
-  if (on_terminal_ && !phase_.empty()) std::cerr << "\r\x1b[K";
+  if (!on_terminal_ || phase_.empty()) return;
+  std::cerr << "\r\x1b[K";
   phase_.clear();
 }
 

@@ -9,6 +9,7 @@
 #include <set>
 #include <sstream>
 
+#include "cli/durations.h"
 #include "cli/torch.h"
 #include "manifest/manifest_file.h"
 #include "manifest/source_paths.h"
@@ -153,6 +154,7 @@ pipeline::Options options_of(const Invocation& invocation) {
       .save_caveats = !invocation.save.empty()};
   options.histories = invocation.histories.value_or(options.histories);
   options.repeat = invocation.repeat.value_or(options.repeat);
+  if (invocation.time) options.time = parse_time(*invocation.time);
   if (invocation.recipe) options.recipe = generate::parse_recipe(*invocation.recipe);
   if (invocation.command == Command::replay) {
     options.replay_flags = manifest::resolve_flags(flags_of(invocation), fs::current_path());

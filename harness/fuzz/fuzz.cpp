@@ -25,7 +25,7 @@ struct RoundRobin {
 };
 
 // After its time, a run may still finish the first slices, on which a pass rests.
-constexpr std::chrono::milliseconds overtime(1400);
+constexpr std::chrono::milliseconds overtime(1200);
 
 class Fuzzer {
  public:
@@ -49,8 +49,8 @@ class Fuzzer {
       enter(fuzzed_.emplace_back(task, context_));
 
     attempt([&] { run_slices(); });
-    attempt([&] { std::ranges::for_each(fuzzed_, &FuzzTarget::save_pools); });
     std::ranges::for_each(fuzzed_, &FuzzTarget::settle);
+    attempt([&] { std::ranges::for_each(fuzzed_, &FuzzTarget::save_pools); });
     pipeline_.report().edit([&](Report& report) {
       if (stop_cause() == StopCause::signal) report.gaps.push_back(ended_early("was interrupted"));
       corpus_.report_errors(report);

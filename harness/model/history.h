@@ -62,4 +62,12 @@ struct History {
   bool operator==(const History&) const = default;
 };
 
+// A run that faulted ends its detail with "(at FILE:LINE)". Empty for any other.
+inline std::string_view source_of_ending(const History& history) {
+  const std::string_view detail = history.detail;
+  const std::size_t at = detail.rfind("(at ");
+  if (at == std::string_view::npos || !detail.ends_with(')')) return "";
+  return detail.substr(at + 4, detail.size() - at - 5);
+}
+
 }  // namespace atomcheck

@@ -11,6 +11,7 @@ namespace atomcheck::report {
 
 struct Style {
   bool colour = false;
+  bool lists_passes = true;
   std::vector<std::string> replay_command{"atomcheck", "replay"};  // the case file goes after it
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/nowide/convert.hpp>
 #include <cctype>
 
 namespace atomcheck::report {
@@ -48,6 +49,23 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t width) {
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return lines;
+}
+
+std::string printable(std::string_view line) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  std::wstring shown;
+  for (const wchar_t letter : boost::nowide::widen(line.data(), line.size())) {
+    const auto code = static_cast<std::uint32_t>(letter);
+    const bool is_control = (code < 0x20 && code != '\t') || (code >= 0x7f && code <= 0x9f);
+    const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    if (is_control || reorders) {
+      shown += boost::nowide::widen(is_control ? fmt::format("\\x{:02x}", code)
+                                               : fmt::format("\\u{:04x}", code));
+    } else {
+      shown += letter;
+    }
+  }
+  return boost::nowide::narrow(shown);
 }
 
 std::string short_source(std::string_view source) {

@@ -18,6 +18,9 @@ std::string shell_command(const std::vector<std::string>& words);
 // Breaks at spaces into lines of at most `width`, and keeps the text's own line breaks.
 std::vector<std::string> wrapped(std::string_view text, std::size_t width);
 
+// One line, with its control characters, and those that reorder text, spelt out like \x1b.
+std::string printable(std::string_view line);
+
 // "file:line" without the file's folders.
 std::string short_source(std::string_view source);
 

@@ -40,11 +40,7 @@ std::string source_text(const std::filesystem::path& file, const std::filesystem
 void quote_for(Finding& finding, const Result& result) {
   LinesByFile places;
   for (const TraceLine& step : finding.example->trace) add_place(places, step.source);
-  // A run that faulted ends its detail with "(at FILE:LINE)".
-  const std::string_view detail = finding.example->observed.detail;
-  if (const std::size_t at = detail.rfind("(at "); places.empty() && at != std::string_view::npos) {
-    add_place(places, detail.substr(at + 4));
-  }
+  if (places.empty()) add_place(places, source_of_ending(finding.example->observed));
   if (places.empty()) {
     for (const TestedInstruction& tested : result.tested) add_place(places, tested.source);
   }
