@@ -13,11 +13,18 @@ using generate::Contention;
 
 // A contended case costs about as much as a hundred single calls.
 constexpr std::uint64_t cases_per_contended = 25;
-constexpr std::uint64_t solos_per_batch = 4096;
-constexpr std::uint64_t contended_per_batch = 256;
+constexpr std::uint64_t solos_per_launch = 4096;
+constexpr std::uint64_t contended_per_launch = 256;
+// The simulator's parts are smaller, so that there are enough of them for every core.
+constexpr std::uint64_t parts_per_launch = 32;
+constexpr std::size_t races_per_part = 4;
 constexpr std::uint32_t smallest_large_history = 1 << 14;
 
 enum Stage : std::uint8_t { specials, solos, races, contended, large };
+
+std::uint64_t parts_for(std::uint64_t count, std::uint64_t per_part) {
+  return (count + per_part - 1) / per_part;
+}
 
 class Stages {
  public:
@@ -32,25 +39,34 @@ class Stages {
   void run_specials() { triager_.learn(generate::special_solos(domain_, mix(seed_, specials))); }
 
   void run_races(unsigned schedules) {
-    if (is_stuck(runner_, builder_)) return;
     const std::uint64_t seed = mix(seed_, races);
-    triager_.explore(generate::special_races(domain_, seed), seed, schedules);
+    const std::vector<Case> cases = generate::special_races(domain_, seed);
+    const std::size_t per_part = is_simulated() ? races_per_part : cases.size() + 1;
+    triager_.run_parts(parts_for(cases.size(), per_part), [&](std::size_t part, auto& triager) {
+      const std::span rest = std::span(cases).subspan(part * per_part);
+      triager.explore(rest.first(std::min(per_part, rest.size())), mix(seed, part), schedules);
+    });
   }
 
   // The classes take turns, so that each gets its share however few cases there are.
   void run_random(Stage stage, std::uint64_t count, const std::vector<Contention>& classes,
                   const std::function<void(std::uint64_t)>& on_cases) {
-    const std::uint64_t per_batch = stage == solos ? solos_per_batch : contended_per_batch;
-    for (std::uint64_t first = 0; first < count; first += per_batch) {
-      const std::uint64_t last = std::min(first + per_batch, count);
+    const std::uint64_t per_part = (stage == solos ? solos_per_launch : contended_per_launch) /
+                                   (is_simulated() ? parts_per_launch : 1);
+    const auto size_of = [&](std::size_t part) {
+      return std::min(per_part, count - part * per_part);
+    };
+    const auto run_part = [&](std::size_t part, triage::Triager& triager) {
+      const std::uint64_t first = part * per_part;
       std::vector<Case> batch;
-      for (std::uint64_t index = first; index < last && !is_stuck(runner_, builder_); ++index) {
+      for (std::uint64_t index = first; index < first + size_of(part); ++index) {
         batch.push_back(generate::draw(domain_, classes[index % classes.size()],
                                        mix(mix(seed_, stage), index)));
       }
-      triager_.run(batch, mix(seed_, first));
-      on_cases(last - first);
-    }
+      triager.run(batch, mix(seed_, first));
+    };
+    triager_.run_parts(parts_for(count, per_part), run_part,
+                       [&](std::size_t part) { on_cases(size_of(part)); });
   }
 
   // Grows step by step, and stops where a slow subject would only run into the engine's limits.
@@ -71,6 +87,8 @@ class Stages {
   }
 
  private:
+  bool is_simulated() const { return runner_.engine() == Engine::sim; }
+
   engine::Runner& runner_;
   triage::Triager& triager_;
   results::ResultBuilder& builder_;
@@ -80,8 +98,6 @@ class Stages {
 
 }  // namespace
 
-bool is_stuck(const engine::Runner& runner, const results::ResultBuilder& builder) {
-  return builder.is_inconclusive() && !runner.can_go_larger();
 }
 
 void run_stages(engine::Runner& runner, triage::Triager& triager, results::ResultBuilder& builder,

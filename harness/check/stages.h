@@ -20,8 +20,7 @@ constexpr unsigned usual_schedules(const Semantics& semantics) {
   return semantics.collective == Collective::none ? 120 : 2;
 }
 
-// Runs have spent their whole budget, and the next ones would too.
-bool is_stuck(const engine::Runner& runner, const results::ResultBuilder& builder);
+using triage::is_stuck;
 
 // Calls `on_cases` with each number of random cases done, Budget::cases in all.
 void run_stages(engine::Runner& runner, triage::Triager& triager, results::ResultBuilder& builder,

@@ -57,6 +57,7 @@ class TargetRun {
     const bool is_reported =
         runner.engine() == Engine::gpu || options.engines != engine::Engines::gpu;
     triage::Triager triager(runner, simulation, builder, options.seed);
+    triager.use(pipeline_.workers());
     if (!is_reported) triager.keep_cases_as_they_are();
     throw_if_stopped();
     work_({runner, simulation, triager, builder, is_reported});

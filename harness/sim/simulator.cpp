@@ -18,6 +18,8 @@ struct Simulator::State {
 Simulator::Simulator(std::shared_ptr<const ir::Program> program)
     : state_(std::make_unique<State>(std::move(program))) {}
 
+Simulator::Simulator(const Simulator& other) : Simulator(other.state_->program) {}
+
 Simulator::~Simulator() = default;
 
 Run Simulator::run(const launch::Image& image, Scheduler& scheduler, const Options& options) {

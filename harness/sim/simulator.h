@@ -62,6 +62,7 @@ struct Run {
 class Simulator {
  public:
   explicit Simulator(std::shared_ptr<const ir::Program> program);
+  Simulator(const Simulator& other);  // of the same program, for another thread
   ~Simulator();
 
   Run run(const launch::Image& image, Scheduler& scheduler, const Options& options);

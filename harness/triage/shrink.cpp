@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generate/candidates.h"
+#include "support/stop.h"
 
 namespace atomcheck::triage {
 namespace {
@@ -76,10 +77,8 @@ class Shrinker {
   std::uint64_t limit_;
 };
 
-}  // namespace
-
-Evidence shrink(Evidence evidence, engine::Runner& found_by, engine::Simulation& simulation,
-                const Policy& learned) {
+void shrink_in_place(Evidence& evidence, engine::Runner& found_by, engine::Simulation& simulation,
+                     const Policy& learned) {
   const Shrinker on_simulator(simulation, learned);
   if (!on_simulator.focus(evidence) &&
       evidence.input.calls.size() <= engine::most_simulated_calls) {
@@ -92,6 +91,16 @@ Evidence shrink(Evidence evidence, engine::Runner& found_by, engine::Simulation&
     const Shrinker on_gpu(found_by, learned);
     on_gpu.focus(evidence);
     on_gpu.descend(evidence);
+  }
+}
+
+}  // namespace
+
+Evidence shrink(Evidence evidence, engine::Runner& found_by, engine::Simulation& simulation,
+                const Policy& learned) {
+  try {
+    shrink_in_place(evidence, found_by, simulation, learned);
+  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): a larger case shows the fault too
   }
   return evidence;
 }

@@ -134,14 +134,19 @@ void Triager::explore_shapes(std::span<const Case> cases, std::uint64_t seed, un
 }
 
 void Triager::examine(const Case& input, const engine::Trial& trial, bool is_new_case) {
+  const bool is_inconclusive = trial.history.ending == Ending::inconclusive;
+  if (runs_ahead_ && is_inconclusive) throw NeedsTriage();
   builder_.count_trial(trial);
-  if (trial.history.ending == Ending::inconclusive) return;
+  if (is_inconclusive) return;
   judge::Judgement judgement = judge_trial(semantics_, learned_, input, trial);
   if (is_new_case) builder_.count_case(semantics_, input, judgement);
 
   for (Violation& violation : judgement.violations) {
-    if (is_caveat(violation.kind)) learned_.caveats.insert(violation.kind);
-    if (builder_.kinds_in(input.space).contains(violation.kind)) continue;
+    const bool is_known = builder_.kinds_in(input.space).contains(violation.kind);
+    const bool teaches = is_caveat(violation.kind) && !learned_.caveats.contains(violation.kind);
+    if (runs_ahead_ && (teaches || !is_known)) throw NeedsTriage();
+    if (teaches) learned_.caveats.insert(violation.kind);
+    if (is_known) continue;
     investigate({runner_.engine(), input, trial, std::move(violation)});
   }
 }

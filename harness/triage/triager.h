@@ -6,9 +6,15 @@
 
 #include "engine/simulation.h"
 #include "results/result_builder.h"
+#include "support/parallel.h"
 #include "triage/evidence.h"
 
 namespace atomcheck::triage {
+
+// Runs have spent their whole budget, and the next ones would too.
+inline bool is_stuck(const engine::Runner& runner, const results::ResultBuilder& builder) {
+  return builder.is_inconclusive() && !runner.can_go_larger();
+}
 
 class Triager {
  public:
@@ -32,6 +38,13 @@ class Triager {
 
   // Explores cases in unusual launches. A caveat that they show names all the shapes that fail.
   void explore_shapes(std::span<const Case> cases, std::uint64_t seed, unsigned runs);
+  // Has the effect of work(0, *this) to work(count - 1, *this), and gives the same report with any
+  // number of workers. `work` may be called from several threads, and twice for a part.
+  void run_parts(std::size_t count, const std::function<void(std::size_t, Triager&)>& work,
+                 const std::function<void(std::size_t)>& on_part_done = {});
+
+  // Lets run_parts use these threads.
+  void use(Workers& workers) { workers_ = &workers; }
 
   // Judges a trial that was run elsewhere.
   void examine(const Case& input, const engine::Trial& trial, bool is_new_case);
@@ -40,6 +53,10 @@ class Triager {
   void keep_cases_as_they_are() { shrinks_ = false; }
 
  private:
+  // Ends a part that runs ahead, when it meets something that is not in the builder yet.
+  struct NeedsTriage {};
+
+  std::optional<results::ResultBuilder> run_ahead(const std::function<void(Triager&)>& work) const;
   void investigate(Evidence evidence);
   bool enter_as_stale_read(Evidence& evidence);
   void enter_as_shape_caveat(Evidence evidence, Kind caveat);
@@ -50,6 +67,8 @@ class Triager {
   std::uint64_t seed_;
   const Semantics& semantics_;
   Policy learned_;
+  Workers* workers_ = nullptr;
+  bool runs_ahead_ = false;
   bool shrinks_ = true;
   unsigned explained_races_ = 0;
   unsigned shape_failures_ = 0;
