@@ -62,6 +62,7 @@ class CaseJudge {
     if (const std::optional<Kind> fault = fault_of(history_.ending, input_)) {
       judgement_.violations.push_back({.kind = *fault, .message = history_.detail});
     }
+    std::ranges::copy(history_.violations, std::back_inserter(judgement_.violations));
     neighbours_.check_overruns();
     judgement_.undecided = history_.ending == Ending::inconclusive;
     if (history_.ending == Ending::completed) {

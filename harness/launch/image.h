@@ -75,6 +75,7 @@ struct Outcome {
   std::vector<CallSpan> spans;  // in the order in which they began
   std::vector<GuardAccess> guard_accesses;
   std::vector<GuardChange> gap_changes;
+  std::vector<Violation> violations;  // that no value shows; their calls are spans
 };
 
 }  // namespace atomcheck::launch

@@ -184,6 +184,9 @@ void read_spans(History& history, const Case& input, const Allocation& allocatio
     const std::uint32_t call = call_of_span[access.span];
     if (call != foreign) history.overruns.push_back({call, access.offset, access.size});
   }
+  for (Violation& violation : history.violations) {
+    for (std::uint32_t& call : violation.calls) call = call_of_span[call];
+  }
 }
 
 }  // namespace
@@ -223,6 +226,7 @@ std::vector<History> unpack(std::span<const Case* const> cases, const Image& ima
       read_memory(history, allocation, outcome);
       read_records(history, *cases[index], allocation, outcome);
     }
+    history.violations = outcome.violations;
     if (!outcome.spans.empty()) read_spans(history, *cases[index], allocation, outcome);
   }
   return histories;

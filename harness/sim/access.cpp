@@ -1,4 +1,4 @@
-// Loads, stores, atomics and fences.
+// Loads, stores and atomics.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -16,8 +16,9 @@ std::uint64_t granule_of(Pointer pointer) {
   return pointer.address / granule_bytes;
 }
 
-std::uint64_t value_in(std::uint64_t granule, const Place& place, const Op& op) {
-  return (granule >> place.shift()) & op.mask;
+std::uint64_t with_value(std::uint64_t granule, const Place& place, const Op& op,
+                         std::uint64_t value) {
+  return granule ^ (value_in(granule, place, op) ^ value) << place.shift();
 }
 
 std::string_view noun_for(Opcode opcode) {
@@ -35,6 +36,7 @@ inline Place Machine::locate(const Task& task, unsigned lane, const Op& op) {
   const Accessor who{task.first_thread + lane, task.block, in_call(task, lane)};
   const Place place = memory_.locate(who, pointer, op.size);
   if (place.granule == nullptr) fault(task, lane, op, Ending::out_of_bounds, "is out of bounds");
+  if (op.global_only) check_global_only(task, lane, place, op);
   return place;
 }
 
@@ -59,13 +61,10 @@ inline bool Machine::note_access(Task& task, unsigned lane, const Place& place, 
   return journal_.tracing();
 }
 
-inline void Machine::catch_up(const Task& task, unsigned lane, const Place& place) {
-  if (!options_.stale_loads || place.pointer.space != ir::Space::global) return;
-  if (!in_call(task, lane)) return;
-  writes_.catch_up(threads_[task.first_thread + lane].view, task.block, granule_of(place.pointer));
-}
-
-void Machine::trace_access(const Task& task, unsigned lane, const Place& place, Event event) {
+void Machine::trace_access(const Task& task, unsigned lane, const Place& place,
+                           const Version& version, Event event) {
+  event.stale = version.next != 0;
+  if (event.stale) event.missed = version.next_author;
   NamedAddress address = memory_.name(task.block, place.pointer);
   event.thread = task.first_thread + lane;
   event.instruction = task.path.pc;
@@ -76,67 +75,40 @@ void Machine::trace_access(const Task& task, unsigned lane, const Place& place, 
 }
 
 void Machine::load(Task& task, const Op& op) {
-  const bool may_be_stale = options_.stale_loads && chooser_.is_scheduled();
   std::optional<std::uint32_t> age;
+  stale_in_warp_.clear();
   if (in_call(task)) journal_.begin_action();
   for (const unsigned lane : EachLane{task.path.lanes}) {
     const Place place = locate(task, lane, op);
-    std::optional<std::uint64_t> stale;
-    if (may_be_stale && place.pointer.space == ir::Space::global && in_call(task, lane)) {
-      if (op.plain) stale = stale_granule(task, lane, place, op, age);
-      if (!age) stale = overtaken_granule(task, lane, place, op);
-    }
-    if (stale) {
-      task.spin.forget();
-      ++run_->stale_loads;
-    } else {
-      catch_up(task, lane, place);
-    }
-    const std::uint64_t value = value_in(stale.value_or(place.read_granule()), place, op);
+    const Version version = read(task, lane, place, op, age);
+    const std::uint64_t value = value_in(version.bits, place, op);
     registers(task, lane)[op.result] = value;
     if (note_access(task, lane, place, op, false)) {
-      trace_access(task, lane, place,
-                   {.kind = EventKind::load, .read = value, .stale = stale.has_value()});
+      trace_access(task, lane, place, version, {.kind = EventKind::load, .read = value});
     }
   }
 }
 
-// The lanes of a warp share one choice of `age`, which the first that has a choice makes.
-std::optional<std::uint64_t> Machine::stale_granule(Task& task, unsigned lane, const Place& place,
-                                                    const Op& op,
-                                                    std::optional<std::uint32_t>& age) {
-  View& view = threads_[task.first_thread + lane].view;
-  const std::uint64_t granule = granule_of(place.pointer);
-  const OldVersions versions = writes_.old_versions(view, task.block, granule, place.read_granule(),
-                                                    op.mask << place.shift());
-  if (versions.count == 0) return std::nullopt;
-  if (!age) age = chooser_.option(versions.count + 1);
-  if (*age == 0) return std::nullopt;
-
-  const OldVersion& version = versions.newest_first[std::min(*age, versions.count) - 1];
-  // The next load sees something newer, so that polling with plain loads comes to an end.
-  view.learn(granule, version.overwritten_by);
-  return version.bits;
+Version Machine::read(Task& task, unsigned lane, const Place& place, const Op& op,
+                      std::optional<std::uint32_t>& age) {
+  if (const std::optional<Version> cached = version_at_launch(place, op)) return *cached;
+  // Lanes in lock step get one value from one address.
+  for (const auto& [pointer, version] : stale_in_warp_) {
+    if (pointer == place.pointer) return version;
+  }
+  const Version version = choose_version(task, lane, place, op, age);
+  if (version.next != 0) stale_in_warp_.emplace_back(place.pointer, version);
+  perform(task, lane, place, op, version, std::nullopt);
+  return version;
 }
 
-// No fence of the reader's, and no kind of load, makes up for one that the writer left out.
-std::optional<std::uint64_t> Machine::overtaken_granule(const Task& task, unsigned lane,
-                                                        const Place& place, const Op& op) {
-  const std::optional<std::uint64_t> before =
-      writes_.before_store_in_flight(task.block, granule_of(place.pointer));
-  if (!before || value_in(*before ^ place.read_granule(), place, op) == 0) return std::nullopt;
-  if (chooser_.option(2) == 0) return std::nullopt;
-  // The store arrives right behind this load.
-  catch_up(task, lane, place);
-  return before;
-}
-
-// True if memory changed.
+// Writes right after that version. True if memory changed.
 bool Machine::write(const Task& task, unsigned lane, const Place& place, const Op& op,
-                    std::uint64_t value) {
-  const std::uint64_t before = place.read_granule();
-  const std::uint64_t after = before ^ (value_in(before, place, op) ^ value) << place.shift();
-  if (after == before) return false;
+                    const Version& version, std::uint64_t value) {
+  const std::uint64_t before = version.bits;
+  const std::uint64_t after = with_value(before, place, op, value);
+  perform(task, lane, place, op, version, after);
+  if (after == before || version.next != 0) return false;
   memory_.write_granule(place, after);
 
   if (place.pointer.space == ir::Space::local) {
@@ -147,9 +119,6 @@ bool Machine::write(const Task& task, unsigned lane, const Place& place, const O
   ++activity_.changes;
   if (!chooser_.is_scheduled()) {
     memory_fingerprint_.replace(reinterpret_cast<std::uintptr_t>(place.granule), before, after);
-  }
-  if (place.pointer.space == ir::Space::global && in_call(task, lane)) {
-    writes_.add(granule_of(place.pointer), before, task.block, op.opcode == Opcode::store);
   }
   const Footprint footprint = footprint_of(place.pointer);
   if ((watched_by_spinners_ & footprint) != 0) wake_spinners(footprint);
@@ -182,21 +151,22 @@ Machine::LaneOrder Machine::landing_order(const Task& task, const Op& op) {
 }
 
 void Machine::store(Task& task, const Op& op) {
+  std::optional<std::uint32_t> age;
   const LaneOrder order = landing_order(task, op);
   if (in_call(task)) journal_.begin_action();
   for (const unsigned lane : std::span(order.lanes.data(), order.count)) {
     const Place place = locate(task, lane, op);
     const std::uint64_t value = registers(task, lane)[op.b] & op.mask;
-    const bool changed = write(task, lane, place, op, value);
-    catch_up(task, lane, place);
+    const Version version = choose_version(task, lane, place, op, age);
+    const bool changed = write(task, lane, place, op, version, value);
     if (note_access(task, lane, place, op, changed)) {
-      trace_access(task, lane, place, {.kind = EventKind::store, .written = value});
+      trace_access(task, lane, place, version, {.kind = EventKind::store, .written = value});
     }
   }
 }
 
 bool Machine::splits(const Task& task, const Op& op) const {
-  if (!op.block_scope || blocks_.size() == 1 || !chooser_.is_scheduled()) return false;
+  if (spans_blocks(op) || blocks_.size() == 1 || !chooser_.is_scheduled()) return false;
   for (const unsigned lane : EachLane{lanes_in_call(task)}) {
     if (pointer_of(task, lane, op).space == ir::Space::global) return true;
   }
@@ -221,34 +191,46 @@ bool Machine::atomic(Task& task, const Op& op) {
   }
 
   if (second_half) mid_atomic = no_task;
+  std::optional<std::uint32_t> age;
   const LaneOrder order = landing_order(task, op);
   if (in_call(task)) journal_.begin_action();
   for (const unsigned lane : std::span(order.lanes.data(), order.count)) {
-    atomic_lane(task, lane, op, second_half);
+    atomic_lane(task, lane, op, second_half, age);
   }
   return true;
 }
 
-void Machine::atomic_lane(Task& task, unsigned lane, const Op& op, bool split) {
+// Nothing for a compare-and-swap that fails.
+std::optional<std::uint64_t> Machine::atomic_result(const Task& task, unsigned lane,
+                                                    const Place& place, const Op& op,
+                                                    std::uint64_t old) const {
+  const auto& action = code_.action<ir::Atomic>(task.path.pc);
+  const std::uint64_t* const own = registers(task, lane);
+  const std::uint64_t expected = own[op.c] & op.mask;
+  if (action.op == ir::AtomicOp::compare_exchange && old != expected) return std::nullopt;
+  return ir::evaluate(action, place.pointer.space, old, own[op.b], expected) & op.mask;
+}
+
+void Machine::atomic_lane(Task& task, unsigned lane, const Op& op, bool split,
+                          std::optional<std::uint32_t>& age) {
   const Place place = locate(task, lane, op);
   if (place.pointer.space == ir::Space::local) {
     fault(task, lane, op, Ending::trap, "is illegal: atomics need global or shared memory");
   }
-  const auto& action = code_.action<ir::Atomic>(task.path.pc);
   std::uint64_t* const own = registers(task, lane);
-  const std::uint64_t old = split ? threads_[task.first_thread + lane].latched
-                                  : value_in(place.read_granule(), place, op);
+  const Version version =
+      split ? Version{place.read_granule()} : choose_version(task, lane, place, op, age);
+  const std::uint64_t old =
+      split ? threads_[task.first_thread + lane].latched : value_in(version.bits, place, op);
   const std::uint64_t expected = own[op.c] & op.mask;
-  const bool compares = action.op == ir::AtomicOp::compare_exchange;
+  const std::optional<std::uint64_t> written = atomic_result(task, lane, place, op, old);
 
-  std::optional<std::uint64_t> written;
-  if (!compares || old == expected) {
-    written = ir::evaluate(action, place.pointer.space, old, own[op.b], expected) & op.mask;
-  } else if (in_call(task, lane)) {
+  if (!written) perform(task, lane, place, op, version, std::nullopt);
+  if (!written && in_call(task, lane)) {
     ++run_->retries;
     run_->retry_depth = std::max(run_->retry_depth, ++threads_[task.first_thread + lane].retries);
   }
-  const bool changed = written && write(task, lane, place, op, *written);
+  const bool changed = written && write(task, lane, place, op, version, *written);
   if (split && written) {
     // The warp's later lanes are in the same block, so they do see this write.
     for (const unsigned other : EachLane{task.path.lanes}) {
@@ -257,29 +239,13 @@ void Machine::atomic_lane(Task& task, unsigned lane, const Op& op, bool split) {
     }
   }
   own[op.result] = old;
-  catch_up(task, lane, place);
   if (note_access(task, lane, place, op, changed)) {
     Event event{.kind = EventKind::atomic, .read = old, .written = written};
-    if (compares) event.expected = expected;
-    trace_access(task, lane, place, event);
+    if (code_.action<ir::Atomic>(task.path.pc).op == ir::AtomicOp::compare_exchange) {
+      event.expected = expected;
+    }
+    trace_access(task, lane, place, version, event);
   }
-}
-
-void Machine::fence(Task& task, const Op& op) {
-  View& fenced = blocks_[task.block].fenced;
-  if (op.block_scope) {
-    fenced.learn_own_block(writes_.latest());
-  } else {
-    fenced.learn_all(writes_.latest());
-    writes_.release(task.block);
-  }
-  // What one thread of a block knew at a fence, another knows at its next: causality is transitive.
-  for (const unsigned lane : EachLane{task.path.lanes}) {
-    View& view = threads_[task.first_thread + lane].view;
-    fenced.learn(view);
-    view = fenced;
-  }
-  trace(task, EventKind::fence);
 }
 
 }  // namespace atomcheck::sim

@@ -15,6 +15,7 @@ bool Machine::barrier(Task& task, const Op& op) {
   if (number >= barriers_per_block) {
     throw Halt{Ending::trap, fmt::format("there is no barrier {}", number), task.path.pc};
   }
+  check_barrier(task, static_cast<std::uint32_t>(first[op.b]));
   ++activity_.interactions;
   take_part(task, task.path.lanes);
   trace(task, EventKind::barrier);
@@ -25,8 +26,8 @@ bool Machine::barrier(Task& task, const Op& op) {
   state.threads = static_cast<std::uint32_t>(first[op.b]);
   for (const unsigned lane : EachLane{task.path.lanes}) {
     if ((registers(task, lane)[op.c] & 1) != 0) ++state.votes;
-    state.view.learn(threads_[task.first_thread + lane].view);
   }
+  model_.add_known(actor_of(task), block.known_at_barrier[number]);
   warps_[task.warp].at_barrier[number] |= task.path.lanes;
 
   const bool waits = code_.action<ir::Barrier>(task.path.pc).waits;
@@ -51,6 +52,7 @@ void Machine::try_barrier(const Task& member, unsigned number) {
       (block.live_warps & ~state.warps) == 0 && expected <= warps_per_block_ * warp_size;
   if (!enough_came && !rest_exited) return;
 
+  block.known_at_barrier[number].learn(block.known_at_exit);
   for (const unsigned index : EachLane{state.warps}) {
     release_warp(member.block * warps_per_block_ + index, number, state);
   }
@@ -74,8 +76,9 @@ void Machine::release_warp(std::uint32_t warp, unsigned number, const BarrierSta
     take_part(task, task.path.lanes);
     for (const unsigned lane : EachLane{task.path.lanes}) {
       registers(task, lane)[op.result] = state.votes;
-      threads_[task.first_thread + lane].view.learn(state.view);
     }
+    model_.learn(actor_of(task), blocks_[task.block].known_at_barrier[number]);
+    note_meeting(task, task.path.lanes);
     wake(task);
   }
 }

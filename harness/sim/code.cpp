@@ -65,16 +65,16 @@ class Decoder {
 
   Op operator()(const ir::Load& load) {
     Op op = with_operands(Opcode::load, load.result, load.address.base);
-    op.plain = load.order == ir::Order::weak;
+    op.coherent = load.coherent;
     op.order = load.order;
-    op.block_scope = load.scope == ir::Scope::block;
+    op.scope = load.scope;
     return with_address(op, load.address, load.size, load.alignment);
   }
 
   Op operator()(const ir::Store& store) {
     Op op = with_operands(Opcode::store, ir::no_register, store.address.base, store.value);
     op.order = store.order;
-    op.block_scope = store.scope == ir::Scope::block;
+    op.scope = store.scope;
     return with_address(op, store.address, store.size, store.alignment);
   }
 
@@ -82,12 +82,13 @@ class Decoder {
     Op op = with_operands(Opcode::atomic, atomic.result, atomic.address.base, atomic.value,
                           atomic.expected);
     op.order = atomic.order;
-    op.block_scope = atomic.scope == ir::Scope::block;
+    op.scope = atomic.scope;
+    op.reduction = atomic.reduction;
     return with_address(op, atomic.address, ir::size_of(atomic), atomic.alignment);
   }
 
   Op operator()(const ir::Fence& fence) {
-    return {.opcode = Opcode::fence, .block_scope = fence.scope == ir::Scope::block};
+    return {.opcode = Opcode::fence, .order = fence.order, .scope = fence.scope};
   }
 
   Op operator()(const ir::ReadSpecial& read) {
@@ -142,6 +143,7 @@ class Decoder {
 
   static Op with_address(Op op, const ir::Address& address, unsigned size, unsigned alignment) {
     op.space = address.space;
+    op.global_only = address.global_only;
     op.size = static_cast<std::uint8_t>(size);
     op.alignment = static_cast<std::uint8_t>(std::max(size, alignment));
     op.mask = ~std::uint64_t{0} >> (64 - 8 * size);

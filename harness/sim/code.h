@@ -64,9 +64,11 @@ struct Op {
   std::uint8_t size = 0;
   std::uint8_t alignment = 0;
   ir::Order order = ir::Order::weak;
+  ir::Scope scope = ir::Scope::device;
   bool open_result = false;
-  bool plain = false;          // a load that may be stale
-  bool block_scope = false;    // of an access or a fence
+  bool global_only = false;
+  bool coherent = true;    // of a load
+  bool reduction = false;  // of an atomic
   bool when = true;            // of a branch
   bool order_matters = false;  // of a branch's sides
   Slot result = discard_slot;
@@ -89,6 +91,10 @@ struct Code {
   template <typename Action>
   const Action& action(ir::Label label) const {
     return std::get<Action>(program.code[label].action);
+  }
+
+  const ir::Origin& origin(ir::Label label) const {
+    return program.origins.at(program.code[label].origin);
   }
 
   const ir::Program& program;

@@ -1,4 +1,6 @@
 // Warp collectives. In lock step they take whichever lanes are active; from sm_70 on they wait.
+#include <fmt/format.h>
+
 #include <array>
 
 #include "ir/evaluate.h"
@@ -18,6 +20,11 @@ LaneMask pick_by_rank(LaneMask lanes, std::uint64_t ranks) {
     ranks >>= 1;
   }
   return picked;
+}
+
+bool can_meet(const ir::WarpCollective& one, const ir::WarpCollective& other) {
+  return one.op == other.op && one.mode == other.mode && one.type == other.type &&
+         one.fold == other.fold;
 }
 
 using LaneValues = std::array<std::uint64_t, warp_size>;
@@ -76,6 +83,7 @@ LaneMask Machine::named_lanes(const Task& member, unsigned lane) const {
 
 // False if the task waits. The last lane to arrive does too, and is woken with the others.
 bool Machine::collective(Task& task) {
+  check_masks(task, code_.ops[task.path.pc]);
   if (lock_step_) {
     exchange(task, task.path.lanes);
     return true;
@@ -91,10 +99,17 @@ void Machine::try_collective(const Task& task) {
   Warp& warp = warps_[task.warp];
   const LaneMask group = named_lanes(task, first_lane(task.path.lanes));
   if ((group & ~warp.at_collective) != 0) return;
-  const ir::WarpOp kind = code_.action<ir::WarpCollective>(task.path.pc).op;
   for (const unsigned lane : EachLane{group}) {
-    if (code_.action<ir::WarpCollective>(pc_of(task, lane)).op != kind) return;
     if (named_lanes(task, lane) != group) return;
+  }
+  const auto& own = code_.action<ir::WarpCollective>(task.path.pc);
+  for (const unsigned lane : EachLane{group}) {
+    if (!can_meet(own, code_.action<ir::WarpCollective>(pc_of(task, lane)))) {
+      return note_undefined(task, first_lane(task.path.lanes),
+                            fmt::format("its mask names thread {}, which waits at {} instead",
+                                        task.first_thread + lane,
+                                        code_.origin(pc_of(task, lane)).opcode));
+    }
   }
   exchange(task, group);
   warp.at_collective &= ~group;
@@ -113,6 +128,9 @@ void Machine::exchange(const Task& member, LaneMask group) {
 
   const ir::WarpOp kind = code_.action<ir::WarpCollective>(member.path.pc).op;
   if (kind == ir::WarpOp::sync) share_views(member, group);
+  if (kind == ir::WarpOp::sync || kind == ir::WarpOp::shuffle || kind == ir::WarpOp::reduce) {
+    note_meeting(member, group);
+  }
   for (const unsigned lane : EachLane{group}) {
     const ir::Label pc = pc_of(member, lane);
     const Op& op = code_.ops[pc];
@@ -126,13 +144,6 @@ void Machine::exchange(const Task& member, LaneMask group) {
     if (kind != ir::WarpOp::sync) event.read = own[op.result];
     journal_.trace(event);
   }
-}
-
-void Machine::share_views(const Task& member, LaneMask group) {
-  View shared;
-  for (const unsigned lane : EachLane{group})
-    shared.learn(threads_[member.first_thread + lane].view);
-  for (const unsigned lane : EachLane{group}) threads_[member.first_thread + lane].view = shared;
 }
 
 // False if the task waits, as for `collective`.

@@ -14,7 +14,7 @@ constexpr std::uint64_t clock_ticks_per_instruction = 8;
 
 Halt unsupported(const Code& code, ir::Label label) {
   const std::string& reason = code.action<ir::Unsupported>(label).reason;
-  const std::string& opcode = code.program.origins.at(code.program.code[label].origin).opcode;
+  const std::string& opcode = code.origin(label).opcode;
   return {Ending::inconclusive, fmt::format("the simulator cannot run {}: {}", opcode, reason),
           label};
 }
@@ -70,6 +70,8 @@ bool Machine::is_scheduling_point(const Task& task, const Op& op) const {
         if (pointer_of(task, lane, op).space != ir::Space::local) return true;
       }
       return false;
+    // Of two such fences, the later learns from the earlier.
+    case Opcode::fence: return op.order == ir::Order::seq_cst && options_.stale_loads;
     case Opcode::active_mask: return !lock_step_ || starts_call();
     // Arriving sooner or later changes nothing, except for when the call seems to start.
     case Opcode::collective:
@@ -81,7 +83,6 @@ bool Machine::is_scheduling_point(const Task& task, const Op& op) const {
 // False if the task cannot go straight on.
 bool Machine::execute(Task& task, const Op& op) {
   if (meets_others(op.opcode) && in_call(task)) effect_.synchronises = true;
-  if (ir::releases(op.order)) fence(task, op);
   switch (op.opcode) {
     case Opcode::load: load(task, op); break;
     case Opcode::store: store(task, op); break;
@@ -105,10 +106,7 @@ bool Machine::execute(Task& task, const Op& op) {
         registers(task, lane)[op.result] = run_->instructions * clock_ticks_per_instruction;
       }
       break;
-    case Opcode::begin_call:
-      threads_in_calls_ += count_lanes(task.path.lanes & ~lanes_in_call(task));
-      warps_[task.warp].in_call |= task.path.lanes;
-      break;
+    case Opcode::begin_call: begin_calls(task); break;
     case Opcode::end_call:
       trace(task, EventKind::returns);
       end_calls(task);
@@ -124,7 +122,6 @@ bool Machine::execute(Task& task, const Op& op) {
           task.path.pc};
     default: throw unsupported(code_, task.path.pc);
   }
-  if (ir::acquires(op.order)) fence(task, op);
   ++task.path.pc;
   return true;
 }
@@ -160,12 +157,23 @@ bool Machine::take_next_path(Task& task) {
   return false;
 }
 
+void Machine::begin_calls(Task& task) {
+  const LaneMask callers = task.path.lanes & ~lanes_in_call(task);
+  threads_in_calls_ += count_lanes(callers);
+  warps_[task.warp].in_call |= callers;
+  if (!options_.claim) return;
+  for (const unsigned lane : EachLane{callers}) {
+    monitor_.begin_call(task.first_thread + lane, actor_of(task));
+  }
+}
+
 void Machine::end_calls(Task& task) {
   const LaneMask callers = lanes_in_call(task);
   if (callers != 0) journal_.begin_action();
   effect_.ends_call |= callers != 0;
   for (const unsigned lane : EachLane{callers}) {
-    journal_.end_call(task.first_thread + lane);
+    const std::uint32_t span = journal_.end_call(task.first_thread + lane);
+    if (options_.claim) monitor_.end_call(task.first_thread + lane, actor_of(task), span);
     threads_[task.first_thread + lane].retries = 0;
   }
   warps_[task.warp].in_call &= ~callers;
@@ -179,6 +187,7 @@ bool Machine::exit(Task& task) {
   Warp& warp = warps_[task.warp];
   Block& block = blocks_[task.block];
   end_calls(task);
+  model_.add_known(actor_of(task), block.known_at_exit);
   warp.live &= ~task.path.lanes;
   live_threads_ -= count_lanes(task.path.lanes);
   if (take_next_path(task)) return true;

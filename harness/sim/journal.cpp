@@ -1,6 +1,7 @@
 #include "sim/journal.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace atomcheck::sim {
 namespace {
@@ -34,9 +35,9 @@ void Journal::note_guard_access(Call& call, std::int64_t offset, unsigned size) 
   accesses.push_back({call.span, offset, size});
 }
 
-void Journal::end_call(std::uint32_t thread) {
+std::uint32_t Journal::end_call(std::uint32_t thread) {
   if (!has_acted(thread)) take_part(thread);
-  calls_[thread] = {};
+  return std::exchange(calls_[thread], {}).span;
 }
 
 void Journal::trace(const Event& event) {

@@ -33,7 +33,8 @@ class Journal {
   }
 
   bool has_acted(std::uint32_t thread) const { return calls_[thread].span != none; }
-  void end_call(std::uint32_t thread);
+  // Gives the index of its span.
+  std::uint32_t end_call(std::uint32_t thread);
 
   bool tracing() const { return tracing_; }
   void trace(const Event& event);

@@ -36,7 +36,7 @@ void Machine::launch(const launch::Image& image, Scheduler& scheduler, const Opt
                      Run& run) {
   tasks_.clear();
   const std::uint64_t threads = std::uint64_t{image.blocks} * image.threads_per_block;
-  const std::uint64_t per_thread = code_.slots * sizeof(std::uint64_t) + sizeof(Task);
+  const std::uint64_t per_thread = code_.slots * sizeof(std::uint64_t) + sizeof(Task) + MemoryModel::bytes_per_actor();
   const std::uint64_t bytes =
       memory_.bytes_needed(image) + threads * per_thread + image.blocks * sizeof(Block);
   if (bytes > max_machine_bytes) {
@@ -55,7 +55,10 @@ void Machine::launch(const launch::Image& image, Scheduler& scheduler, const Opt
   activity_ = {};
   last_scheduled_ = no_task;
   memory_.reset(image, run.outcome.arena);
-  writes_.reset(image.blocks);
+  model_.reset(live_threads_, image.blocks);
+  if (options.claim) monitor_.reset(*options.claim, live_threads_, image.space);
+  caches_never_refresh_.reset();
+  uniform_loads_.clear();
   journal_.reset(run, live_threads_, options.trace);
   chooser_.reset(scheduler, run.choices);
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,9 +19,10 @@
 #include "sim/journal.h"
 #include "sim/lanes.h"
 #include "sim/memory.h"
+#include "sim/memory_model.h"
+#include "sim/order_monitor.h"
 #include "sim/simulator.h"
 #include "sim/spin_detector.h"
-#include "sim/staleness.h"
 #include "sim/task_set.h"
 
 namespace atomcheck::sim {
@@ -61,7 +63,6 @@ struct Task {
 };
 
 struct Thread {
-  View view;
   std::uint64_t latched = 0;  // what the first half of a split atomic read
   Pointer latched_from;
   Fingerprint local_memory;
@@ -73,6 +74,7 @@ struct Warp {
   LaneMask live = 0;
   LaneMask in_call = 0;
   std::array<LaneMask, barriers_per_block> at_barrier{};
+  LaneMask missed_barrier = 0;  // in lock step: lanes that were elsewhere when the warp passed one
 
   // From sm_70 on.
   LaneMask runnable = 0;
@@ -85,16 +87,20 @@ struct BarrierState {
   LaneMask warps = 0;  // that have arrived
   std::uint32_t threads = 0;
   std::uint32_t votes = 0;
-  View view;
 };
 
 struct Block {
   LaneMask live_warps = 0;
   LaneMask barriers_in_use = 0;
   TaskId mid_atomic = no_task;  // between the read and the write of a block-scope atomic
-  View fenced;                  // what its threads knew at their fences
   std::array<BarrierState, barriers_per_block> barriers;
+  std::array<View, barriers_per_block> known_at_barrier;
+  View known_at_exit;  // exited threads count as arrived
 };
+
+inline std::uint64_t value_in(std::uint64_t granule, const Place& place, const Op& op) {
+  return (granule >> place.shift()) & op.mask;
+}
 
 // Running totals.
 struct Activity {
@@ -133,6 +139,9 @@ class Machine {
   Journal& journal() { return journal_; }
   Random& rng() { return chooser_.rng(); }
 
+  // ordering.cpp: once all threads have exited, reports calls that lack the order they claim.
+  void hold_to_claim();
+
   // recurrence.cpp: the state that can affect control or memory. Fingerprints can be compared
   // while the scheduler is not in charge. The first is cheap, and covers only the running lanes.
   Fingerprint partial_fingerprint() const;
@@ -143,6 +152,11 @@ class Machine {
   struct LaneOrder {
     std::array<std::uint8_t, warp_size> lanes;
     unsigned count = 0;
+  };
+
+  struct UniformLoad {
+    Pointer pointer;
+    LaneMask lanes = 0;  // that have made it
   };
 
   // machine.cpp
@@ -158,6 +172,7 @@ class Machine {
   bool execute(Task& task, const Op& op);
   void diverge(Task& task, const Op& op);
   bool take_next_path(Task& task);
+  void begin_calls(Task& task);
   void end_calls(Task& task);
   bool exit(Task& task);
   void trace(const Task& task, EventKind kind);
@@ -173,27 +188,44 @@ class Machine {
   [[noreturn]] void fault(const Task& task, unsigned lane, const Op& op, Ending ending,
                           std::string_view problem);
   void load(Task& task, const Op& op);
-  std::optional<std::uint64_t> stale_granule(Task& task, unsigned lane, const Place& place,
-                                             const Op& op, std::optional<std::uint32_t>& age);
-  std::optional<std::uint64_t> overtaken_granule(const Task& task, unsigned lane,
-                                                 const Place& place, const Op& op);
+  Version read(Task& task, unsigned lane, const Place& place, const Op& op,
+               std::optional<std::uint32_t>& age);
   void store(Task& task, const Op& op);
   bool atomic(Task& task, const Op& op);
   bool splits(const Task& task, const Op& op) const;
-  void atomic_lane(Task& task, unsigned lane, const Op& op, bool split);
+  void atomic_lane(Task& task, unsigned lane, const Op& op, bool split, std::optional<std::uint32_t>& age);
+  std::optional<std::uint64_t> atomic_result(const Task& task, unsigned lane, const Place& place,
+                                             const Op& op, std::uint64_t old) const;
   LaneOrder landing_order(const Task& task, const Op& op);
   bool write(const Task& task, unsigned lane, const Place& place, const Op& op,
-             std::uint64_t value);
+const Version& version, std::uint64_t value);
   bool note_access(Task& task, unsigned lane, const Place& place, const Op& op, bool changed);
-  void catch_up(const Task& task, unsigned lane, const Place& place);
-  void trace_access(const Task& task, unsigned lane, const Place& place, Event event);
+  void trace_access(const Task& task, unsigned lane, const Place& place, const Version& version,
+                    Event event);
+
+  // ordering.cpp
+  Access access_of(const Task& task, unsigned lane, const Place& place, const Op& op) const;
+  bool is_plain_load(const Op& op, const Place& place) const;
+  bool caches_never_refresh();
+  std::optional<Version> version_at_launch(const Place& place, const Op& op);
+  Version choose_version(Task& task, unsigned lane, const Place& place, const Op& op,
+                         std::optional<std::uint32_t>& age);
+  void perform(const Task& task, unsigned lane, const Place& place, const Op& op,
+               const Version& version, std::optional<std::uint64_t> written);
   void fence(Task& task, const Op& op);
+  void share_views(const Task& member, LaneMask group);
+  void note_meeting(const Task& member, LaneMask lanes);
+
+  // undefined.cpp
+  void note_undefined(const Task& member, unsigned lane, std::string_view problem);
+  void check_global_only(const Task& task, unsigned lane, const Place& place, const Op& op);
+  void check_masks(const Task& task, const Op& op);
+  void check_barrier(const Task& task, std::uint32_t threads);
 
   // collective.cpp
   bool collective(Task& task);
   void try_collective(const Task& task);
   void exchange(const Task& member, LaneMask group);
-  void share_views(const Task& member, LaneMask group);
   LaneMask named_lanes(const Task& member, unsigned lane) const;
   bool active_mask(Task& task);
   LaneMask choose_company(LaneMask self, LaneMask others);
@@ -205,6 +237,12 @@ class Machine {
   void try_barrier(const Task& member, unsigned number);
   void release_warp(std::uint32_t warp, unsigned number, const BarrierState& state);
 
+  static Actor actor_of(const Task& task) { return {task.id, task.block}; }
+  bool spans_blocks(const Op& op) const { return op.scope >= options_.scope_of_launch; }
+  bool uses_model() const { return options_.stale_loads || options_.claim; }
+  bool is_modelled(const Task& task, unsigned lane, const Place& place) const {
+    return uses_model() && place.pointer.space != ir::Space::local && in_call(task, lane);
+  }
   LaneMask lanes_in_call(const Task& task) const {
     return warps_[task.warp].in_call & task.path.lanes;
   }
@@ -230,7 +268,8 @@ class Machine {
   const Code code_;
   const bool lock_step_;
   Memory memory_;
-  WriteLog writes_;
+  MemoryModel model_{lock_step_};
+  OrderMonitor monitor_{model_};
   Journal journal_;
   Chooser chooser_;
 
@@ -245,6 +284,10 @@ class Machine {
   std::vector<Warp> warps_;
   std::vector<std::vector<Path>> waiting_paths_;  // each warp's reconvergence stack
   std::vector<Block> blocks_;
+
+  std::optional<bool> caches_never_refresh_;  // those that ld.global.nc and ldu read through
+  std::vector<std::pair<Pointer, Version>> stale_in_warp_;  // of the load under way
+  std::map<std::pair<std::uint32_t, ir::Label>, UniformLoad> uniform_loads_;  // by warp and ldu
 
   TaskSet runnable_;
   std::vector<TaskId> woken_;

@@ -35,6 +35,7 @@ Run Simulator::run(const launch::Image& image, Scheduler& scheduler, const Optio
       }
     }
     run.outcome.gap_changes = machine.memory().gap_changes();
+    machine.hold_to_claim();
   } catch (const Halt& halt) {
     machine.abandon_calls();
     run.outcome.ending = halt.ending;

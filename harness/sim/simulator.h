@@ -9,12 +9,25 @@
 
 #include "ir/program.h"
 #include "launch/image.h"
+#include "sim/memory_model.h"
 #include "sim/scheduler.h"
 
 namespace atomcheck::sim {
 
+// The order that the calls promise, all of which are on one cell.
+struct OrderClaim {
+  Order order = Order::relaxed;
+  bool spans_blocks = true;
+  std::int64_t offset = 0;  // of the cell, from the allocation's start
+  std::int64_t size = 0;
+};
+
 struct Options {
-  bool stale_loads = true;
+  bool stale_loads = true;  // otherwise every access meets the newest write
+  bool timed = false;       // the calls are held to real time, so only a plain load may be stale
+  // The narrowest scope that includes other blocks. At system scope each block is a GPU of its own.
+  ir::Scope scope_of_launch = ir::Scope::device;
+  std::optional<OrderClaim> claim;
   bool trace = false;
   bool outcomes = false;
   std::uint64_t instruction_budget = 50'000'000;
@@ -33,7 +46,8 @@ struct Event {
   std::optional<std::uint64_t> read;
   std::optional<std::uint64_t> written;   // empty for a compare-and-swap that failed
   std::optional<std::uint64_t> expected;  // of a compare-and-swap
-  bool stale = false;
+  bool stale = false;  // it took place before a write that had already run
+  Author missed;       // of that write
 
   bool operator==(const Event&) const = default;
 };
@@ -43,6 +57,7 @@ inline constexpr std::size_t max_trace_events = 4096;
 struct Run {
   launch::Outcome outcome;              // its detail names no source line; the caller adds that
   std::optional<ir::Label> stopped_at;  // the instruction that faulted, or one of a hung loop
+  std::optional<ir::Label> undefined_at;  // the first instruction that PTX left undefined
   bool deadlocked = false;              // a hang in which no thread can step, so no loop spins
   std::vector<std::uint32_t> choices;   // for replay_scheduler
   std::vector<Event> trace;             // of a hang, up to one turn of the cycle
@@ -52,7 +67,7 @@ struct Run {
   std::uint32_t retry_depth = 0;  // the most of them in one call
   // For each instruction, the ways that it decided: bit 0 for false or not taken, bit 1 for true.
   std::vector<std::uint8_t> outcomes;
-  std::uint64_t stale_loads = 0;
+  std::uint64_t stale_loads = 0;  // plain ones
   bool approximated = false;               // it ran an instruction whose result PTX leaves open
   std::optional<std::size_t> cycle_start;  // in the trace of a hang, where the turn begins
 };
