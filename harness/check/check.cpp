@@ -1,6 +1,7 @@
 #include "check/check.h"
 
 #include "check/exhaustive.h"
+#include "check/scenario.h"
 #include "check/stages.h"
 #include "pipeline/engines.h"
 #include "results/verdict.h"
@@ -43,6 +44,10 @@ std::size_t reported_kernels(pipeline::Pipeline& pipeline, const engine::Target&
 void run_campaign(pipeline::Pipeline& pipeline, pipeline::Task& task,
                   const pipeline::KernelRun& kernel) {
   const pipeline::Options& options = pipeline.options();
+  if (kernel.runner.domain().scenario) {
+    return run_scenario(kernel.runner, kernel.triager, kernel.builder,
+                        kernel.is_reported ? options.cases : std::nullopt, options.seed);
+  }
   if (options.recipe) return run_recipe(kernel, *options.recipe);
   const Budget budget = budget_for(kernel, options);
   const auto all_cases =

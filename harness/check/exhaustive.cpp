@@ -6,6 +6,7 @@
 
 #include "check/sweep.h"
 #include "generate/cases.h"
+#include "launch/phases.h"
 #include "model/names.h"
 #include "ptx/module.h"
 #include "results/verdict.h"
@@ -72,7 +73,8 @@ void sweep_together(pipeline::Pipeline& pipeline, std::span<Swept> targets) {
     for (const probe::Kernel& kernel : probes[index].kernels) {
       sweeps.push_back({.kernel = {kernel.entry, ptx::Module(kernel.ptx).with_deadline().text},
                         .space = kernel.space,
-                        .learned = targets[index].outcome.learned.at(kernel.space)});
+.learned = targets[index].outcome.learned.at(kernel.space),
+.phases = launch::phases_of(targets[index].task->target.subject)});
     }
   }
   pipeline::Progress progress(pipeline.options(), "sweeping", all_sweep_operands);

@@ -115,7 +115,8 @@ class Sweeper {
       "too many pairs return another value, or differ between the offsets, to judge each";
 
   gpu::Launch launch(const Sweep& sweep, std::uint32_t first, std::uint32_t count) {
-    const launch::Image image = launch::sweep_image(semantics_, sweep.space, first, count);
+    launch::Image image = launch::sweep_image(semantics_, sweep.space, first, count);
+    image.phases = sweep.phases;
     gpu::Launch launched;
     gpus_.with_device([&](gpu::Device& device) {
       launched = device.run(sweep.kernel, image, {.deadline = sweep_deadline});

@@ -19,6 +19,7 @@ struct Sweep {
   gpu::Kernel kernel;  // with a deadline
   Space space = Space::global;
   Policy learned;
+  launch::Phases phases;
 
   std::vector<Case> suspects;  // a few for each kind of violation
   bool saw_fault = false;

@@ -67,6 +67,15 @@ void add_subject(CLI::App& command, Invocation& invocation) {
                       "How far off a float result may be"),
            add_number(command, "--block-size", spec.block_size, 1, max_threads_per_block,
                       "The one block size that it works with"),
+           command.add_option(
+               "--scenario", spec.scenario,
+               "In place of a call: a __device__ void function that all threads run"),
+           add_number(command, "--grid", spec.grid, 1, max_threads, "The scenario's blocks"),
+           add_number(command, "--block", spec.block, 1, max_threads_per_block,
+                      "The threads in each of them"),
+           command.add_option("--setup", spec.setup, "A function that one thread runs first"),
+           command.add_option("--verify", spec.verify,
+                              "A function that one thread runs after the scenario"),
            command.add_option("--name", spec.name, "What reports call it"),
        }) {
     option->group(std::string(subject_group));

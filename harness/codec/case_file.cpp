@@ -30,11 +30,21 @@ void require_in_case(bool holds, std::string_view problem) {
 }
 
 void validate_for_replay(const Subject& subject, const Arch& arch) {
-  require_in_case(!subject.header.empty() && !subject.type.empty() && arch != Arch(),
-                  "it lacks a header, a type or a target");
+  require_in_case(
+      !subject.header.empty() && (subject.scenario || !subject.type.empty()) && arch != Arch(),
+      "it lacks a header, a type or a target");
+  if (subject.scenario) return;
   require_in_case(has_meaning(subject.semantics.format, subject.semantics.op),
                   "its op has no meaning for its format");
   validate_call(subject.call, subject.semantics.op);
+}
+
+void validate_launch(const Case& input, const Subject& subject) {
+  const std::optional<Scenario>& scenario = subject.scenario;
+  require_in_case(scenario || !is_scenario(input), "the case is not valid: it has no calls");
+  require_in_case(
+      !scenario || input == scenario_case(scenario->blocks, scenario->threads_per_block),
+      "its launch is not its scenario's");
 }
 
 void validate_space(const Case& input, const Subject& subject) {
@@ -56,6 +66,7 @@ void write_with_subject(const std::filesystem::path& file, Stored stored) {
 
 void validate_example(const Counterexample& example) {
   validate(example.input, example.subject.semantics);
+  validate_launch(example.input, example.subject);
   const History& observed = example.observed;
   const std::size_t calls = example.input.calls.size();
   const auto is_call = [&](std::uint32_t call) { return call < calls; };
@@ -97,6 +108,7 @@ Collection read_collection(const std::filesystem::path& file, const std::filesys
                     "it needs some cases, all in one space");
     for (const KeptCase& kept : collection.cases) {
       validate(kept.input, collection.subject.semantics);
+      validate_launch(kept.input, collection.subject);
       validate_space(kept.input, collection.subject);
     }
     restore_paths(collection.subject, file, root);

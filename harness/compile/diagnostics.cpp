@@ -137,7 +137,8 @@ std::string error_text(const Diagnostic& error, const Subject& subject) {
   const bool generated = error.file.starts_with(probe::probe_folder);
   std::string text = "\n  ";
   if (generated && probe::position_mentioned(error.text)) {
-    text += fmt::format("in {} on {}: ", subject.call, subject.type);
+    text += subject.scenario ? fmt::format("in the scenario {}: ", subject.name)
+                             : fmt::format("in {} on {}: ", subject.call, subject.type);
   } else if (!generated && !error.file.empty()) {
     text += fmt::format("{}:{}: ", error.file, error.line);
   }

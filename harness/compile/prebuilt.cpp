@@ -50,6 +50,8 @@ std::string key_of(const Subject& subject) {
       subject.header.filename(), subject.call, subject.type,
       std::string(name_of(subject.semantics.format)),
       subject.returns_stated ? std::string(name_of(subject.semantics.returns)) : ""};
+  if (!subject.setup.empty()) words.push_back("setup " + subject.setup);
+  if (subject.scenario) words.push_back("verify " + subject.scenario->verify);
   for (const std::string& include : subject.includes) words.push_back(fs::path(include).filename());
   for (const codec::Flag& flag : codec::parse_flags(subject.flags)) {
     words.push_back(flag.option);

@@ -47,7 +47,7 @@ void add_warnings(probe::Probe& probe, std::span<const ir::Program> programs,
                     "another; as it stands it does not compile for this target",
                     subject.header.filename().string(), name));
   }
-  const std::string doubt = probe::doubt_about_atomics(probe, programs, subject, built.files);
+  const std::string doubt = probe::doubt_about_code(probe, programs, subject, built.files);
   if (!doubt.empty()) probe.warnings.push_back(doubt);
   if (!built.build.cache_problem.empty()) probe.warnings.push_back(built.build.cache_problem);
 }

@@ -111,11 +111,11 @@ void GpuRunner::run_all(std::vector<const Case*> cases, const Observer& observe)
     std::size_t calls = 0;
     std::size_t blocks = 0;
     const auto last = std::find_if(first, cases.end(), [&](const Case* input) {
-      const bool is_first = calls == 0;
+      const bool is_first = blocks == 0;
       calls += input->calls.size() +
                std::min(input->gap.bytes, launch::max_filled_gap) / gap_bytes_per_call;
       blocks += input->blocks;
-      return !is_first && (!launch::can_share_launch(**first, *input) ||
+      return !is_first && (is_scenario(*input) || !launch::can_share_launch(**first, *input) ||
                            calls > calls_per_launch_ || blocks > ptx::expiry_slots);
     });
     run_batch({first, last}, observe);
@@ -164,7 +164,8 @@ void GpuRunner::run_batch(Batch batch, const Observer& observe) {
     report(*batch[0], Ending::inconclusive, "too many launches failed to go on", observe);
     return;
   }
-  const launch::Image image = launch::pack(batch, domain_.semantics.format, launch::Clock::tickets);
+  launch::Image image = launch::pack(batch, domain_.semantics.format, launch::Clock::tickets);
+  image.phases = simulation_.phases();
   // Judging is what takes the time in a large history, and the untouched code is what counts.
   const bool is_large = batch.size() == 1 && batch[0]->calls.size() > most_simulated_calls;
   const bool judges_both = may_hang_ || !is_large;

@@ -24,6 +24,7 @@ struct Trial {
   bool deadlocked = false;
   std::uint64_t retries = 0;
   std::uint32_t retry_depth = 0;
+  std::uint32_t steps = 0;             // at which the scheduler had a say
   std::vector<std::uint8_t> outcomes;  // as in sim::Run, if they are being recorded
 };
 

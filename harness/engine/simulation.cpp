@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "launch/pack.h"
+#include "launch/phases.h"
 #include "ptx/module.h"
 #include "support/hash.h"
 #include "support/stop.h"
@@ -26,6 +27,11 @@ constexpr std::uint64_t effort_per_explored_run = 4'000;
 // Enough for every call to wait on a lock behind all the other threads.
 std::uint64_t instruction_budget(const Case& input) {
   return 100'000'000 + 20'000 * input.calls.size();
+}
+
+// A scenario's threads may all work for a long time before the first of them ends.
+std::uint64_t patience_for(const Case& input) {
+  return is_scenario(input) ? 50'000 : 0;
 }
 
 // A fault that needs one magic value is most likely to need one that the code compares with.
@@ -97,8 +103,10 @@ std::unique_ptr<sim::Scheduler> any_scheduler(const Case& input, const generate:
 
 }  // namespace
 
-Simulation::Packed::Packed(const Case& source, Format format)
-    : input(&source), image(launch::pack({&input, 1}, format, launch::Clock::engine)) {}
+Simulation::Packed::Packed(const Case& source, Format format, const launch::Phases& phases)
+    : input(&source), image(launch::pack({&input, 1}, format, launch::Clock::engine)) {
+  image.phases = phases;
+}
 
 Simulation::Simulation(const Target& target, const probe::Kernel& kernel)
     : target_(target),
@@ -114,7 +122,12 @@ Simulation::Simulation(const Target& target, const probe::Kernel& kernel)
               .takes_index = contains(target.subject.call, "{index}"),
               .max_elements = max_elements_of(target.subject, kernel),
               .takes_axes = takes_any_launch(kernel),
-              .reads_position = reads_position(*program_, kernel)} {}
+              .reads_position = reads_position(*program_, kernel)},
+      phases_(launch::phases_of(target.subject)) {
+  if (const std::optional<Scenario>& scenario = target.subject.scenario) {
+    domain_.scenario = scenario_case(scenario->blocks, scenario->threads_per_block);
+  }
+}
 
 const ir::Origin& Simulation::origin_of(ir::Label instruction) const {
   return program_->origins[program_->code[instruction].origin];
@@ -126,9 +139,11 @@ Trial Simulation::run_once(const Packed& packed, sim::Scheduler& scheduler, bool
     return {{Ending::inconclusive, "this prebuilt probe takes launches of one dimension only"}};
   }
   const std::uint64_t budget = instruction_budget(*packed.input);
-  sim::Run run = simulator_.run(
-      packed.image, scheduler,
-      {.stale_loads = stale_loads, .outcomes = records_outcomes_, .instruction_budget = budget});
+  sim::Run run = simulator_.run(packed.image, scheduler,
+                                {.stale_loads = stale_loads,
+                                 .outcomes = records_outcomes_,
+                                 .instruction_budget = budget,
+                                 .patience = patience_for(*packed.input)});
   effort_ += run.instructions + effort_per_run + packed.image.arena.size() / bytes_per_effort;
   can_go_larger_ = run.instructions < 30'000'000 + 2'000 * packed.input->calls.size();
 
@@ -140,6 +155,7 @@ Trial Simulation::run_once(const Packed& packed, sim::Scheduler& scheduler, bool
       .deadlocked = run.deadlocked,
       .retries = run.retries,
       .retry_depth = run.retry_depth,
+      .steps = run.steps,
       .outcomes = std::move(run.outcomes)};
   if (run.stopped_at) {
     const std::string source = probe::source_of(target_.probe, origin_of(*run.stopped_at));
@@ -149,7 +165,13 @@ Trial Simulation::run_once(const Packed& packed, sim::Scheduler& scheduler, bool
 }
 
 Trial Simulation::run_at_random(const Packed& packed, std::uint64_t seed) {
-  return run_once(packed, *any_scheduler(*packed.input, domain_, seed), mix(seed, 1) % 2 == 0);
+  if (!is_scenario(*packed.input)) {
+    return run_once(packed, *any_scheduler(*packed.input, domain_, seed), mix(seed, 1) % 2 == 0);
+  }
+  Trial trial =
+      run_once(packed, *scenario_schedules_.draw(*packed.input, seed), mix(seed, 1) % 4 != 0);
+  scenario_schedules_.note_length(trial.steps);
+  return trial;
 }
 
 void Simulation::run(std::span<const Case> cases, std::uint64_t seed, const Observer& observe) {
@@ -177,7 +199,7 @@ Simulation::Exploration Simulation::run_every_schedule(const Packed& packed, boo
 void Simulation::explore_one(const Case& input, std::uint64_t seed, unsigned runs,
                              const Observer& observe) {
   const Packed packed = pack(input);
-  if (input.calls.size() <= most_explored_calls) {
+  if (input.calls.size() <= most_explored_calls && !is_scenario(input)) {
     // Fresh loads first, since they make the plainer counterexample.
     Exploration state =
         run_every_schedule<sim::DepthFirstScheduler>(packed, false, runs / 2 + 1, observe);
@@ -219,13 +241,18 @@ void Simulation::favour_values(std::span<const Bits> values) {
 
 Trial Simulation::replay(const Case& input, const std::vector<std::uint32_t>& schedule,
                          bool stale_loads) {
-  return run_once(pack(input), *sim::replay_scheduler(schedule), stale_loads);
+  return run_under(input, *sim::replay_scheduler(schedule), stale_loads);
+}
+
+Trial Simulation::run_under(const Case& input, sim::Scheduler& scheduler, bool stale_loads) {
+  return run_once(pack(input), scheduler, stale_loads);
 }
 
 std::vector<sim::Event> Simulation::events_of(const Case& input, const Trial& trial) {
   const sim::Options options{.stale_loads = trial.allowed_stale_loads,
                              .trace = true,
-                             .instruction_budget = instruction_budget(input)};
+.instruction_budget = instruction_budget(input),
+ .patience = patience_for(input)};
   return simulator_.run(pack(input).image, *sim::replay_scheduler(trial.schedule), options).trace;
 }
 

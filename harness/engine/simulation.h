@@ -5,6 +5,7 @@
 #include <string>
 
 #include "engine/runner.h"
+#include "engine/scenario_schedules.h"
 #include "engine/target.h"
 #include "sim/simulator.h"
 
@@ -35,9 +36,12 @@ class Simulation final : public Runner {
 
   Trial replay(const Case& input, const std::vector<std::uint32_t>& schedule, bool stale_loads);
 
+  Trial run_under(const Case& input, sim::Scheduler& scheduler, bool stale_loads);
+
   // What the calls did in that trial, step by step.
   std::vector<sim::Event> events_of(const Case& input, const Trial& trial);
 
+  const launch::Phases& phases() const { return phases_; }
   const Target& target() const { return target_; }
   const probe::Kernel& kernel() const { return kernel_; }
   const ir::Program& program() const { return *program_; }
@@ -46,13 +50,13 @@ class Simulation final : public Runner {
  private:
   // A case, packed once for all its runs.
   struct Packed {
-    Packed(const Case& source, Format format);
+    Packed(const Case& source, Format format, const launch::Phases& phases);
 
     const Case* input;
     launch::Image image;
   };
 
-  Packed pack(const Case& input) const { return {input, domain_.semantics.format}; }
+  Packed pack(const Case& input) const { return {input, domain_.semantics.format, phases_}; }
   Trial run_once(const Packed& packed, sim::Scheduler& scheduler, bool stale_loads);
   Trial run_at_random(const Packed& packed, std::uint64_t seed);
 
@@ -67,6 +71,8 @@ class Simulation final : public Runner {
   std::shared_ptr<const ir::Program> program_;
   sim::Simulator simulator_;
   generate::Domain domain_;
+  launch::Phases phases_;
+  ScenarioSchedules scenario_schedules_;
   std::uint64_t effort_ = 0;
   bool can_go_larger_ = true;
   bool records_outcomes_ = false;

@@ -85,6 +85,7 @@ struct Order {
   Limits limits;
   Axes block_axes;
   Axes grid_axes;
+  launch::Phases phases;
 };
 
 void request(auto&& transfer, auto& kernel, auto& order) {

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -246,6 +247,8 @@ struct Exit {};
 
 struct Trap {
   std::string reason;
+  bool is_assertion = false;
+  std::optional<std::uint64_t> condition;  // the local address of a pointer to an assert's text
 };
 
 // Stands for what the lowering lacks. Only a run that reaches it is inconclusive.

@@ -26,6 +26,8 @@ struct Allocation {
   Gap filled;              // the case's gap, if its zeros are in the arena; both sizes count them
 };
 
+enum class Phase : std::uint8_t { setup, main, verify };
+
 // The launches of the same kernel, by one thread each, that go with the main one.
 struct Phases {
   bool setup = false;   // before it, once for each time that the module's variables start afresh
@@ -43,6 +45,7 @@ struct Image {
   std::vector<std::uint8_t> arena;
   std::vector<Allocation> allocations;  // one for each case, in order of their blocks
   Phases phases;
+  Phase phase = Phase::main;  // the one that this image is for
   Axes block_axes;
   Axes grid_axes;
 

@@ -28,9 +28,10 @@ namespace {
 constexpr std::uintmax_t max_manifest_bytes = 1U << 22;
 
 constexpr auto manifest_keys = std::to_array<std::string_view>(
-    {"header",  "function", "call",  "type",  "op",         "format", "include", "flags",
-     "returns", "nan",      "space", "scope", "collective", "values", "ulp",     "block-size",
-     "arch",    "name",     "allow", "deny",  "expect",     "order"});
+    {"header",   "function",   "call",   "type",  "op",    "format",     "include",
+     "flags",    "returns",    "nan",    "space", "scope", "collective", "values",
+     "ulp",      "block-size", "arch",   "name",  "allow", "deny",       "expect",
+     "scenario", "setup",      "verify", "grid",  "block", "order"});
 
 // What the keys of one table, over its defaults, say.
 struct SubjectTable {
@@ -129,11 +130,19 @@ void set_expectations(SubjectTable& table, const toml::node& node) {
 
 void set_key(SubjectTable& table, std::string_view key, const toml::node& node) {
   static const std::map<std::string_view, std::string SubjectSpec::*> texts{
-      {"function", &SubjectSpec::function}, {"call", &SubjectSpec::call},
-      {"format", &SubjectSpec::format},     {"returns", &SubjectSpec::returns},
-      {"nan", &SubjectSpec::nan},           {"scope", &SubjectSpec::scope},
-      {"order", &SubjectSpec::order},       {"collective", &SubjectSpec::collective},
-      {"values", &SubjectSpec::values},     {"name", &SubjectSpec::name}};
+      {"function", &SubjectSpec::function},
+      {"call", &SubjectSpec::call},
+      {"format", &SubjectSpec::format},
+      {"returns", &SubjectSpec::returns},
+      {"nan", &SubjectSpec::nan},
+      {"scope", &SubjectSpec::scope},
+      {"order", &SubjectSpec::order},
+      {"collective", &SubjectSpec::collective},
+      {"values", &SubjectSpec::values},
+      {"scenario", &SubjectSpec::scenario},
+      {"setup", &SubjectSpec::setup},
+      {"verify", &SubjectSpec::verify},
+      {"name", &SubjectSpec::name}};
   static const std::map<std::string_view, std::vector<std::string> SubjectSpec::*> lists{
       {"type", &SubjectSpec::types},   {"op", &SubjectSpec::ops},
       {"space", &SubjectSpec::spaces}, {"arch", &SubjectSpec::archs},
@@ -150,6 +159,8 @@ void set_key(SubjectTable& table, std::string_view key, const toml::node& node) 
   }
   if (key == "ulp") spec.ulp = number_in(node, key);
   if (key == "block-size") spec.block_size = number_in(node, key);
+  if (key == "grid") spec.grid = number_in(node, key);
+  if (key == "block") spec.block = number_in(node, key);
   if (key == "expect") set_expectations(table, node);
 }
 
@@ -233,6 +244,7 @@ class ManifestReader {
     std::erase_if(spec.inherited, is_own);
     if (is_own("call") && !is_own("function")) spec.function.clear();
     if (is_own("function") && !is_own("call")) spec.call.clear();
+    if ((is_own("function") || is_own("call")) && !is_own("scenario")) spec.scenario.clear();
     const bool named = !spec.name.empty();
     if (!named) spec.name = default_name_;
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "codec/call_text.h"
+#include "manifest/scenario_spec.h"
 #include "manifest/source_paths.h"
 #include "manifest/type_names.h"
 #include "model/names.h"
@@ -66,7 +67,8 @@ Semantics claims_of(const SubjectSpec& spec) {
 Subject common_part(const SubjectSpec& spec, const std::filesystem::path& base) {
   Subject subject{.semantics = claims_of(spec),
                   .returns_stated = !spec.returns.empty(),
-                  .block_size = spec.block_size};
+                  .block_size = spec.block_size,
+                  .setup = function_name("setup", spec.setup)};
   if (const auto spaces = parse_list<Space>(spec.spaces); !spaces.empty()) subject.spaces = spaces;
   if (spec.block_size > max_threads_per_block) {
     throw UserError(fmt::format("block-size is at most {}", max_threads_per_block));
@@ -161,9 +163,18 @@ Combinations combinations_of(const SubjectSpec& spec) {
 }  // namespace
 
 std::vector<Subject> resolve(const SubjectSpec& spec, const std::filesystem::path& base) {
+  if (!spec.scenario.empty()) {
+    Subject subject;
+    resolve_scenario(spec, subject);
+    resolve_kinds(spec, subject);
+    resolve_sources(spec, base, subject);
+    return {subject};
+  }
+  refuse_scenario_options(spec);
   if (spec.function.empty() == spec.call.empty()) {
-    throw UserError(spec.call.empty() ? "a subject needs --function NAME or --call EXPR"
-                                      : "give either --function or --call, not both");
+    throw UserError(spec.call.empty()
+                        ? "a subject needs --function NAME or --call EXPR, or --scenario NAME"
+                        : "give either --function or --call, not both");
   }
   const Combinations all = combinations_of(spec);
   const Subject common = common_part(spec, base);

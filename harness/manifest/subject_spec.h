@@ -36,12 +36,18 @@ struct SubjectSpec {
   std::vector<std::string> archs;
   std::vector<std::string> allow;
   std::vector<std::string> deny;
+  std::string setup;
+  std::string scenario;
+  std::string verify;
+  unsigned grid = 0;
+  unsigned block = 0;
   // Options that came from a manifest's defaults. It is no error if they apply to nothing.
   std::vector<std::string> inherited;
   Headers headers = Headers::required;
 };
 
-// One subject for each type and op. Relative paths count from `base`. Throws UserError.
+// One subject for each type and op, or one scenario. Relative paths count from `base`. Throws
+// UserError.
 std::vector<Subject> resolve(const SubjectSpec& spec, const std::filesystem::path& base);
 
 }  // namespace atomcheck::manifest

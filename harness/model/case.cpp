@@ -140,6 +140,7 @@ bool is_solo(const Case& input, Collective collective) {
 
 void validate(const Case& input, const Semantics& semantics) {
   validate_shape(input, semantics);
+  if (is_scenario(input)) return;
   validate_axes(input);
   validate_addresses(input, semantics.format);
   validate_calls(input, semantics.format);

@@ -1,9 +1,10 @@
 atomcheck_module(USES codec ir model ptx)
 
 # The probe's sources travel inside the binary, as string literals.
-set(embedded ../launch/abi.h ../launch/sweep_abi.h probe.cuh sweep.cuh values.cuh)
+set(embedded ../launch/abi.h ../launch/phase_abi.h ../launch/sweep_abi.h probe.cuh sweep.cuh values.cuh)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
 file(READ ../launch/abi.h abi_text)
+file(READ ../launch/phase_abi.h phase_abi_text)
 file(READ probe.cuh probe_text)
 file(READ ../launch/sweep_abi.h sweep_abi_text)
 file(READ sweep.cuh sweep_text)

@@ -50,6 +50,11 @@ bool has_lost_its_line(const ir::Origin& atomic) {
   return atomic.frames.empty() || atomic.frames.front().file.starts_with(probe_folder);
 }
 
+bool is_assertion(const ir::Instruction& instruction) {
+  const auto* trap = std::get_if<ir::Trap>(&instruction.action);
+  return trap != nullptr && trap->is_assertion;
+}
+
 bool says_nothing_of_code(std::string_view line) {
   const bool assertion_text = contains(line, "$str") || contains(line, "__unnamed");
   return line.starts_with(".loc\t") || line.starts_with(".loc ") || line.starts_with(".file") ||
@@ -141,8 +146,12 @@ void describe_probe(Probe& probe, std::span<const ir::Program> programs, const S
   probe.ptx_hash = hash_of(probe.kernels);
 }
 
-std::string doubt_about_atomics(const Probe& probe, std::span<const ir::Program> programs,
-                                const Subject& subject, const IncludedFiles& files) {
+std::string doubt_about_code(const Probe& probe, std::span<const ir::Program> programs,
+                             const Subject& subject, const IncludedFiles& files) {
+  if (subject.scenario) {
+    if (std::ranges::any_of(programs.front().code, is_assertion)) return "";
+    return "the scenario compiles to no assert, so only hangs, traps and bounds are checked";
+  }
   if (probe.tested.empty()) return "the call compiles to no atomic instruction at all";
   const auto is_headers = [&](const ir::SourceLine& frame) {
     const std::string file = std::filesystem::absolute(frame.file).lexically_normal();

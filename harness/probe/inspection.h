@@ -18,8 +18,8 @@ std::vector<ir::Program> programs_of(const Probe& probe);
 void describe_probe(Probe& probe, std::span<const ir::Program> programs, const Subject& subject,
                     bool is_void);
 
-// A warning if the call has no atomic instruction from the header, or nothing.
-std::string doubt_about_atomics(const Probe& probe, std::span<const ir::Program> programs,
-                                const Subject& subject, const IncludedFiles& files);
+// A warning if the call has no atomic instruction from the header, or if a scenario has no assert.
+std::string doubt_about_code(const Probe& probe, std::span<const ir::Program> programs,
+                             const Subject& subject, const IncludedFiles& files);
 
 }  // namespace atomcheck::probe

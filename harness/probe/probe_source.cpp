@@ -59,9 +59,27 @@ extern "C" {{ __device__ unsigned {void_flag} = AtomcheckSubject{n}::atomcheck_v
 
 constexpr std::string_view campaign_entry_text = R"(
 extern "C" __global__ void __launch_bounds__(1024) {entry}(unsigned char* atomcheck_arena) {{
-  atomcheck_{body}_{space}<AtomcheckSubject{n}>(atomcheck_arena);
+{phases}
+  {body}
 }}
 )";
+
+constexpr std::string_view phase_text = R"(
+  if (*reinterpret_cast<const int*>(atomcheck_arena) == atomcheck_{phase}_phase) {{
+    {body}
+    return;
+  }})";
+
+// A result would be thrown away, although its author may have meant it as a verdict.
+constexpr std::string_view plain_call_text = R"(
+  static_assert(AtomcheckKind<decltype({call})>::atomcheck_void,
+      "a scenario, set-up or verify function must be void, and say what is wrong with assert");
+  {call};)";
+
+constexpr std::string_view bracketed_text = R"(
+  asm volatile("// atomcheck: begin call" ::: "memory");
+  {}
+  asm volatile("// atomcheck: end call" ::: "memory");)";
 
 constexpr std::string_view proof_entry_text = R"(
 extern "C" __global__ void __launch_bounds__(1024) {entry}(
@@ -85,6 +103,8 @@ std::string include_line(std::string_view path) {
 
 std::string users_part(const Subject& subject, const Prelude& prelude) {
   std::string text = start_of("includes") + std::string(opening_text);
+  // The flags of a release build would take away all that a scenario checks.
+  if (subject.scenario) text += "#undef NDEBUG\n#include <assert.h>\n";
   for (const codec::Flag& flag : codec::parse_flags(subject.flags)) {
     if (flag.option == "-include") text += include_line(flag.value);
   }
@@ -102,12 +122,45 @@ std::string_view format_kind(Format format) {
   return is_float(format) ? "atomcheck_other_float" : "atomcheck_integer";
 }
 
-std::string entry_source(Space space, std::size_t position, Purpose purpose) {
+std::string plain_call(const std::string& call) {
+  return fmt::format(plain_call_text, fmt::arg("call", call));
+}
+
+// The steps of verify are worth showing, so it counts as a call. Those of set-up are not.
+std::string phases_source(const Subject& subject) {
+  std::string text;
+  if (!subject.setup.empty()) {
+    text += fmt::format(phase_text, fmt::arg("phase", "setup"),
+                        fmt::arg("body", plain_call(subject.setup + "()")));
+  }
+  if (subject.scenario && !subject.scenario->verify.empty()) {
+    const std::string call = plain_call(subject.scenario->verify + "()");
+    text += fmt::format(phase_text, fmt::arg("phase", "verify"),
+                        fmt::arg("body", fmt::format(bracketed_text, call)));
+  }
+  return text;
+}
+
+std::string campaign_entry(const Subject& subject, const std::string& entry,
+                           const std::string& body) {
+  return fmt::format(campaign_entry_text, fmt::arg("entry", entry),
+                     fmt::arg("phases", phases_source(subject)), fmt::arg("body", body));
+}
+
+std::string scenario_source(const Subject& subject, std::size_t position) {
+  return fmt::format("extern \"C\" {{ __device__ unsigned {} = 1; }}", void_flag_name(position)) +
+         campaign_entry(subject, entry_name(Space::global, position),
+                        fmt::format(bracketed_text, plain_call(subject.call)));
+}
+
+std::string entry_source(const Subject& subject, Space space, std::size_t position,
+                         Purpose purpose) {
   const std::string entry = entry_name(space, position);
   if (purpose != Purpose::proof) {
-    return fmt::format(campaign_entry_text, fmt::arg("entry", entry), fmt::arg("n", position),
-                       fmt::arg("body", purpose == Purpose::sweep ? "sweep" : "run"),
-                       fmt::arg("space", name_of(space)));
+    return campaign_entry(
+        subject, entry,
+        fmt::format("atomcheck_{}_{}<AtomcheckSubject{}>(atomcheck_arena);",
+                    purpose == Purpose::sweep ? "sweep" : "run", name_of(space), position));
   }
   const bool shared = space == Space::shared;
   return fmt::format(
@@ -121,12 +174,13 @@ std::string subject_source(const Subject& subject, std::size_t position, Purpose
   const std::string call =
       substitute(subject.call, "{", [](const std::string& name) { return "atomcheck_" + name; });
   std::string text = start_of(fmt::format("subject-{}", position));
+  if (subject.scenario) return text + scenario_source(subject, position);
   text += fmt::format(subject_text, fmt::arg("n", position), fmt::arg("type", subject.type),
                       fmt::arg("bytes", bytes_of(format)), fmt::arg("format", name_of(format)),
                       fmt::arg("kind", format_kind(format)), fmt::arg("call", call),
                       fmt::arg("discard", discards_result(subject) ? "(void)" : ""),
                       fmt::arg("void_flag", void_flag_name(position)));
-  for (const Space space : subject.spaces) text += entry_source(space, position, purpose);
+  for (const Space space : subject.spaces) text += entry_source(subject, space, position, purpose);
   return text;
 }
 
@@ -145,6 +199,7 @@ std::string probe_source(const Subject& first, std::span<const Subject* const> s
   // No subject uses all of the probe, and the user may have made warnings errors.
   text += "#pragma nv_diag_suppress 177, 550\n";
   text += start_of("abi.h") + std::string(embedded::abi_text);
+  text += start_of("phase_abi.h") + std::string(embedded::phase_abi_text);
   text += start_of("values.cuh") + std::string(embedded::values_text);
   text += start_of("probe.cuh") + std::string(embedded::probe_text);
   if (purpose == Purpose::sweep) text += start_of("sweep.cuh") + std::string(embedded::sweep_text);

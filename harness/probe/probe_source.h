@@ -23,7 +23,8 @@ struct Prelude {
   bool operator==(const Prelude&) const = default;
 };
 
-// All of `subjects` have the header, includes and flags of `first`. There may be none.
+// All of `subjects` have the header, includes and flags of `first`, and are scenarios if it is one.
+// There may be none.
 std::string probe_source(const Subject& first, std::span<const Subject* const> subjects,
                          const Prelude& prelude, Purpose purpose);
 

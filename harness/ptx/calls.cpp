@@ -29,6 +29,14 @@ bool fits(const Call& call, const Function& callee) {
   return call.results.size() == callee.results && call.arguments.size() == callee.parameters;
 }
 
+ir::Trap failed_assertion(Step& step, const Call& call) {
+  ir::Trap trap{.reason = "an assertion failed", .is_assertion = true};
+  if (call.arguments.empty()) return trap;
+  const std::optional<Place> place = step.place_of(call.arguments[0].name);
+  if (place && place->space == ir::Space::local) trap.condition = place->address;
+  return trap;
+}
+
 std::vector<ir::Compute> bind_arguments(Step& step, const Call& call, Frame& callee) {
   step.require(fits(call, callee.function));
   const std::size_t results = call.results.size();

@@ -15,6 +15,9 @@ std::vector<const Function*> functions_pointed_to(const Syntax& syntax,
 
 bool fits(const Call& call, const Function& callee);
 
+// What a call to the function behind `assert` comes to.
+ir::Trap failed_assertion(Step& step, const Call& call);
+
 // A .param of the callee becomes the caller's own variable, and a .reg is copied. Emits the copies
 // of the arguments, and gives those of the results. Throws NotUnderstood.
 std::vector<ir::Compute> bind_arguments(Step& step, const Call& call, Frame& callee);

@@ -177,7 +177,7 @@ class Lowering {
       step.operand(call.operands);  // the prototype
       lower_indirect_call(body, step, call, index);
     } else if (is_assert_failure(call.callee)) {
-      emitter_.emit(ir::Trap{"an assertion failed"});
+      emitter_.emit(failed_assertion(step, call));
     } else if (callee != nullptr && !callee->is_entry) {
       inline_call(body.frame, step, call, *callee, false);
     } else if (call.callee != "vprintf") {

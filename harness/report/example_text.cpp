@@ -33,6 +33,14 @@ std::string layout_line(const Case& input, Format format) {
                      extent_text(input.threads_per_block, input.block_axes, "thread"));
 }
 
+std::string scenario_line(const Subject& subject, const Case& input) {
+  const std::string verify = subject.scenario ? subject.scenario->verify : "";
+  return fmt::format("{}{} in {} of {}{}", subject.setup.empty() ? "" : subject.setup + "(), then ",
+                     subject.call, counted(input.blocks, "block"),
+                     counted(input.threads_per_block, "thread"),
+                     verify.empty() ? "" : fmt::format(", then {}()", verify));
+}
+
 std::string cell_line(const Counterexample& example, std::size_t offset) {
   const Format format = example.subject.semantics.format;
   const Bits before = load(example.input.initial, offset, format);
@@ -87,6 +95,7 @@ std::string call_line(const Counterexample& example, std::size_t index) {
 
 std::vector<std::string> input_lines(const Counterexample& example) {
   const Case& input = example.input;
+  if (is_scenario(input)) return {scenario_line(example.subject, input)};
   const Format format = example.subject.semantics.format;
   std::vector<std::string> lines{layout_line(input, format)};
 

@@ -84,11 +84,12 @@ std::string source_listing(const std::vector<QuotedLine>& lines) {
 std::string example_entries(const Counterexample& example) {
   const Format lane = lane_format(example.subject.semantics.format);
   const Violation& violation = example.violation;
-  return entry("Input", escaped(input_lines(example).at(0))) +
-         entry("Expected", violation.expected ? describe(lane, *violation.expected) : "") +
+  const std::string input = entry("Input", escaped(input_lines(example).at(0)));
+  const std::string steps = entry("Steps", preformatted(step_lines(example, steps_width)));
+  if (is_scenario(example.input)) return input + steps;
+  return input + entry("Expected", violation.expected ? describe(lane, *violation.expected) : "") +
          entry("Observed", violation.observed ? describe(lane, *violation.observed) : "") +
-         entry("Memory", memory_figure(example)) + entry("Calls", timeline_figure(example)) +
-         entry("Steps", preformatted(step_lines(example, steps_width)));
+         entry("Memory", memory_figure(example)) + entry("Calls", timeline_figure(example)) + steps;
 }
 
 std::string finding_body(const Finding& finding, const Style& style) {

@@ -14,6 +14,10 @@ void ResultBuilder::count_case(const Semantics& semantics, const Case& input,
   ++result_.cases;
   result_.operations += input.calls.size();
   spaces_.insert(input.space);
+  if (is_scenario(input)) {
+    result_.operations += std::uint64_t{input.blocks} * input.threads_per_block;
+    return;
+  }
 
   const generate::Classes classes = generate::classify(semantics, input);
   for (std::size_t index = 0; index < class_counts_.size(); ++index) {

@@ -19,7 +19,7 @@ class ResultBuilder {
 
   const std::string& device() const { return result_.device; }
 
-  // Once for each case, however many schedules it runs under.
+  // Once for each case, however many schedules it runs under; but once for each run of a scenario.
   void count_case(const Semantics& semantics, const Case& input, const judge::Judgement& judgement);
   void count_schedule() { ++result_.coverage.schedules; }
   void count_trial(const engine::Trial& trial);

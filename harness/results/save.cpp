@@ -22,6 +22,7 @@ std::uint64_t identity_of(const Result& result, const Counterexample& example) {
       fmt::format("{} {} {} {} {} {} {} {}", subject.name, subject.header.filename().string(),
                   subject.call, subject.type, name_of(subject.semantics.op), example.ptx_hash,
                   name_of(result.engine), name_of(input.space)));
+  if (is_scenario(input)) hash = mix(mix(hash, input.blocks), input.threads_per_block);
   for (const std::uint8_t byte : input.initial) hash = mix(hash, byte);
   for (const Call& call : input.calls) {
     hash = mix(mix(mix(mix(hash, call.thread), call.index), call.operand), call.expected);

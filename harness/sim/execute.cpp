@@ -114,12 +114,7 @@ bool Machine::execute(Task& task, const Op& op) {
     case Opcode::yield: task.slept = true; break;
     case Opcode::branch: diverge(task, op); return true;
     case Opcode::exit: return exit(task);
-    case Opcode::trap:
-      throw Halt{
-          Ending::trap,
-          fmt::format("thread {} trapped: {}", task.first_thread + first_lane(task.path.lanes),
-                      code_.action<ir::Trap>(task.path.pc).reason),
-          task.path.pc};
+    case Opcode::trap: throw trapped(task);
     default: throw unsupported(code_, task.path.pc);
   }
   ++task.path.pc;

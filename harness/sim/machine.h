@@ -122,6 +122,7 @@ class Machine {
   void step(TaskId id);
   void set_regime(Regime regime);
   void abandon_calls();
+  void keep_variables() { memory_.keep_variables(); }
 
   bool finished() const { return live_threads_ == 0; }
   std::span<const TaskId> runnable() const { return runnable_.members(); }
@@ -131,6 +132,7 @@ class Machine {
   bool in_delay(const Task& task) const {
     return task.preempted && code_.slice.in_delay[task.path.pc];
   }
+  const Options& options() const { return options_; }
   const Activity& activity() const { return activity_; }
   LaneMask lanes_held_in_calls(const Task& task) const {
     return lock_step_ ? warps_[task.warp].in_call & ~task.path.lanes : 0;
@@ -231,6 +233,9 @@ const Version& version, std::uint64_t value);
   LaneMask choose_company(LaneMask self, LaneMask others);
   void stop_gathering(const Task& member);
   void take_part(const Task& member, LaneMask lanes);
+
+  // trap.cpp
+  Halt trapped(const Task& task);
 
   // barrier.cpp
   bool barrier(Task& task, const Op& op);

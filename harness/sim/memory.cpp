@@ -78,7 +78,7 @@ void Memory::reset(const launch::Image& image, std::vector<std::uint8_t>& arena)
   arena_address_ = arena_address_for(image);
   gap_ = image.gap;
   gap_granules_.clear();
-  reset_globals();
+  if (image.phase != launch::Phase::verify) reset_globals();
   regions_.back().size = image.dynamic_shared_bytes;
   shared_stride_ = shared_bytes_per_block(image);
   shared_.assign(image.blocks * shared_stride_, garbage_byte);
@@ -132,6 +132,11 @@ void Memory::reset_globals() {
     std::ranges::copy(page.bytes, &globals_[page.index * page_bytes]);
     page_is_saved_[page.index] = false;
   }
+  saved_pages_.clear();
+}
+
+void Memory::keep_variables() {
+  for (const SavedPage& page : saved_pages_) page_is_saved_[page.index] = false;
   saved_pages_.clear();
 }
 
@@ -198,7 +203,7 @@ std::string Memory::describe(std::uint32_t block, Pointer pointer) const {
     return fmt::format("offset {} of {} ({} bytes)", offset, region->name, region->size);
   }
   const Window& window = windows_[block];
-  if (distance(pointer, window.start, window.bytes + gap_.bytes) < wild_distance) {
+  if (window.bytes != 0 && distance(pointer, window.start, window.bytes + gap_.bytes) < wild_distance) {
     return fmt::format("offset {} of the {}-byte allocation", offset,
                        window.allocation_bytes + gap_.bytes);
   }

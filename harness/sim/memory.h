@@ -72,8 +72,12 @@ class Memory {
 
   std::uint64_t bytes_needed(const launch::Image& image) const;
 
-  // Starts afresh, with `arena` as the launch's copy of the image's.
+  // Starts afresh, with `arena` as the launch's copy of the image's. A launch of verify finds the
+  // global variables as the last launch left them.
   void reset(const launch::Image& image, std::vector<std::uint8_t>& arena);
+
+  // From now on, every run starts with the global variables as they are now.
+  void keep_variables();
 
   Place locate(const Accessor& who, Pointer pointer, unsigned size) {
     const Window& window = windows_[who.block];

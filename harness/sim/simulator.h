@@ -31,6 +31,7 @@ struct Options {
   bool trace = false;
   bool outcomes = false;
   std::uint64_t instruction_budget = 50'000'000;
+  std::uint64_t patience = 0;  // more steps than usual that may pass before a hang is suspected
 };
 
 enum class EventKind : std::uint8_t { load, store, atomic, fence, barrier, collective, returns };
@@ -48,6 +49,7 @@ struct Event {
   std::optional<std::uint64_t> expected;  // of a compare-and-swap
   bool stale = false;  // it took place before a write that had already run
   Author missed;       // of that write
+  launch::Phase phase = launch::Phase::main;
 
   bool operator==(const Event&) const = default;
 };
@@ -72,8 +74,8 @@ struct Run {
   std::optional<std::size_t> cycle_start;  // in the trace of a hang, where the turn begins
 };
 
-// Holds what runs of one program share. Each run starts from the program's initial state. Not for
-// use by two threads at once.
+// Holds what runs of one program share. Each run starts from the program's initial state, or from
+// what its set-up leaves. Not for use by two threads at once.
 class Simulator {
  public:
   explicit Simulator(std::shared_ptr<const ir::Program> program);

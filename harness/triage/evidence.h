@@ -6,6 +6,7 @@
 #include "engine/runner.h"
 #include "judge/judge.h"
 #include "model/policy.h"
+#include "sim/scheduler.h"
 
 namespace atomcheck::triage {
 
@@ -14,6 +15,7 @@ struct Evidence {
   Case input;
   engine::Trial trial;
   Violation violation;
+  std::vector<sim::TaskId> steered;  // of a shrunk schedule: the tasks whose timing matters
 };
 
 // Judges a trial of a subject whose single calls have been seen to follow `learned`.

@@ -6,6 +6,7 @@
 #include <boost/core/demangle.hpp>
 
 #include "triage/causes.h"
+#include "triage/scenario_steps.h"
 
 namespace atomcheck::triage {
 namespace {
@@ -90,6 +91,7 @@ std::vector<TraceLine> trace_of(std::vector<sim::Event> events,
     const ir::Origin& origin = simulation.origin_of(event->instruction);
     TraceLine& line =
         trace.emplace_back(TraceLine{event->thread, action_of(*event, origin.opcode)});
+    if (event->phase == launch::Phase::verify) line.action.insert(0, "verify: ");
     if (next - event > 1) line.action += fmt::format(" (and {} more like it)", next - event - 1);
     if (event->kind != sim::EventKind::returns) {
       line.source = probe::source_of(simulation.target().probe, origin);
@@ -108,21 +110,24 @@ Finding explain(const Evidence& evidence, engine::Simulation& simulation, const 
   const std::vector<sim::Event> events =
       simulated ? simulation.events_of(evidence.input, evidence.trial) : std::vector<sim::Event>();
 
-  Counterexample example{.subject = target.subject,
-                         .arch = target.arch,
-                         .engine = evidence.engine,
-                         .device = device,
-                         .seed = seed,
-                         .ptx_hash = target.probe.ptx_hash,
-                         .input = evidence.input,
-                         .schedule = evidence.trial.schedule,
-                         .violation = evidence.violation,
-                         .observed = evidence.trial.history,
-                         .trace = trace_of(events, simulation)};
+  Counterexample example{
+      .subject = target.subject,
+      .arch = target.arch,
+      .engine = evidence.engine,
+      .device = device,
+      .seed = seed,
+      .ptx_hash = target.probe.ptx_hash,
+      .input = evidence.input,
+      .schedule = evidence.trial.schedule,
+      .violation = evidence.violation,
+      .observed = evidence.trial.history,
+      .trace = trace_of(
+          is_scenario(evidence.input) ? telling_events(events, evidence, simulation) : events,
+          simulation)};
   example.subject.semantics = target.probe.semantics;
   return {.kind = evidence.violation.kind,
           .message = evidence.violation.message,
-          .likely_cause = likely_cause(target, evidence, events),
+          .likely_cause = is_scenario(evidence.input) ? "" : likely_cause(target, evidence, events),
           .example = std::move(example)};
 }
 

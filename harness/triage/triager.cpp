@@ -14,6 +14,7 @@
 #include "triage/explain.h"
 #include "triage/shape_notes.h"
 #include "triage/shrink.h"
+#include "triage/shrink_schedule.h"
 
 namespace atomcheck::triage {
 namespace {
@@ -93,6 +94,7 @@ void Triager::learn(std::span<const Case> solos) {
 }
 
 void Triager::learn_off_the_record() {
+  if (runner_.domain().scenario) return;
   results::ResultBuilder unreported({});
   Triager learner(runner_, simulation_, unreported, seed_);
   learner.keep_cases_as_they_are();
@@ -139,7 +141,7 @@ void Triager::examine(const Case& input, const engine::Trial& trial, bool is_new
   builder_.count_trial(trial);
   if (is_inconclusive) return;
   judge::Judgement judgement = judge_trial(semantics_, learned_, input, trial);
-  if (is_new_case) builder_.count_case(semantics_, input, judgement);
+  if (is_new_case || is_scenario(input)) builder_.count_case(semantics_, input, judgement);
 
   for (Violation& violation : judgement.violations) {
     const bool is_known = builder_.kinds_in(input.space).contains(violation.kind);
@@ -188,7 +190,14 @@ void Triager::enter_as_shape_caveat(Evidence evidence, Kind caveat) {
   builder_.add(explain(evidence, simulation_, builder_.device(), seed_));
 }
 
+void Triager::enter_for_scenario(Evidence evidence) {
+  if (builder_.note(evidence.violation.kind, evidence.input.space)) return;
+  builder_.add(explain(shrink_schedule(std::move(evidence), simulation_), simulation_,
+                       builder_.device(), seed_));
+}
+
 void Triager::investigate(Evidence evidence) {
+  if (is_scenario(evidence.input)) return enter_for_scenario(std::move(evidence));
   const Kind kind = evidence.violation.kind;
   const std::optional<Kind> caveat = generate::shape_caveat(runner_.domain(), evidence.input);
   if (caveat && !is_caveat(kind)) return enter_as_shape_caveat(std::move(evidence), *caveat);

@@ -60,6 +60,7 @@ class Triager {
   void investigate(Evidence evidence);
   bool enter_as_stale_read(Evidence& evidence);
   void enter_as_shape_caveat(Evidence evidence, Kind caveat);
+  void enter_for_scenario(Evidence evidence);
 
   engine::Runner& runner_;
   engine::Simulation& simulation_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "launch/phases.h"
 #include "ptx/module.h"
 
 namespace atomcheck::gpu {
@@ -91,7 +92,33 @@ Context::Context(int ordinal) {
   ATOMCHECK_CALL(cuCtxSetCurrent, context);
 }
 
+// Loading a module is what gives its variables their initial values.
 Launch Context::run(const Kernel& kernel, const Order& order, std::span<std::uint8_t> arena) {
+  if (order.phases.afresh && modules_.contains(kernel.ptx)) unload(kernel.ptx);
+  if (order.phases.setup && !modules_.contains(kernel.ptx)) {
+    Launch setup = launch_phase(kernel, launch::Phase::setup, order.limits);
+    if (!setup.expired.empty()) return setup;
+  }
+  phase_ = launch::Phase::main;
+  Launch launch = launch_once(kernel, order, arena);
+  if (order.phases.verify && launch.expired.empty()) {
+    Launch verify = launch_phase(kernel, launch::Phase::verify, order.limits);
+    if (!verify.expired.empty()) return verify;
+  }
+  return launch;
+}
+
+Launch Context::launch_phase(const Kernel& kernel, launch::Phase phase, const Limits& limits) {
+  phase_ = phase;
+  launch::Image image = launch::image_of(phase);
+  return launch_once(
+      kernel,
+      {.blocks = image.blocks, .threads_per_block = image.threads_per_block, .limits = limits},
+      image.arena);
+}
+
+Launch Context::launch_once(const Kernel& kernel, const Order& order,
+                            std::span<std::uint8_t> arena) {
   const Duration deadline = order.limits.deadline;
   CUmodule module = module_for(kernel.ptx);
   CUfunction function = nullptr;

@@ -18,12 +18,18 @@ class Context {
   const DeviceInfo& info() const { return info_; }
   Launch run(const Kernel& kernel, const Order& order, std::span<std::uint8_t> arena);
 
+  // The phase that the last run had come to.
+  launch::Phase phase() const { return phase_; }
+
  private:
+  Launch launch_once(const Kernel& kernel, const Order& order, std::span<std::uint8_t> arena);
+  Launch launch_phase(const Kernel& kernel, launch::Phase phase, const Limits& limits);
   CUmodule module_for(const std::string& ptx);
   void unload(const std::string& ptx);
   CUdeviceptr upload(std::span<const std::uint8_t> arena);
 
   DeviceInfo info_;
+  launch::Phase phase_ = launch::Phase::main;
   std::map<std::string, CUmodule> modules_;
   CUdeviceptr arena_ = 0;
   std::size_t arena_capacity_ = 0;

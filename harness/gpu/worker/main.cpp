@@ -12,6 +12,7 @@
 #include "gpu/channel.h"
 #include "gpu/shared_memory.h"
 #include "gpu/worker/context.h"
+#include "launch/phases.h"
 
 namespace atomcheck::gpu {
 namespace {
@@ -21,7 +22,7 @@ Ending ending_of(CUresult result) {
     case CUDA_ERROR_MISALIGNED_ADDRESS: return Ending::misaligned;
     case CUDA_ERROR_ILLEGAL_ADDRESS:
     case CUDA_ERROR_INVALID_ADDRESS_SPACE: return Ending::out_of_bounds;
-    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_ASSERT: return Ending::assertion;
     case CUDA_ERROR_ILLEGAL_INSTRUCTION:
     case CUDA_ERROR_LAUNCH_FAILED: return Ending::trap;
     default: return Ending::inconclusive;
@@ -51,7 +52,8 @@ void serve(const Channel& channel, const SharedMemory& memory, Context& context)
     try {
       launch = context.run(kernel, order, memory.first(order.arena_bytes));
     } catch (const DriverError& error) {
-      launch = {{ending_of(error.result()), std::string("the GPU reported: ") + error.what()}};
+      const std::string detail = std::string("the GPU reported: ") + error.what();
+      launch = {{ending_of(error.result()), launch::in_phase(context.phase(), detail)}};
     }
     reply(sending(channel), launch);
   }
