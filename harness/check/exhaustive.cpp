@@ -16,8 +16,10 @@ namespace atomcheck::check {
 namespace {
 
 bool is_exhaustible(const Subject& subject, unsigned bytes) {
-  return bytes_of(subject.semantics.format) == bytes &&
-         subject.semantics.collective == Collective::none && subject.block_size == 0;
+  const Semantics& semantics = subject.semantics;
+  return bytes_of(semantics.format) == bytes && semantics.fields.empty() &&
+         semantics.operand.empty() && semantics.collective == Collective::none &&
+         subject.block_size == 0;
 }
 
 using Swept = SweepQueue::Entry;

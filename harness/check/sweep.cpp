@@ -7,7 +7,7 @@
 #include "generate/operands.h"
 #include "judge/judge.h"
 #include "launch/sweep.h"
-#include "oracle/oracle.h"
+#include "oracle/cell.h"
 #include "support/parallel.h"
 
 namespace atomcheck::check {
@@ -40,13 +40,14 @@ class PairJudge {
     const Format format = semantics_.format;
     input_.calls = launch::case_of_pair(semantics_, Space::global, {0, operand}, 0).calls;
     const Call call = input_.calls[0];
+    const bool is_total = oracle::is_total(semantics_);
     const bool merges_nans = !moves_bits(semantics_.op);
     for (Bits old = 0; old < launch::sweep_values && !saw_fault_; ++old) {
       std::uint16_t stored = 0;
       std::memcpy(&stored, &stored_for[2 * old], sizeof stored);
-      if (semantics_.op == Op::div && !oracle::is_defined(format, Op::div, old, operand)) continue;
-      const Bits right =
-          oracle::apply(format, semantics_.op, old, call.operand, call.expected, policy_.nan);
+      if (!is_total && !oracle::is_defined(semantics_, old, operand)) continue;
+      const auto right = static_cast<Bits>(
+          oracle::apply(semantics_, old, call.operand, call.expected, policy_.nan));
       if (stored == right || (merges_nans && is_nan(format, stored) && is_nan(format, right)))
         continue;
       judge_pair({old, operand}, stored, anomalies);

@@ -116,6 +116,9 @@ Report judge_history(const Invocation& invocation, const pipeline::Options& opti
   const std::filesystem::path& file = invocation.files.at(0);
   const manifest::SubjectSpec& spec = invocation.spec;
   judge::Cell cell{.format = parse<Format>(spec.format)};
+  if (bytes_of(cell.format) > sizeof(Bits)) {
+    throw UserError("a history's cell has at most 8 bytes; record each lane as a cell of its own");
+  }
   cell.initial = codec::parse_bits(invocation.initial, cell.format, "--initial");
   cell.final = codec::parse_bits(invocation.final, cell.format, "--final");
   if (cell.format == Format::boolean && cell.initial > 1) {

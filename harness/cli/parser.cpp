@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -6,6 +7,7 @@
 
 #include "cli/invocation.h"
 #include "model/case.h"
+#include "model/names.h"
 #include "support/error.h"
 
 namespace atomcheck::cli {
@@ -50,9 +52,10 @@ void add_subject(CLI::App& command, Invocation& invocation) {
                "--call", spec.call,
                "A C++ expression over {ptr} {base} {index} {count} {value} {expected}"),
            add_list(command, "--type", spec.types, "The cell's C++ type"),
-           add_list(command, "--op", spec.ops, "add sub mul div min max and or xor exch cas"),
+           add_list(command, "--op", spec.ops,
+                    "add sub mul div min max and or xor exch cas inc dec cmul"),
            command.add_option("--format", spec.format,
-                              "f16 bf16 f32 f64 f16x2 bf16x2 i8 u8 i16 u16 i32 u32 i64 u64 bool"),
+                              fmt::format("{}", fmt::join(Vocabulary<Format>::words, " "))),
            add_list(command, "--include", spec.includes, "A header to include before FILE"),
            command.add_option("--returns", spec.returns, "old, new or none"),
            command.add_option("--nan", spec.nan, "ignore or propagate, for min and max"),

@@ -37,6 +37,10 @@ void fields(auto& io, Subject& subject) {
   io.required("type", subject.type);
   io.required("format", subject.semantics.format);
   io.required("op", subject.semantics.op);
+  io.optional("reference", subject.reference);
+  io.optional("fields", subject.semantics.fields);
+  io.optional("operand_type", subject.operand_type);
+  io.optional("operand_fields", subject.semantics.operand);
   io.optional("returns", subject.semantics.returns);
   io.optional("returns_stated", subject.returns_stated);
   io.optional("nan", subject.semantics.nan);
@@ -94,8 +98,8 @@ void fields(auto& io, Violation& violation) {
   io.required("kind", violation.kind);
   io.optional("message", violation.message);
   io.optional("offset", violation.offset);
-  io.optional("expected", violation.expected, Nullable<Bits, Hex>());
-  io.optional("observed", violation.observed, Nullable<Bits, Hex>());
+  io.optional("expected", violation.expected, Nullable<CellBits, Hex>());
+  io.optional("observed", violation.observed, Nullable<CellBits, Hex>());
   io.optional("calls", violation.calls);
 }
 

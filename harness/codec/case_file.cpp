@@ -8,6 +8,7 @@
 #include "codec/call_text.h"
 #include "codec/case_fields.h"
 #include "codec/case_paths.h"
+#include "model/fields.h"
 #include "support/files.h"
 
 namespace atomcheck::codec {
@@ -29,6 +30,18 @@ void require_in_case(bool holds, std::string_view problem) {
   if (!holds) throw UserError(std::string(problem));
 }
 
+void validate_members(const Subject& subject) {
+  const Semantics& semantics = subject.semantics;
+  require_in_case(struct_bytes(semantics.fields) <= bytes_of(semantics.format) &&
+                      struct_bytes(semantics.operand) <= max_cell_bytes,
+                  "its fields do not fit in its format");
+  require_in_case((semantics.op == Op::reference) != subject.reference.empty(),
+                  "it needs either an op or a reference");
+  require_in_case(semantics.operand.empty() == subject.operand_type.empty() &&
+                      (semantics.operand.empty() || semantics.op == Op::reference),
+                  "an operand's type needs its fields and a reference");
+}
+
 void validate_for_replay(const Subject& subject, const Arch& arch) {
   require_in_case(
       !subject.header.empty() && (subject.scenario || !subject.type.empty()) && arch != Arch(),
@@ -36,6 +49,7 @@ void validate_for_replay(const Subject& subject, const Arch& arch) {
   if (subject.scenario) return;
   require_in_case(has_meaning(subject.semantics.format, subject.semantics.op),
                   "its op has no meaning for its format");
+  validate_members(subject);
   validate_call(subject.call, subject.semantics.op);
 }
 
@@ -65,6 +79,7 @@ void write_with_subject(const std::filesystem::path& file, Stored stored) {
 }  // namespace
 
 void validate_example(const Counterexample& example) {
+  validate_members(example.subject);
   validate(example.input, example.subject.semantics);
   validate_launch(example.input, example.subject);
   const History& observed = example.observed;

@@ -116,6 +116,9 @@ class CallReader {
       throw UserError(fmt::format("the op {} has no meaning for {}; check --format",
                                   name_of(call.op), name_of(format_)));
     }
+    if (facts(call.op).ties_lanes && !moves_bits(call.op)) {
+      throw UserError(fmt::format("a history cannot have the op {}", name_of(call.op)));
+    }
     if (call.op == Op::cas) call.expected = argument(HistoryKey::expected);
     if (fields_.find(HistoryKey::returned)) call.returned = bits(HistoryKey::returned);
     if (!fields_.find(HistoryKey::start) && !fields_.find(HistoryKey::end)) return call;

@@ -155,12 +155,20 @@ struct Plain<KindSet> {
 
 // "0x3c00".
 struct Hex {
-  static Json write(Bits value) { return fmt::format("{:#x}", value); }
+  static Json write(CellBits value) { return fmt::format("{:#x}", value); }
   template <typename Number>
   static void read(const Json& json, Number& value) {
     const std::string_view text = string_in(json);
     expect_json(text.starts_with("0x"), "hex digits after 0x");
-    value = parse_digits<Number>(text.substr(2), 16);
+    const std::string_view digits = text.substr(2);
+    value = 0;
+    if constexpr (sizeof(Number) > sizeof(Bits)) {
+      const std::size_t high = digits.size() - std::min(digits.size(), 2 * sizeof(Bits));
+      if (high > 0) value = Number{parse_digits<Bits>(digits.substr(0, high), 16)} << 64;
+      value |= parse_digits<Bits>(digits.substr(high), 16);
+    } else {
+      value = parse_digits<Number>(digits, 16);
+    }
   }
 };
 

@@ -21,9 +21,13 @@ std::uint64_t hash_of(const Case& input) {
   }
   for (const std::uint8_t byte : input.initial) hash = mix(hash, byte);
   for (const Call& call : input.calls) {
-    for (const Bits number : {Bits{call.thread}, Bits{call.round}, Bits{call.index},
-                              static_cast<Bits>(call.role), call.operand, call.expected}) {
+    for (const Bits number :
+         {Bits{call.thread}, Bits{call.round}, Bits{call.index}, static_cast<Bits>(call.role)}) {
       hash = mix(hash, number);
+    }
+    for (const CellBits value : {call.operand, call.expected}) {
+      hash = mix(hash, static_cast<Bits>(value));
+      if (value >> 64 != 0) hash = mix(hash, static_cast<Bits>(value >> 64));
     }
   }
   return hash;

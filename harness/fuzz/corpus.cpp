@@ -59,8 +59,8 @@ std::uint64_t claims_of(const Subject& subject) {
 
 bool takes_same_cases(const Subject& left, const Subject& right) {
   const auto inputs_of = [](const Semantics& semantics) {
-    return std::tuple(semantics.format, semantics.op, semantics.collective,
-                      semantics.finite_values);
+    return std::tuple(semantics.format, semantics.op, semantics.collective, semantics.finite_values,
+                      semantics.fields, semantics.operand);
   };
   return inputs_of(left.semantics) == inputs_of(right.semantics);
 }

@@ -8,7 +8,6 @@
 #include "generate/compact.h"
 #include "generate/operands.h"
 #include "generate/simpler_values.h"
-#include "oracle/oracle.h"
 
 namespace atomcheck::generate {
 namespace {
@@ -29,6 +28,8 @@ class Shrinker {
         domain_(domain),
         take_(take),
         format_(domain.semantics.format),
+        cell_(cell_fields(domain.semantics)),
+        operand_(operand_fields(domain.semantics)),
         group_(group_size(input, domain.semantics.collective)),
         size_(size_of(input)) {}
 
@@ -47,12 +48,12 @@ class Shrinker {
     std::uint64_t places = input.view_offset;
     for (const Call& call : input.calls) {
       if (group_ == 1 || call.operand != neutral().operand)
-        values += 1 + complexity_of(format_, call.operand);
-      values += complexity_of(format_, call.expected);
+        values += 1 + complexity_of(operand_of(call), call.operand);
+      values += complexity_of(cell_, call.expected);
       places += call.thread + call.round;
     }
     for (std::size_t offset = 0; offset < input.initial.size(); offset += bytes_of(format_)) {
-      values += complexity_of(format_, load(input.initial, offset, format_));
+      values += complexity_of(cell_, load(input.initial, offset, format_));
     }
     const std::uint64_t special = (input.block_axes != Axes() ? 1 : 0) +
                                   (input.grid_axes != Axes() ? 1 : 0) + (input.address ? 1 : 0);
@@ -65,6 +66,10 @@ class Shrinker {
             places,
             input.timed,
             values};
+  }
+
+  const Fields& operand_of(const Call& call) const {
+    return call.role == Role::subject ? operand_ : cell_;
   }
 
   Arguments neutral() const { return neutral_beside(domain_.semantics, {}); }
@@ -166,17 +171,14 @@ class Shrinker {
   // Values often have to change together, so try small numbers for the cell and the calls at once.
   bool use_special_values() const {
     if (format_ == Format::boolean || input_.calls.size() > 4) return false;
-    const auto number = [&](int value) {
-      return in_every_lane(format_, oracle::from_scaled(lane_format(format_), value));
-    };
     for (const int initial : {0, 1, 2, 3, -1}) {
       for (const int operand : {1, 2, 0, -1}) {
         Case candidate = input_;
         for (Call& call : candidate.calls) {
           store(candidate.initial, offset_of(input_, format_, call.index), format_,
-                number(initial));
-          call.operand = number(operand);
-          if (domain_.semantics.op == Op::cas) call.expected = number(initial);
+                number_in(cell_, initial));
+          call.operand = number_in(operand_of(call), operand);
+          if (domain_.semantics.op == Op::cas) call.expected = number_in(cell_, initial);
         }
         if (offer(std::move(candidate))) return true;
       }
@@ -185,8 +187,8 @@ class Shrinker {
   }
 
   template <typename Edit>
-  bool any_simpler(Bits value, Edit edit) const {
-    return std::ranges::any_of(simpler_values(format_, value), [&](Bits simpler) {
+  bool any_simpler(const Fields& fields, CellBits value, Edit edit) const {
+    return std::ranges::any_of(simpler_values(fields, value), [&](CellBits simpler) {
       Case candidate = input_;
       edit(candidate, simpler);
       return offer(std::move(candidate));
@@ -199,10 +201,11 @@ class Shrinker {
       if (group_ > 1 && input_.calls[call].operand == neutral().operand) continue;
       ++tried;
       for (const auto field : {&Call::operand, &Call::expected}) {
-        const auto edit = [&](Case& candidate, Bits value) {
+        const auto edit = [&](Case& candidate, CellBits value) {
           candidate.calls[call].*field = value;
         };
-        if (any_simpler(input_.calls[call].*field, edit)) return true;
+        if (any_simpler(operand_of(input_.calls[call]), input_.calls[call].*field, edit))
+          return true;
       }
     }
     return false;
@@ -211,10 +214,10 @@ class Shrinker {
   bool simpler_memory() const {
     const std::size_t end = std::min(input_.initial.size(), most_values_tried * bytes_of(format_));
     for (std::size_t offset = 0; offset < end; offset += bytes_of(format_)) {
-      const auto edit = [&](Case& candidate, Bits value) {
+      const auto edit = [&](Case& candidate, CellBits value) {
         store(candidate.initial, offset, format_, value);
       };
-      if (any_simpler(load(input_.initial, offset, format_), edit)) return true;
+      if (any_simpler(cell_, load(input_.initial, offset, format_), edit)) return true;
     }
     return false;
   }
@@ -223,6 +226,8 @@ class Shrinker {
   const Domain& domain_;
   const std::function<bool(Case)>& take_;
   Format format_;
+  Fields cell_;
+  Fields operand_;
   std::uint32_t group_;
   Size size_;
 };

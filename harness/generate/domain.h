@@ -34,6 +34,8 @@ struct Domain {
 inline Domain on_hardware(Domain domain) {
   domain.has_witness = false;
   domain.is_sparse = false;
+  Semantics& semantics = domain.semantics;
+  semantics.reference_may_differ = semantics.reference && !semantics.reference->is_exact;
   domain.crowd = 1024;
   domain.max_threads = max_threads / 4;
   return domain;

@@ -50,47 +50,59 @@ class Mutation {
     return calls;
   }
 
-  Bits cell(std::uint32_t index) const {
+  CellBits cell(std::uint32_t index) const {
     return load(input_.initial, offset_of(input_, format_, index), format_);
   }
 
-  void set_cell(std::uint32_t index, Bits value) {
+  void set_cell(std::uint32_t index, CellBits value) {
     store(input_.initial, offset_of(input_, format_, index), format_, value);
   }
 
   // Code that tests a part of a value compares it with a constant that is shifted down, or not.
-  Bits with_a_constant(Bits value) {
-    const Bits constant = rng_.pick(domain_.constants);
-    const unsigned shift = rng_.chance(50) ? 0 : 8 * rng_.below(bytes_of(format_));
-    Bits bytes = 0;
+  CellBits with_a_constant(CellBits value, unsigned size) {
+    const CellBits constant = rng_.pick(domain_.constants);
+    const unsigned shift = rng_.chance(50) ? 0 : 8 * rng_.below(size);
+    CellBits bytes = 0;
     for (unsigned byte = 0; byte < 64; byte += 8) {
-      if ((constant >> byte & 0xff) != 0) bytes |= Bits{0xff} << byte;
+      if ((constant >> byte & 0xff) != 0) bytes |= CellBits{0xff} << byte;
     }
     return (value & ~(bytes << shift)) | constant << shift;
   }
 
-  Bits nudged(Bits value, Bits other) {
-    if (format_ == Format::boolean) return value ^ 1;
+  // `size` is in bytes.
+  CellBits nudged(CellBits value, CellBits other, unsigned size) {
+    if (format_ == Format::boolean && domain_.semantics.operand.empty()) return value ^ 1;
     const unsigned roll = rng_.below(100U);
-    if (roll < 25) return value ^ Bits{1} << rng_.below(width_of(format_));
+    if (roll < 25) return value ^ CellBits{1} << rng_.below(8 * size);
     if (roll < 35) return value + rng_.below(9U) - 4;
     if (roll < 40) return other;
     if (roll < 50) return neighbour_value(rng_, domain_);
-    if (roll < 75 && !domain_.constants.empty()) return with_a_constant(value);
-    return value ^ rng_.below(Bits{256}) << (8 * rng_.below(bytes_of(format_)));
+    if (roll < 75 && !domain_.constants.empty()) return with_a_constant(value, size);
+    const CellBits flips = rng_.below(Bits{256});
+    return value ^ flips << (8 * rng_.below(size));
+  }
+
+  CellBits nudged_cell(CellBits value, CellBits other) {
+    const CellBits mask = format_ == Format::boolean ? 1 : cell_fields(domain_.semantics).mask();
+    return nudged(value, other, bytes_of(format_)) & mask;
+  }
+
+  CellBits nudged_operand(CellBits value, CellBits other) {
+    const Semantics& semantics = domain_.semantics;
+    return nudged(value, other, operand_bytes(semantics)) & operand_fields(semantics).mask();
   }
 
   void nudge_a_value() {
     const std::vector<Call*> calls = calls_on_a_cell();
     if (calls.empty() || calls.size() > most_free_calls) return plan_a_cell_anew();
     Call& call = *rng_.pick(calls);
-    const Bits held = cell(call.index);
+    const CellBits held = cell(call.index);
     if (rng_.chance(40)) {
-      set_cell(call.index, nudged(held, call.operand));
+      set_cell(call.index, nudged_cell(held, call.operand));
     } else {
-      Bits& value =
+      CellBits& value =
           domain_.semantics.op == Op::cas && rng_.chance(50) ? call.expected : call.operand;
-      value = nudged(value, held) & mask_of(format_);
+      value = nudged_operand(value, held);
     }
   }
 
@@ -136,7 +148,7 @@ class Mutation {
       rival.thread = rng_.chance(50) ? rival.thread : (rival.thread / warp_size + 1) * warp_size;
       input_.threads_per_block = rival.thread + 1;
     }
-    rival.operand = nudged(rival.operand, cell(rival.index)) & mask_of(format_);
+    rival.operand = nudged_operand(rival.operand, cell(rival.index));
     input_.calls.push_back(rival);
     input_.timed = rng_.chance(80);
   }

@@ -4,65 +4,61 @@
 #include <map>
 #include <numeric>
 
+#include "oracle/cell.h"
 #include "oracle/oracle.h"
 
 namespace atomcheck::generate {
 namespace {
 
+bool has_bool_member(const Semantics& semantics) {
+  return std::ranges::count(semantics.fields, Format::boolean) > 0 ||
+         std::ranges::count(semantics.operand, Format::boolean) > 0;
+}
+
 bool is_restricted(const Semantics& semantics) {
-  return is_float(semantics.format) ? semantics.finite_values : semantics.op == Op::div;
+  return semantics.finite_values || !oracle::is_total(semantics) || has_bool_member(semantics);
 }
 
-bool is_allowed_value(const Semantics& semantics, Bits value) {
-  for (unsigned lane = 0; lane < lanes_of(semantics.format); ++lane) {
-    if (!is_finite(lane_format(semantics.format), lane_of(semantics.format, value, lane))) {
-      return false;
-    }
-  }
-  return true;
+bool is_allowed_value(const Semantics& semantics, const Fields& fields, CellBits value) {
+  return std::ranges::all_of(fields, [&](const Field& field) {
+    if (field.format == Format::boolean) return field.in(value) <= 1;
+    return !semantics.finite_values || is_finite(field.format, field.in(value));
+  });
 }
 
-bool is_admissible_in_order(const Semantics& semantics, Bits cell, std::span<const Arguments> calls,
-                            std::span<const std::size_t> order) {
+bool is_admissible_in_order(const Semantics& semantics, CellBits cell,
+                            std::span<const Arguments> calls, std::span<const std::size_t> order) {
+  const Fields fields = cell_fields(semantics);
+  const Fields operands = operand_fields(semantics);
   for (const std::size_t index : order) {
     const auto [operand, expected] = calls[index];
-    if (!oracle::is_defined(semantics.format, semantics.op, cell, operand)) return false;
-    cell = oracle::apply(semantics.format, semantics.op, cell, operand, expected);
-    for (const Bits value : {cell, operand, expected}) {
-      if (!is_allowed_value(semantics, value)) return false;
+    if (!is_allowed_value(semantics, operands, operand) ||
+        !is_allowed_value(semantics, fields, expected) ||
+        !oracle::is_defined(semantics, cell, operand)) {
+      return false;
     }
+    cell = oracle::apply(semantics, cell, operand, expected);
+    if (!is_allowed_value(semantics, fields, cell)) return false;
   }
   return true;
 }
 
 }  // namespace
 
-Bits in_every_lane(Format format, Bits lane) {
-  return lanes_of(format) == 2 ? lane | lane << width_of(lane_format(format)) : lane;
+CellBits number_in(const Fields& fields, int number) {
+  return fields.filled(
+      [&](const Field& field) { return oracle::from_scaled(field.format, number); });
 }
 
 Arguments neutral_beside(const Semantics& semantics, const Arguments& other) {
-  const Format format = semantics.format;
-  const Format lane = lane_format(format);
-  switch (semantics.op) {
-    case Op::add: return {is_float(lane) ? in_every_lane(format, sign_bit(lane)) : 0};
-    case Op::sub:
-    case Op::bit_or:
-    case Op::bit_xor: return {0};
-    case Op::mul:
-    case Op::div: return {in_every_lane(format, oracle::from_scaled(lane, 1))};
-    case Op::bit_and: return {format == Format::boolean ? 1 : mask_of(format)};
-    case Op::cas: return {other.expected, other.expected};
-    case Op::min:
-    case Op::max:
-    case Op::exch: break;
-  }
-  return other;
+  if (semantics.op == Op::cas) return {other.expected, other.expected};
+  const Identity identity = algebra_of(semantics).identity;
+  return identity == Identity::none ? other : Arguments{oracle::operand_of(identity, semantics)};
 }
 
-bool is_admissible(const Semantics& semantics, Bits initial, std::span<const Arguments> calls) {
+bool is_admissible(const Semantics& semantics, CellBits initial, std::span<const Arguments> calls) {
   if (!is_restricted(semantics)) return true;
-  if (!is_allowed_value(semantics, initial)) return false;
+  if (!is_allowed_value(semantics, cell_fields(semantics), initial)) return false;
   std::vector<std::size_t> order(calls.size());
   std::iota(order.begin(), order.end(), 0);
   do {

@@ -5,31 +5,33 @@
 #include <vector>
 
 #include "model/case.h"
+#include "model/fields.h"
 #include "model/semantics.h"
 
 namespace atomcheck::generate {
 
 struct Arguments {
-  Bits operand = 0;
-  Bits expected = 0;
+  CellBits operand = 0;
+  CellBits expected = 0;
 };
 
 // A cell's first value, and the arguments of the calls on it.
 struct CellPlan {
-  Bits initial = 0;
+  CellBits initial = 0;
   std::vector<Arguments> calls;
   bool cyclic = false;  // the cell may come back to an earlier value
 };
 
-// One lane's value in every lane.
-Bits in_every_lane(Format format, Bits lane);
+// That whole number in every field.
+CellBits number_in(const Fields& fields, int number);
 
-// Arguments that change nothing once a call with `other` has been made.
+// Arguments that change nothing once a call with `other` has been made. If the op has none,
+// `other` again.
 Arguments neutral_beside(const Semantics& semantics, const Arguments& other);
 
-// False if some order of the calls divides by 0 or MIN by -1, or leaves the finite range when the
-// subject asks for finite values. Past four calls, only the given order is tried.
-bool is_admissible(const Semantics& semantics, Bits initial, std::span<const Arguments> calls);
+// False if some order of the calls makes a call that is not defined, or leaves the finite range
+// when the subject asks for finite values. Past four calls, only the given order is tried.
+bool is_admissible(const Semantics& semantics, CellBits initial, std::span<const Arguments> calls);
 
 // The same, for every cell of a case.
 bool is_admissible(const Semantics& semantics, const Case& input);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <stdexcept>
 
+#include "generate/trial_plans.h"
 #include "generate/values.h"
 #include "oracle/oracle.h"
 #include "oracle/scaled.h"
@@ -46,9 +48,9 @@ std::vector<Bits> ascending_values(Random& rng, Format lane, std::size_t steps) 
   return values;
 }
 
-CellPlan monotonic_plan(Random& rng, Format lane, Op op, std::size_t calls) {
+CellPlan monotonic_plan(Random& rng, Format lane, Plan plan, std::size_t calls) {
   std::vector<Bits> values = ascending_values(rng, lane, calls);
-  if (op == Op::min) std::ranges::reverse(values);
+  if (plan == Plan::falling) std::ranges::reverse(values);
   return plan_of(values[0], calls, [&](std::size_t call) { return values[call + 1]; });
 }
 
@@ -63,11 +65,11 @@ CellPlan cas_plan(Random& rng, Format lane, std::size_t calls) {
   return plan;
 }
 
-CellPlan one_bit_each(Random& rng, Format format, Op op, std::size_t calls) {
+CellPlan one_bit_each(Random& rng, Format format, Plan plan, std::size_t calls) {
   std::vector<unsigned> positions(width_of(format));
   std::iota(positions.begin(), positions.end(), 0);
   rng.shuffle(positions);
-  const Bits background = op == Op::bit_and ? mask_of(format) : 0;
+  const Bits background = plan == Plan::clear_bits ? mask_of(format) : 0;
   return plan_of(background, calls,
                  [&](std::size_t call) { return background ^ Bits{1} << positions[call]; });
 }
@@ -78,7 +80,7 @@ CellPlan exact_sum(Random& rng, Format lane, std::size_t calls, bool both_signs)
   const auto room = static_cast<std::int64_t>((Bits{1} << precision) / (calls + 1));
   const std::int64_t largest =
       both_signs || rng.chance(50) ? std::min<std::int64_t>(room, 2) : room;
-  const int unit = rng.chance(50) ? 0 : rng.between(-12, 2);
+  const int unit = rng.chance(50) ? 0 : rng.between(std::max(-12, oracle::least_exponent(lane)), 2);
   const int direction = rng.chance(70) ? 1 : -1;
   const auto multiple = [&](int sign) {
     return oracle::from_scaled(lane, sign * rng.between<std::int64_t>(1, largest), unit);
@@ -96,8 +98,8 @@ CellPlan exact_product(Random& rng, Format lane, std::size_t calls) {
 }
 
 // Rounds at every step, which only returned values can account for.
-CellPlan rounding_plan(Random& rng, Format lane, Op op, std::size_t calls) {
-  const bool scales = op == Op::mul || op == Op::div;
+CellPlan rounding_plan(Random& rng, Format lane, Plan plan, std::size_t calls) {
+  const bool scales = plan != Plan::sum;
   return plan_of(make_float(lane, false, 0, rng.bits()), calls, [&](std::size_t) {
     return make_float(lane, false, 0, scales ? rng.between<Bits>(1, 3) : rng.bits());
   });
@@ -106,27 +108,28 @@ CellPlan rounding_plan(Random& rng, Format lane, Op op, std::size_t calls) {
 std::size_t rounding_capacity(const Semantics& semantics) {
   const Format lane = lane_format(semantics.format);
   if (!is_float(lane) || semantics.returns == Returns::none || semantics.ulp != 0) return 0;
-  if (semantics.op == Op::add || semantics.op == Op::sub) return smallest_normal(lane) / 4;
-  if (semantics.op != Op::mul && semantics.op != Op::div) return 0;
+  const Plan plan = facts(semantics.op).plan;
+  if (plan == Plan::sum) return smallest_normal(lane) / 4;
+  if (plan != Plan::product && plan != Plan::quotient) return 0;
   return std::min<Bits>(plenty, smallest_normal(lane) * (exponent_bias(lane) - 2) / 8);
 }
 
-std::size_t exact_capacity(Format lane, Op op) {
+std::size_t exact_capacity(Format lane, Plan plan) {
   if (lane == Format::boolean) return 1;
   const auto up_to = [](Bits limit) { return std::min<Bits>(limit, plenty); };
   const unsigned width = width_of(lane);
-  switch (op) {
-    case Op::add:
-    case Op::sub: return up_to(is_float(lane) ? 2 * smallest_normal(lane) - 1 : mask_of(lane));
-    case Op::mul: return up_to(is_float(lane) ? exponent_bias(lane) - 1 : mask_of(lane) / 4);
-    case Op::div: return is_float(lane) ? exponent_bias(lane) - 1 : width - 2;
-    case Op::bit_xor: return width >= 32 ? plenty : width;
-    case Op::bit_and:
-    case Op::bit_or: return width;
-    case Op::min:
-    case Op::max:
-    case Op::exch:
-    case Op::cas: break;
+  switch (plan) {
+    case Plan::sum: return up_to(is_float(lane) ? 2 * smallest_normal(lane) - 1 : mask_of(lane));
+    case Plan::product: return up_to(is_float(lane) ? exponent_bias(lane) - 1 : mask_of(lane) / 4);
+    case Plan::quotient: return is_float(lane) ? exponent_bias(lane) - 1 : width - 2;
+    case Plan::flip_bits: return width >= 32 ? plenty : width;
+    case Plan::clear_bits:
+    case Plan::set_bits: return width;
+    case Plan::rotations: return exponent_bias(lane) / 4;
+    case Plan::by_trial:
+    case Plan::rising:
+    case Plan::falling:
+    case Plan::swaps: break;
   }
   return up_to(last_rank(lane));
 }
@@ -143,7 +146,7 @@ CellPlan integer_sum(Random& rng, Format format, std::size_t calls) {
 
 // Powers of 5 pass through a quarter of all values before they repeat.
 CellPlan integer_product(Random& rng, Format format, std::size_t calls) {
-  const bool has_room = 3 * calls <= exact_capacity(format, Op::mul);
+  const bool has_room = 3 * calls <= exact_capacity(format, Plan::product);
   return plan_of((rng.bits() | 1) & mask_of(format), calls,
                  [&](std::size_t) { return has_room ? rng.pick<Bits>({5, 25, 125}) : 5; });
 }
@@ -154,46 +157,48 @@ CellPlan random_operands(Random& rng, Format format, std::size_t calls, Bits alw
   return plan_of(draw(0), calls, draw);
 }
 
-CellPlan exact_plan(Random& rng, Format lane, Op op, std::size_t calls) {
-  if (lane == Format::boolean && op != Op::cas) {
-    const Bits initial = op == Op::mul || op == Op::min || op == Op::bit_and ? 1 : 0;
+CellPlan exact_plan(Random& rng, Format lane, Plan plan, std::size_t calls) {
+  if (lane == Format::boolean && plan != Plan::swaps) {
+    const bool clears = plan == Plan::product || plan == Plan::falling || plan == Plan::clear_bits;
+    const Bits initial = clears ? 1 : 0;
     return {initial, {{1 - initial}}};
   }
-  switch (op) {
-    case Op::add:
-    case Op::sub:
+  switch (plan) {
+    case Plan::sum:
       return is_float(lane) ? exact_sum(rng, lane, calls, false) : integer_sum(rng, lane, calls);
-    case Op::mul:
+    case Plan::product:
       return is_float(lane) ? exact_product(rng, lane, calls) : integer_product(rng, lane, calls);
-    case Op::div:
+    case Plan::quotient:
       if (is_float(lane)) return exact_product(rng, lane, calls);
       return plan_of(sign_bit(lane) - 1, calls, [](std::size_t) { return Bits{2}; });
-    case Op::bit_xor:
+    case Plan::flip_bits:
       if (calls > width_of(lane)) return random_operands(rng, lane, calls, 1);
       [[fallthrough]];
-    case Op::bit_and:
-    case Op::bit_or: return one_bit_each(rng, lane, op, calls);
-    case Op::cas: return cas_plan(rng, lane, calls);
-    case Op::min:
-    case Op::max:
-    case Op::exch: break;
+    case Plan::clear_bits:
+    case Plan::set_bits: return one_bit_each(rng, lane, plan, calls);
+    case Plan::swaps: return cas_plan(rng, lane, calls);
+    case Plan::rising:
+    case Plan::falling: return monotonic_plan(rng, lane, plan, calls);
+    case Plan::by_trial:
+    case Plan::rotations: break;
   }
-  return monotonic_plan(rng, lane, op, calls);
+  throw std::logic_error("this plan is made by trial");
 }
 
 // A plan that keeps coming back to earlier values; one with no calls if the op has none.
 CellPlan cycling_plan(Random& rng, Format lane, Op op, std::size_t calls) {
-  const bool sums = op == Op::add || op == Op::sub;
+  const Plan plan = facts(op).plan;
+  const bool sums = plan == Plan::sum;
   if (is_float(lane)) {
-    if (sums && calls <= exact_capacity(lane, op)) return exact_sum(rng, lane, calls, true);
-    if (op != Op::mul && op != Op::div) return {};
+    if (sums && calls <= exact_capacity(lane, plan)) return exact_sum(rng, lane, calls, true);
+    if (plan != Plan::product && plan != Plan::quotient) return {};
     const Bits minus_one = oracle::from_scaled(lane, -1);
     return plan_of(minus_one, calls, [&](std::size_t) { return minus_one; });
   }
   if (op == Op::exch) return random_operands(rng, lane, calls, 0);
-  if (op == Op::bit_xor) return random_operands(rng, lane, calls, 1);
+  if (plan == Plan::flip_bits) return random_operands(rng, lane, calls, 1);
   if (lane == Format::boolean) return {};
-  if (op == Op::mul) return random_operands(rng, lane, calls, 3);
+  if (plan == Plan::product) return random_operands(rng, lane, calls, 3);
   if (!sums) return {};
   return plan_of(0, calls, [&](std::size_t) { return rng.pick<Bits>({1, mask_of(lane)}); });
 }
@@ -201,18 +206,18 @@ CellPlan cycling_plan(Random& rng, Format lane, Op op, std::size_t calls) {
 CellPlan lane_plan(Random& rng, Semantics semantics, std::size_t calls, Cycles cycles) {
   semantics.format = lane_format(semantics.format);
   const Format lane = semantics.format;
-  const Op op = semantics.op;
-  const std::size_t exact = exact_capacity(lane, op);
+  const Plan kind = facts(semantics.op).plan;
+  const std::size_t exact = exact_capacity(lane, kind);
   const std::size_t climb = rounding_capacity(semantics);
 
   if (cycles == Cycles::when_needed && (calls > std::max(exact, climb) || rng.chance(15))) {
-    CellPlan plan = cycling_plan(rng, lane, op, calls);
+    CellPlan plan = cycling_plan(rng, lane, semantics.op, calls);
     plan.cyclic = true;
     if (!plan.calls.empty()) return plan;
   }
   const bool climbs = climb >= std::min(calls, exact) && (calls > exact || rng.chance(35));
-  CellPlan plan = climbs ? rounding_plan(rng, lane, op, std::min(calls, climb))
-                         : exact_plan(rng, lane, op, std::min(calls, exact));
+  CellPlan plan = climbs ? rounding_plan(rng, lane, kind, std::min(calls, climb))
+                         : exact_plan(rng, lane, kind, std::min(calls, exact));
   pad(rng, semantics, plan, calls);
   return plan;
 }
@@ -220,23 +225,32 @@ CellPlan lane_plan(Random& rng, Semantics semantics, std::size_t calls, Cycles c
 }  // namespace
 
 std::size_t capacity_of(const Semantics& semantics) {
-  return std::max(exact_capacity(lane_format(semantics.format), semantics.op),
+  return std::max(exact_capacity(lane_format(semantics.format), facts(semantics.op).plan),
                   rounding_capacity(semantics));
 }
 
 CellPlan sensitive_plan(Random& rng, const Domain& domain, std::size_t calls, Cycles cycles) {
   const Semantics& semantics = domain.semantics;
+  if (facts(semantics.op).plan == Plan::by_trial || !has_lane_arithmetic(semantics)) {
+    CellPlan plan = plan_by_trial(rng, domain, calls, cycles);
+    pad(rng, semantics, plan, calls);
+    return plan;
+  }
   CellPlan plan = lane_plan(rng, semantics, calls, cycles);
   if (lanes_of(semantics.format) == 1) return plan;
 
   // The lanes of a cas hit or miss together, so they follow one plan.
-  const CellPlan high = semantics.op == Op::cas ? plan : lane_plan(rng, semantics, calls, cycles);
-  const unsigned shift = width_of(lane_format(semantics.format));
-  plan.initial |= high.initial << shift;
-  plan.cyclic |= high.cyclic;
-  for (std::size_t call = 0; call < calls; ++call) {
-    plan.calls[call].operand |= high.calls[call].operand << shift;
-    plan.calls[call].expected |= high.calls[call].expected << shift;
+  const CellPlan first = plan;
+  for (unsigned lane = 1; lane < lanes_of(semantics.format); ++lane) {
+    const CellPlan next =
+        semantics.op == Op::cas ? first : lane_plan(rng, semantics, calls, cycles);
+    const unsigned shift = lane * width_of(lane_format(semantics.format));
+    plan.initial |= next.initial << shift;
+    plan.cyclic |= next.cyclic;
+    for (std::size_t call = 0; call < calls; ++call) {
+      plan.calls[call].operand |= next.calls[call].operand << shift;
+      plan.calls[call].expected |= next.calls[call].expected << shift;
+    }
   }
   return plan;
 }

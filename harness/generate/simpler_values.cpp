@@ -42,9 +42,10 @@ unsigned lane_complexity(Format lane, Bits value) {
 void add_float_variants(std::vector<Bits>& values, Format lane, Bits value) {
   const Bits fraction_mask = smallest_normal(lane) - 1;
   const Bits one = oracle::from_scaled(lane, 1);
-  const Bits exponent = value & infinity(lane);
-  const Bits rest = value & ~infinity(lane);
-  const Bits halfway = (exponent / 2 + one / 2) & infinity(lane);
+  const Bits exponent_mask = sign_bit(lane) - smallest_normal(lane);
+  const Bits exponent = value & exponent_mask;
+  const Bits rest = value & ~exponent_mask;
+  const Bits halfway = (exponent / 2 + one / 2) & exponent_mask;
   const Bits step =
       exponent > one ? exponent - smallest_normal(lane) : exponent + smallest_normal(lane);
   values.insert(values.end(), {quiet_nan(lane), 1, rest | one, rest | halfway, rest | step,
@@ -74,27 +75,23 @@ std::vector<Bits> lane_variants(Format lane, Bits value) {
 
 }  // namespace
 
-unsigned complexity_of(Format format, Bits value) {
+unsigned complexity_of(const Fields& fields, CellBits value) {
   unsigned total = 0;
-  for (unsigned lane = 0; lane < lanes_of(format); ++lane) {
-    total += lane_complexity(lane_format(format), lane_of(format, value, lane));
-  }
+  for (const Field& field : fields) total += lane_complexity(field.format, field.in(value));
   return total;
 }
 
-std::vector<Bits> simpler_values(Format format, Bits value) {
-  const Format lane = lane_format(format);
-  std::vector<Bits> values;
-  for (unsigned index = 0; index < lanes_of(format); ++index) {
-    const unsigned shift = index * width_of(lane);
-    for (const Bits variant : lane_variants(lane, lane_of(format, value, index))) {
-      values.push_back((value & ~(mask_of(lane) << shift)) | variant << shift);
+std::vector<CellBits> simpler_values(const Fields& fields, CellBits value) {
+  std::vector<CellBits> values;
+  for (const Field& field : fields) {
+    for (const Bits variant : lane_variants(field.format, field.in(value))) {
+      values.push_back((value & ~field.placed(mask_of(field.format))) | field.placed(variant));
     }
   }
-  const unsigned limit = complexity_of(format, value);
-  std::erase_if(values, [&](Bits other) { return complexity_of(format, other) >= limit; });
+  const unsigned limit = complexity_of(fields, value);
+  std::erase_if(values, [&](CellBits other) { return complexity_of(fields, other) >= limit; });
   std::ranges::sort(values, {},
-                    [&](Bits other) { return std::pair(complexity_of(format, other), other); });
+                    [&](CellBits other) { return std::pair(complexity_of(fields, other), other); });
   values.erase(std::ranges::unique(values).begin(), values.end());
   return values;
 }

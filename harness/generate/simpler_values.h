@@ -3,14 +3,14 @@
 
 #include <vector>
 
-#include "model/format.h"
+#include "model/fields.h"
 
 namespace atomcheck::generate {
 
 // 0 for zero, and more for longer and odder values.
-unsigned complexity_of(Format format, Bits value);
+unsigned complexity_of(const Fields& fields, CellBits value);
 
 // Values of lower complexity, simplest first.
-std::vector<Bits> simpler_values(Format format, Bits value);
+std::vector<CellBits> simpler_values(const Fields& fields, CellBits value);
 
 }  // namespace atomcheck::generate

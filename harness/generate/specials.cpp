@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "generate/assemble.h"
 #include "generate/cases.h"
@@ -16,26 +17,57 @@ constexpr std::size_t racing_values = 8;
 // Random values may hide a fault, so each of these shapes gets several sets.
 constexpr int draws_per_shape = 4;
 
+// A value for each field of a cell or an operand, by the field's format.
+using Pick = std::function<Bits(Format)>;
+
+Pick special_pick(std::size_t index) {
+  return [=](Format lane) { return special_values(lane)[index % special_values(lane).size()]; };
+}
+
+Pick number_pick(int number) {
+  return [=](Format lane) { return oracle::from_scaled(lane, number); };
+}
+
+std::size_t count_special_values(const Semantics& semantics) {
+  std::size_t count = 0;
+  for (const Fields& fields : {cell_fields(semantics), operand_fields(semantics)}) {
+    for (const Field& field : fields) count = std::max(count, special_values(field.format).size());
+  }
+  return count;
+}
+
+CellBits picked(const Fields& fields, const Pick& pick) {
+  return fields.filled([&](const Field& field) { return pick(field.format); });
+}
+
 // Collects admissible cases on one cell.
 class Batch {
  public:
   Batch(const Domain& domain, std::uint64_t seed) : domain_(domain), rng_(rc::Random(seed)) {}
 
-  // The values are one lane's. Every cas expects `expected`.
-  void add(const Shape& shape, Bits initial, std::initializer_list<Bits> operands, Bits expected) {
-    const Format format = domain_.semantics.format;
-    CellPlan plan{.initial = in_every_lane(format, initial)};
-    if (domain_.semantics.op != Op::cas) expected = 0;
-    for (const Bits operand : operands) {
-      plan.calls.push_back({in_every_lane(format, operand), in_every_lane(format, expected)});
+  // Every cas expects `expected`.
+  void add(const Shape& shape, const Pick& initial, std::initializer_list<Pick> operands,
+           const Pick& expected) {
+    const Fields cell = cell_fields(domain_.semantics);
+    CellPlan plan{.initial = picked(cell, initial)};
+    for (const Pick& operand : operands) {
+      plan.calls.push_back({picked(operand_fields(domain_.semantics), operand),
+                            domain_.semantics.op == Op::cas ? picked(cell, expected) : 0});
     }
+    add(shape, plan);
+  }
+
+  void add(const Shape& shape, const CellPlan& plan) {
     if (!is_admissible(domain_.semantics, plan.initial, plan.calls)) return;
     cases_.push_back(assemble_on_one_cell(rng_, domain_, shape, plan));
   }
 
   // Two compare-and-swaps, of which the second hits only after the first.
-  void add_chain(const Shape& shape, Bits first, Bits second, Bits third) {
-    const CellPlan plan{first, {{second, first}, {third, second}}};
+  void add_chain(const Shape& shape) {
+    const Field first = cell_fields(domain_.semantics)[0];
+    const Bits second = oracle::from_scaled(first.format, 1);
+    const Bits third = oracle::from_scaled(first.format, 2);
+    const CellPlan plan{0, {{second, 0}, {third, second}}};
     cases_.push_back(assemble_on_one_cell(rng_, domain_, shape, plan));
   }
 
@@ -55,48 +87,76 @@ Shape lanes_of_one_warp(const Domain& domain, std::uint32_t callers) {
   return free ? Shape{1, callers} : independent_callers(domain, callers);
 }
 
-void add_pairs(Batch& batch, const Domain& domain, std::span<const Bits> values) {
+void add_pairs(Batch& batch, const Domain& domain) {
+  const std::size_t values = std::min(count_special_values(domain.semantics), racing_values);
   const Shape apart = independent_callers(domain, 2);
-  for (const Bits initial : values) {
-    for (std::size_t first = 0; first < values.size(); ++first) {
-      for (std::size_t second = first; second < values.size(); ++second) {
+  for (std::size_t start = 0; start < values; ++start) {
+    const Pick initial = special_pick(start);
+    for (std::size_t first = 0; first < values; ++first) {
+      for (std::size_t second = first; second < values; ++second) {
         batch.add(domain.has_witness ? apart : lanes_of_one_warp(domain, 2), initial,
-                  {values[first], values[second]}, initial);
+                  {special_pick(first), special_pick(second)}, initial);
       }
-      batch.add(lanes_of_one_warp(domain, 2), initial, {values[first], values[1]}, initial);
+      batch.add(lanes_of_one_warp(domain, 2), initial, {special_pick(first), special_pick(1)},
+                initial);
     }
   }
 }
 
 void add_triples(Batch& batch, const Domain& domain) {
-  const Format lane = lane_format(domain.semantics.format);
-  const auto number = [&](int value) {
-    return lane == Format::boolean ? value % 2 : oracle::from_scaled(lane, value);
+  const Pick one = number_pick(1);
+  // One at a time, ones are absorbed by this; added to each other first, they count.
+  const Pick large = [](Format lane) {
+    return oracle::from_scaled(lane, 3, static_cast<int>(facts(lane).fraction_bits));
   };
   for (const Shape& shape : {independent_callers(domain, 3), lanes_of_one_warp(domain, 3)}) {
-    batch.add(shape, number(4), {number(2), number(3), number(5)}, number(4));
-    if (domain.semantics.op == Op::cas) batch.add_chain(shape, 0, number(1), number(2));
-    if (!is_float(lane)) continue;
-    // One at a time these are absorbed; added to each other first, they count.
-    const Bits large = oracle::from_scaled(lane, 3, static_cast<int>(facts(lane).fraction_bits));
-    batch.add(shape, large, {number(1), number(1), number(1)}, large);
+    batch.add(shape, number_pick(4), {number_pick(2), number_pick(3), number_pick(5)},
+              number_pick(4));
+    if (domain.semantics.op == Op::cas) batch.add_chain(shape);
+    if (cell_fields(domain.semantics).has_floats()) batch.add(shape, large, {one, one, one}, large);
   }
 }
 
 // Half of the first value and half of an operand make a third, on either side of the other operand.
 void add_torn_reads(Batch& batch, const Domain& domain) {
-  const Format lane = lane_format(domain.semantics.format);
-  if (bytes_of(lane) == 1) return;
-  const Bits base = is_float(lane) ? oracle::from_scaled(lane, 1) : 0;
-  const auto value = [&](Bits high, Bits low) { return base + (high << width_of(lane) / 2) + low; };
+  if (bytes_of(lane_format(domain.semantics.format)) == 1) return;
+  const auto value = [](Bits high, Bits low) -> Pick {
+    return [=](Format lane) {
+      const Bits base = is_float(lane) ? oracle::from_scaled(lane, 1) : 0;
+      return base + (high << width_of(lane) / 2) + low;
+    };
+  };
   const Shape apart = independent_callers(domain, 2);
   for (const Bits high : {1, 2}) {
     std::array<Bits, 3> lows{1, 2, 3};
     do {
-      const Bits initial = value(high, lows[0]);
+      const Pick initial = value(high, lows[0]);
       batch.add(apart, initial, {value(3 - high, lows[1]), value(3 - high, lows[2])}, initial);
     } while (std::ranges::next_permutation(lows).found);
   }
+}
+
+// The same for a cell whose fields belong together, with the tear between the first and the rest.
+void add_torn_fields(Batch& batch, const Domain& domain) {
+  const Semantics& semantics = domain.semantics;
+  if (has_lane_arithmetic(semantics) || cell_fields(semantics).size() == 1) return;
+  const auto value = [](const Fields& fields, int first, int rest) {
+    return fields.filled([&](const Field& field) {
+      return oracle::from_scaled(field.format, field.offset == 0 ? first : rest);
+    });
+  };
+  const Fields operand = operand_fields(semantics);
+  std::array firsts{1, 2, 3};
+  do {
+    for (const auto& rests : {std::array{1, 2, 2}, {2, 1, 1}, {1, 2, 3}, {3, 2, 1}, {2, 2, 2}}) {
+      CellPlan plan{value(cell_fields(semantics), firsts[0], rests[0])};
+      for (const int call : {1, 2}) {
+        plan.calls.push_back({value(operand, firsts[call], rests[call]),
+                              semantics.op == Op::cas ? plan.initial : 0});
+      }
+      batch.add(independent_callers(domain, 2), plan);
+    }
+  } while (std::ranges::next_permutation(firsts).found);
 }
 
 // A collective's scratch memory must suit every warp, and be free before the next call needs it.
@@ -123,14 +183,15 @@ void add_neighbours(Batch& batch, const Domain& domain) {
 }  // namespace
 
 std::vector<Case> special_solos(const Domain& domain, std::uint64_t seed) {
-  const std::vector<Bits>& values = special_values(lane_format(domain.semantics.format));
+  const std::size_t values = count_special_values(domain.semantics);
   const Shape alone = independent_callers(domain, 1);
   Batch batch(domain, seed);
-  for (const Bits initial : values) {
-    for (const Bits operand : values) {
-      batch.add(alone, initial, {operand}, initial);
+  for (std::size_t start = 0; start < values; ++start) {
+    const Pick initial = special_pick(start);
+    for (std::size_t operand = 0; operand < values; ++operand) {
+      batch.add(alone, initial, {special_pick(operand)}, initial);
       if (domain.semantics.op != Op::cas) continue;
-      batch.add(alone, initial, {operand == values[1] ? values[0] : values[1]}, operand);
+      batch.add(alone, initial, {special_pick(operand == 1 ? 0 : 1)}, special_pick(operand));
     }
   }
   return batch.take();
@@ -158,12 +219,12 @@ std::vector<Case> byte_solos(const Domain& domain, Bits old, std::uint64_t seed)
 }
 
 std::vector<Case> special_races(const Domain& domain, std::uint64_t seed) {
-  const std::vector<Bits>& values = special_values(lane_format(domain.semantics.format));
   Batch batch(domain, seed);
   add_triples(batch, domain);
   add_neighbours(batch, domain);
-  add_pairs(batch, domain, std::span(values).first(std::min(values.size(), racing_values)));
+  add_pairs(batch, domain);
   add_torn_reads(batch, domain);
+  add_torn_fields(batch, domain);
   add_calls_in_a_row(batch, domain);
   return batch.take();
 }

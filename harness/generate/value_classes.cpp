@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <bit>
 
+#include "model/fields.h"
 #include "oracle/oracle.h"
 
 namespace atomcheck::generate {
 namespace {
 
 __extension__ using Wide = __int128;
-
-bool is_sum(Op op) {
-  return op == Op::add || op == Op::sub;
-}
 
 int exponent_field(Format lane, Bits value) {
   return static_cast<int>(magnitude(lane, value) >> facts(lane).fraction_bits);
@@ -43,7 +40,7 @@ bool is_tie(Format lane, Op op, Bits old, Bits operand) {
 
 void classify_float_result(Classes& classes, Format lane, Op op, Bits old, Bits operand) {
   if (!is_finite(lane, old) || !is_finite(lane, operand) || is_zero(lane, operand)) return;
-  if (!is_sum(op) && op != Op::mul && op != Op::div) return;
+  if (!is_arithmetic(op)) return;
   const Bits result = oracle::apply(lane, op, old, operand);
   classes.set(ValueClass::overflow, !is_finite(lane, result));
   classes.set(ValueClass::tie, op != Op::div && is_tie(lane, op, old, operand));
@@ -80,20 +77,22 @@ void classify_value(Classes& classes, Format lane, Bits value) {
   classes.set(ValueClass::negative_zero, value == sign_bit(lane));
   classes.set(ValueClass::subnormal, is_subnormal(lane, value));
   classes.set(ValueClass::largest, magnitude(lane, value) == infinity(lane) - 1);
-  classes.set(ValueClass::infinity, magnitude(lane, value) == infinity(lane));
+  classes.set(ValueClass::infinity, !is_finite(lane, value) && !is_nan(lane, value));
   classes.set(quiet ? ValueClass::quiet_nan : ValueClass::signalling_nan, is_nan(lane, value));
 }
 
 }  // namespace
 
-void classify_values(Classes& classes, const Semantics& semantics, Bits old, const Call& call) {
-  const Format lane = lane_format(semantics.format);
+void classify_values(Classes& classes, const Semantics& semantics, CellBits old, const Call& call) {
   classes.set(ValueClass::cas_hit, semantics.op == Op::cas && old == call.expected);
-  for (unsigned index = 0; index < lanes_of(semantics.format); ++index) {
-    const Bits cell = lane_of(semantics.format, old, index);
-    const Bits operand = lane_of(semantics.format, call.operand, index);
+  for (const Field& field : operand_fields(semantics)) {
+    classify_value(classes, field.format, field.in(call.operand));
+  }
+  for (const Field& field : cell_fields(semantics)) {
+    const Format lane = field.format;
+    const Bits cell = field.in(old);
+    const Bits operand = field.in(call.operand);
     classify_value(classes, lane, cell);
-    classify_value(classes, lane, operand);
     if (is_float(lane)) classify_float_result(classes, lane, semantics.op, cell, operand);
     classes.set(ValueClass::wrap,
                 can_wrap(lane, semantics.op) && wraps(lane, semantics.op, cell, operand));
@@ -102,21 +101,25 @@ void classify_values(Classes& classes, const Semantics& semantics, Bits old, con
 
 void reach_values(Classes& classes, const Semantics& semantics) {
   const Op op = semantics.op;
-  const bool floats = is_float(semantics.format);
-  const bool unbounded = floats && !semantics.finite_values;
-  classes.set(ValueClass::zero, true);
-  classes.set(ValueClass::largest, semantics.format != Format::boolean);
-  classes.set(ValueClass::random_bits, semantics.format != Format::boolean);
-  classes.set(ValueClass::negative_zero, floats);
-  classes.set(ValueClass::subnormal, floats);
-  classes.set(ValueClass::infinity, unbounded);
-  classes.set(ValueClass::quiet_nan, unbounded);
-  classes.set(ValueClass::signalling_nan, unbounded);
-  classes.set(ValueClass::tie, floats && (is_sum(op) || op == Op::mul));
-  classes.set(ValueClass::cancellation, floats && is_sum(op));
-  classes.set(ValueClass::absorption, floats && is_sum(op));
-  classes.set(ValueClass::overflow, unbounded && (is_sum(op) || op == Op::mul || op == Op::div));
-  classes.set(ValueClass::wrap, can_wrap(semantics.format, op));
+  for (const Field& field : cell_fields(semantics)) {
+    const Format lane = field.format;
+    const bool floats = is_float(lane);
+    const bool to_the_ends = op != Op::complex_mul;
+    const bool unbounded = floats && to_the_ends && !semantics.finite_values;
+    classes.set(ValueClass::zero, true);
+    classes.set(ValueClass::largest, lane != Format::boolean && to_the_ends);
+    classes.set(ValueClass::random_bits, lane != Format::boolean);
+    classes.set(ValueClass::negative_zero, floats);
+    classes.set(ValueClass::subnormal, floats && to_the_ends);
+    classes.set(ValueClass::infinity, unbounded && facts(lane).has_infinity);
+    classes.set(ValueClass::quiet_nan, unbounded);
+    classes.set(ValueClass::signalling_nan, unbounded && facts(lane).has_infinity);
+    classes.set(ValueClass::tie, floats && (is_sum(op) || op == Op::mul));
+    classes.set(ValueClass::cancellation, floats && is_sum(op));
+    classes.set(ValueClass::absorption, floats && is_sum(op));
+    classes.set(ValueClass::overflow, unbounded && is_arithmetic(op));
+    classes.set(ValueClass::wrap, can_wrap(lane, op));
+  }
   classes.set(ValueClass::cas_hit, op == Op::cas);
 }
 

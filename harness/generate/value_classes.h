@@ -6,7 +6,7 @@
 namespace atomcheck::generate {
 
 // Adds the classes of a call on a cell that holds `old`.
-void classify_values(Classes& classes, const Semantics& semantics, Bits old, const Call& call);
+void classify_values(Classes& classes, const Semantics& semantics, CellBits old, const Call& call);
 
 // Adds the value classes that exist for these semantics.
 void reach_values(Classes& classes, const Semantics& semantics);

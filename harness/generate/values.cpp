@@ -6,6 +6,7 @@
 #include "model/names.h"
 #include "oracle/oracle.h"
 #include "oracle/scaled.h"
+#include "support/error.h"
 
 namespace atomcheck::generate {
 namespace {
@@ -66,8 +67,7 @@ Bits float_near(Random& rng, Format lane, int exponent) {
   return make_float(lane, negative, exponent, any_fraction(rng));
 }
 
-Bits any_lane(Random& rng, const Domain& domain) {
-  const Format lane = lane_format(domain.semantics.format);
+Bits any_lane(Random& rng, const Domain& domain, Format lane) {
   if (lane == Format::boolean) return rng.below(2);
   if (!domain.constants.empty() && rng.chance(8)) {
     const Bits constant = rng.pick(domain.constants);
@@ -116,38 +116,42 @@ Bits factor_for(Random& rng, Format lane, Op op, Bits old) {
   return rng.chance(30) ? make_float(lane, false, exponent, 0) : float_near(rng, lane, exponent);
 }
 
-Bits operand_for(Random& rng, const Domain& domain, Bits old) {
-  const Format lane = lane_format(domain.semantics.format);
+Bits operand_for(Random& rng, const Domain& domain, Format lane, Bits old) {
   const Op op = domain.semantics.op;
-  if (lane == Format::boolean || rng.chance(45)) return any_lane(rng, domain);
+  if (lane == Format::boolean || rng.chance(45)) return any_lane(rng, domain, lane);
+  // A struct's later fields often only break ties, and a wide integer's low half likewise.
+  if (!has_lane_arithmetic(domain.semantics) && rng.chance(35)) return old;
   if (rng.chance(30)) return close_to(rng, lane, old);
-  if (is_float(lane) && (op == Op::add || op == Op::sub)) return addend_for(rng, lane, old);
-  if (is_float(lane) && (op == Op::mul || op == Op::div)) return factor_for(rng, lane, op, old);
-  return any_lane(rng, domain);
+  if (is_float(lane) && (is_sum(op) || op == Op::reference)) return addend_for(rng, lane, old);
+  if (is_float(lane) && is_arithmetic(op)) return factor_for(rng, lane, op, old);
+  return any_lane(rng, domain, lane);
 }
 
-template <typename Draw>
-Bits lane_by_lane(Format format, Draw draw) {
-  Bits value = 0;
-  for (unsigned lane = 0; lane < lanes_of(format); ++lane) {
-    value |= draw(lane) << (lane * width_of(lane_format(format)));
-  }
-  return value;
+// The field of the cell that an operand's field most likely meets.
+const Field* counterpart_of(const Field& field, const Fields& cell) {
+  const auto is_alike = [&](const Field& other) { return other.format == field.format; };
+  const Field* const in_place = std::ranges::find(cell, field.offset, &Field::offset);
+  if (in_place != cell.end() && is_alike(*in_place)) return in_place;
+  return std::ranges::find_if(cell, is_alike);
 }
 
 CellPlan any_edge_plan(Random& rng, const Domain& domain, std::size_t calls) {
-  const Format format = domain.semantics.format;
-  CellPlan plan{.initial = lane_by_lane(format, [&](unsigned) { return any_lane(rng, domain); })};
+  const Fields cell = cell_fields(domain.semantics);
+  const Fields operand = operand_fields(domain.semantics);
+  CellPlan plan{.initial = cell.filled(
+                    [&](const Field& field) { return any_lane(rng, domain, field.format); })};
   const auto related = [&] {
-    return lane_by_lane(format, [&](unsigned lane) {
-      return operand_for(rng, domain, lane_of(format, plan.initial, lane));
+    return operand.filled([&](const Field& field) {
+      const Field* const met = counterpart_of(field, cell);
+      if (met == cell.end()) return any_lane(rng, domain, field.format);
+      return operand_for(rng, domain, field.format, met->in(plan.initial));
     });
   };
   plan.calls.reserve(calls);
   for (std::size_t call = 0; call < calls; ++call) {
     Arguments arguments{related()};
     if (domain.semantics.op == Op::cas) {
-      const Bits held = call > 0 && rng.chance(50) ? plan.calls.back().operand : plan.initial;
+      const CellBits held = call > 0 && rng.chance(50) ? plan.calls.back().operand : plan.initial;
       arguments.expected = rng.chance(55) ? held : related();
     }
     plan.calls.push_back(arguments);
@@ -164,8 +168,8 @@ const std::vector<Bits>& special_values(Format lane) {
       if (format == Format::boolean) {
         rows.push_back({0, 1});
       } else {
-        rows.push_back(is_float(format) ? special_floats(lane_format(format))
-                                        : special_integers(format));
+        const Format part = lane_format(format);
+        rows.push_back(is_float(part) ? special_floats(part) : special_integers(part));
       }
     }
     return rows;
@@ -180,19 +184,23 @@ Bits make_float(Format lane, bool negative, int exponent, Bits fraction) {
          (fraction & (smallest_normal(lane) - 1));
 }
 
-Bits neighbour_value(Random& rng, const Domain& domain) {
-  const Format lane = lane_format(domain.semantics.format);
-  return lane_by_lane(domain.semantics.format, [&](unsigned) {
-    const Bits value = rng.chance(40) ? rng.pick(special_values(lane)) : any_lane(rng, domain);
+CellBits neighbour_value(Random& rng, const Domain& domain) {
+  return cell_fields(domain.semantics).filled([&](const Field& field) {
+    const Format lane = field.format;
+    const Bits value =
+        rng.chance(40) ? rng.pick(special_values(lane)) : any_lane(rng, domain, lane);
     return domain.semantics.finite_values && !is_finite(lane, value) ? 0 : value;
   });
 }
 
 CellPlan edge_plan(Random& rng, const Domain& domain, std::size_t calls) {
-  while (true) {
+  constexpr int most_draws = 1'000'000;
+  for (int draw = 0; draw < most_draws; ++draw) {
     CellPlan plan = any_edge_plan(rng, domain, calls);
     if (is_admissible(domain.semantics, plan.initial, plan.calls)) return plan;
   }
+  throw UserError(
+      "the reference gives no finite result for any values that were tried; drop --values");
 }
 
 }  // namespace atomcheck::generate

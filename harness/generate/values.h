@@ -17,7 +17,7 @@ const std::vector<Bits>& special_values(Format lane);
 Bits make_float(Format lane, bool negative, int exponent, Bits fraction);
 
 // A value for a cell that no call is aimed at.
-Bits neighbour_value(Random& rng, const Domain& domain);
+CellBits neighbour_value(Random& rng, const Domain& domain);
 
 // An admissible cell and `calls` operands, often chosen to tie, cancel, absorb, overflow or wrap.
 CellPlan edge_plan(Random& rng, const Domain& domain, std::size_t calls);

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "judge/numbered_values.h"
 #include "model/names.h"
 
 namespace atomcheck::judge {
@@ -19,15 +20,24 @@ Answer refuted(std::string message, std::vector<std::uint32_t> calls, std::optio
            .calls = std::move(calls)}};
 }
 
-std::string action_text(Format format, const Operation& call) {
-  const std::string operand = describe(format, call.operand);
+std::string describe(const Cell& cell, Bits value) {
+  if (cell.numbered == nullptr) return describe(cell.format, value);
+  return describe_cell(cell.numbered->semantics(), cell.numbered->value_of(value));
+}
+
+std::string action_text(const Cell& cell, const Operation& call) {
+  const std::string operand =
+      cell.numbered == nullptr
+          ? describe(cell.format, call.operand)
+          : describe_operand(cell.numbered->semantics(), cell.numbered->value_of(call.operand));
+  if (call.op == Op::reference) return "call with " + operand;
   if (call.op != Op::cas) return fmt::format("{} {}", name_of(call.op), operand);
-  return fmt::format("cas {} to {}", describe(format, call.expected), operand);
+  return fmt::format("cas {} to {}", describe(cell, call.expected), operand);
 }
 
 std::string call_text(const Cell& cell, std::uint32_t index) {
   const Operation& call = cell.operations[index];
-  return fmt::format("thread {}'s {}", call.thread, action_text(cell.format, call));
+  return fmt::format("thread {}'s {}", call.thread, action_text(cell, call));
 }
 
 std::vector<std::uint32_t> first_calls(const Cell& cell) {

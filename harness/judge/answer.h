@@ -20,8 +20,11 @@ struct Answer {
 Answer refuted(std::string message, std::vector<std::uint32_t> calls,
                std::optional<Bits> expected = {}, std::optional<Bits> observed = {});
 
+// A value that the cell may hold: "0.5 (0x3800)".
+std::string describe(const Cell& cell, Bits value);
+
 // "add 0.5 (0x3800)", "cas 1 (0x01) to 2 (0x02)".
-std::string action_text(Format format, const Operation& call);
+std::string action_text(const Cell& cell, const Operation& call);
 
 // "thread 3's add 0.5 (0x3800)".
 std::string call_text(const Cell& cell, std::uint32_t index);

@@ -44,17 +44,6 @@ std::vector<KindSet> subsets_of(KindSet caveats) {
   return subsets;
 }
 
-Decision explained_by(KindSet caveats, const Violation& reason) {
-  Decision decision;
-  for (const CaveatRemark& caveat : caveat_remarks) {
-    if (!caveats.contains(caveat.kind)) continue;
-    Violation& violation = decision.violations.emplace_back(reason);
-    violation.kind = caveat.kind;
-    violation.message += "; " + std::string(caveat.remark);
-  }
-  return decision;
-}
-
 // When calls return values, every value that the cell held is on record, if only as a zero.
 template <typename Test>
 bool may_involve(const Cell& cell, Test test) {
@@ -65,6 +54,17 @@ bool may_involve(const Cell& cell, Test test) {
 }
 
 }  // namespace
+
+Decision explained_by(KindSet caveats, const Violation& reason) {
+  Decision decision;
+  for (const CaveatRemark& caveat : caveat_remarks) {
+    if (!caveats.contains(caveat.kind)) continue;
+    Violation& violation = decision.violations.emplace_back(reason);
+    violation.kind = caveat.kind;
+    violation.message += "; " + std::string(caveat.remark);
+  }
+  return decision;
+}
 
 KindSet relevant_caveats(const Rules& rules) {
   const Cell& cell = rules.cell();

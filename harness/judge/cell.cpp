@@ -23,7 +23,7 @@ bool is_ordinary(Format format, Bits value) {
 
 // Most cells have one call, which did just what it should. That takes no memory to see.
 bool is_plainly_right(const Cell& cell, const Tolerance& tolerance) {
-  if (cell.operations.size() != 1 || tolerance.ulp > 0) return false;
+  if (cell.operations.size() != 1 || tolerance.ulp > 0 || cell.numbered != nullptr) return false;
   const Operation& call = cell.operations.front();
   if (!is_ordinary(cell.format, call.operand) || !is_ordinary(cell.format, cell.final))
     return false;
@@ -37,6 +37,7 @@ bool is_plainly_right(const Cell& cell, const Tolerance& tolerance) {
 // Among divisions alone, the cell can hold MIN only if it starts there.
 bool may_divide_badly(const Rules& rules) {
   const Cell& cell = rules.cell();
+  if (cell.numbered != nullptr) return false;  // it notes such calls itself
   if (is_float(cell.format) || rules.common_op().value_or(Op::div) != Op::div) return false;
   const Bits worst = rules.common_op() ? cell.initial : sign_bit(cell.format);
   return std::ranges::any_of(cell.operations, [&](const Operation& call) {
@@ -73,7 +74,7 @@ bool may_leave_finite_range(const Rules& rules) {
     return true;
   }
   if (cell.operations.size() == 1) return !is_finite(cell.format, fold(rules));
-  if (!rules.is_float_arithmetic()) return !rules.common_op();
+  if (!rules.is_float_arithmetic()) return !rules.common_op() || !is_min_or_max(*rules.common_op());
   return error_bound_of(rules, Grouping::any_regrouping).may_overflow;
 }
 
@@ -156,9 +157,10 @@ Decision decide_whole(const Cell& cell, const Tolerance& tolerance) {
 
 Decision decide_lanes(const Cell& cell, const Tolerance& tolerance) {
   const Format half = lane_format(cell.format);
-  Decision both{.sensitive = true};
+  Decision all{.sensitive = true};
   for (unsigned lane = 0; lane < lanes_of(cell.format); ++lane) {
-    const auto part = [&](Bits value) { return lane_of(cell.format, value, lane); };
+    const unsigned shift = lane * width_of(half);
+    const auto part = [shift, mask = mask_of(half)](Bits value) { return value >> shift & mask; };
     std::vector<Operation> calls(cell.operations.begin(), cell.operations.end());
     for (Operation& call : calls) {
       call.operand = part(call.operand);
@@ -166,27 +168,32 @@ Decision decide_lanes(const Cell& cell, const Tolerance& tolerance) {
     }
     Decision one =
         decide_whole({half, cell.returns, part(cell.initial), part(cell.final), calls}, tolerance);
-    if (both.legality != Legality::illegal && one.legality != Legality::ok)
-      both.legality = one.legality;
-    both.sensitive = both.sensitive && one.sensitive;
-    for (Violation& violation : one.violations) {
-      violation.offset = lane * bytes_of(half);
-      both.violations.push_back(std::move(violation));
-    }
+    add_lane(all, std::move(one), lane * bytes_of(half));
   }
-  return both;
+  return all;
 }
 
 Decision decide_untouched(const Cell& cell) {
   if (cell.final == cell.initial) return {};
   const Answer answer =
       refuted(fmt::format("the cell went from {} to {} without any call",
-                          describe(cell.format, cell.initial), describe(cell.format, cell.final)),
+                          describe(cell, cell.initial), describe(cell, cell.final)),
               {}, cell.initial, cell.final);
   return as_fault({answer.legality, {answer.reason}}, Kind::lost_update);
 }
 
 }  // namespace
+
+void add_lane(Decision& vector, Decision lane, unsigned offset) {
+  if (vector.legality != Legality::illegal && lane.legality != Legality::ok) {
+    vector.legality = lane.legality;
+  }
+  vector.sensitive = vector.sensitive && lane.sensitive;
+  for (Violation& violation : lane.violations) {
+    violation.offset = offset;
+    vector.violations.push_back(std::move(violation));
+  }
+}
 
 Decision decide(const Cell& cell, const Tolerance& tolerance) {
   if (cell.operations.empty()) return decide_untouched(cell);

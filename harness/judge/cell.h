@@ -26,13 +26,16 @@ struct Operation {
   std::uint64_t end = std::numeric_limits<std::uint64_t>::max();
 };
 
-// Every value fits the format, and every op has a meaning in it.
+class NumberedValues;
+
+// Every value fits the format, of up to 8 bytes, and every op has a meaning in it.
 struct Cell {
   Format format = Format::u32;
   Returns returns = Returns::old_value;
   Bits initial = 0;
   Bits final = 0;
   std::span<const Operation> operations;  // those of one thread stand in the order it made them
+  NumberedValues* numbered = nullptr;     // if set, each value is a number from it, in Format::u64
 };
 
 struct Tolerance {
@@ -54,5 +57,8 @@ struct Decision {
 };
 
 Decision decide(const Cell& cell, const Tolerance& tolerance = {});
+
+// Adds the decision on the lane at `offset` to that on its vector, which starts as sensitive.
+void add_lane(Decision& vector, Decision lane, unsigned offset);
 
 }  // namespace atomcheck::judge

@@ -169,8 +169,10 @@ ErrorBound error_bound_of(const Rules& rules, Grouping grouping) {
   if (is_nan(cell.format, cell.initial) || std::ranges::any_of(cell.operations, brings_nan)) {
     return {.same = true, .may_overflow = true};
   }
-  return rules.common_op() == Op::add ? sum_spread(rules, grouping)
-                                      : product_spread(rules, grouping);
+  const ErrorBound bound =
+      rules.common_op() == Op::add ? sum_spread(rules, grouping) : product_spread(rules, grouping);
+  // A result that saturates can come back into the range, to any value.
+  return rules.may_saturate() && bound.may_overflow ? ErrorBound{.may_overflow = true} : bound;
 }
 
 bool is_near(const ErrorBound& bound, Format format, Bits value) {

@@ -7,9 +7,11 @@
 #include <set>
 
 #include "judge/error_bound.h"
+#include "judge/numbered_values.h"
 #include "judge/precedence.h"
 #include "judge/regrouping.h"
 #include "judge/search.h"
+#include "support/hash.h"
 
 namespace atomcheck::judge {
 namespace {
@@ -68,6 +70,7 @@ Legality by_extremum(const Rules& rules) {
   const bool meets_nan =
       is_nan(cell.format, cell.initial) || std::ranges::any_of(cell.operations, brings_nan);
   const bool excusable = (rules.allows(Kind::nan_order) && meets_nan) ||
+                         (rules.may_saturate() && !is_finite(cell.format, extremum)) ||
                          (!rules.is_exact() && is_tiny(extremum) && is_tiny(cell.final));
   return excusable ? by_search(rules) : Legality::illegal;
 }
@@ -108,13 +111,39 @@ Legality by_float_arithmetic(const Rules& all) {
   return check_regroupings(rules, orders, fold(rules));
 }
 
+// For a reference that commuted on every sample: whether it also does on these very calls, in the
+// reverse order and in some shuffled ones.
+bool seems_order_independent(const Rules& rules) {
+  constexpr std::uint64_t shuffles = 24;
+  const Cell& cell = rules.cell();
+  if (cell.numbered == nullptr || !rules.is_exact()) return false;
+  if (!algebra_of(cell.numbered->semantics()).commutes) return false;
+
+  const Bits in_order = fold(rules);
+  std::vector<Operation> calls(cell.operations.rbegin(), cell.operations.rend());
+  for (std::uint64_t shuffle = 0; shuffle <= shuffles; ++shuffle) {
+    Bits value = rules.initial();
+    for (const Operation& call : calls) value = rules.strict_result(call, value);
+    if (value != in_order) return false;
+    for (std::size_t left = calls.size(); left > 1; --left) {
+      std::swap(calls[left - 1], calls[mix(shuffle, left) % left]);
+    }
+  }
+  return true;
+}
+
 Legality legality_of_final(const Rules& rules) {
   const std::optional<Op> op = rules.common_op();
   if (!op) return by_search(rules);
   if (op == Op::exch) return by_last_exchange(rules.cell());
   if (op == Op::cas) return by_swaps(rules);
-  if (!rules.computes_floats()) return legal_if(fold(rules) == rules.final());
-  return is_min_or_max(*op) ? by_extremum(rules) : by_float_arithmetic(rules);
+  if (rules.is_float_arithmetic()) return by_float_arithmetic(rules);
+  if (rules.computes_floats()) return is_min_or_max(*op) ? by_extremum(rules) : by_search(rules);
+  if (is_order_independent(rules)) return legal_if(fold(rules) == rules.final());
+
+  const Legality legality = by_search(rules);
+  const bool refuted = legality == Legality::unknown && seems_order_independent(rules);
+  return refuted ? legal_if(fold(rules) == rules.final()) : legality;
 }
 
 }  // namespace
@@ -127,7 +156,13 @@ Bits fold(const Rules& rules) {
 
 bool is_order_independent(const Rules& rules) {
   if (rules.is_float_arithmetic()) return error_bound_of(rules, Grouping::any_order).same;
-  return rules.common_op() && !moves_bits(*rules.common_op());
+  const std::optional<Op> op = rules.common_op();
+  if (!op || moves_bits(*op)) return false;
+  if (rules.computes_floats()) return is_min_or_max(*op);
+  if (!rules.is_exact()) return false;
+  const auto calls = rules.cell().operations;
+  const auto is_alike = [&](const Operation& call) { return call.operand == calls[0].operand; };
+  return facts(*op).algebra.commutes || std::ranges::all_of(calls, is_alike);
 }
 
 Answer check_final_value(const Rules& rules) {
@@ -137,13 +172,13 @@ Answer check_final_value(const Rules& rules) {
   const Cell& cell = rules.cell();
   const std::string outcome =
       fmt::format("{} calls took the cell from {} to {}", cell.operations.size(),
-                  describe(cell.format, cell.initial), describe(cell.format, cell.final));
+                  describe(cell, cell.initial), describe(cell, cell.final));
   if (!is_order_independent(rules)) {
     return refuted(outcome + ", which no order of them does", first_calls(cell), std::nullopt,
                    cell.final);
   }
   const Bits expected = fold(rules);
-  return refuted(fmt::format("{}; expected {}", outcome, describe(cell.format, expected)),
+  return refuted(fmt::format("{}; expected {}", outcome, describe(cell, expected)),
                  first_calls(cell), expected, cell.final);
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "judge/cell.h"
+#include "judge/compound_cell.h"
 #include "judge/neighbours.h"
 
 namespace atomcheck::judge {
@@ -109,9 +110,9 @@ class CaseJudge {
     Operation operation{.thread = call.thread,
                         .op = semantics_.op,
                         .commit = seen.commit,
-                        .operand = call.operand,
-                        .expected = call.expected,
-                        .returned = seen.returned & mask_of(semantics_.format)};
+                        .operand = static_cast<Bits>(call.operand),
+                        .expected = static_cast<Bits>(call.expected),
+                        .returned = static_cast<Bits>(seen.returned) & mask_};
     if (input_.timed) {
       operation.start = seen.start;
       operation.end = seen.end;
@@ -119,19 +120,32 @@ class CaseJudge {
     return operation;
   }
 
+  Decision decide_target(std::span<const std::uint32_t> calls, CellBits initial, CellBits final,
+                         const Tolerance& tolerance) {
+    if (is_plain_) {
+      operations_.clear();
+      operations_.reserve(calls.size());
+      for (const std::uint32_t call : calls) operations_.push_back(operation_of(call));
+      return decide({semantics_.format, semantics_.returns, static_cast<Bits>(initial),
+                     static_cast<Bits>(final), operations_},
+                    tolerance);
+    }
+    CompoundCell cell{initial, final};
+    for (const std::uint32_t call : calls) {
+      cell.operations.push_back({operation_of(call), input_.calls[call].operand,
+                                 input_.calls[call].expected, history_.records[call].returned});
+    }
+    return decide_compound(semantics_, cell, tolerance);
+  }
+
   void judge_target(std::uint32_t element) {
     const auto calls = elements_.on(element);
-    operations_.clear();
-    operations_.reserve(calls.size());
-    for (const std::uint32_t call : calls) operations_.push_back(operation_of(call));
-
     const Format format = semantics_.format;
     const std::uint32_t offset = offset_of(input_, format, element);
     Tolerance tolerance = tolerance_;
     if (!shares_word_with_target(element)) tolerance.caveats.erase(Kind::neighbour_canonicalised);
-    Decision decision = decide({format, semantics_.returns, load(input_.initial, offset, format),
-                                load(history_.final, offset, format), operations_},
-                               tolerance);
+    Decision decision = decide_target(calls, load(input_.initial, offset, format),
+                                      load(history_.final, offset, format), tolerance);
 
     judgement_.undecided = judgement_.undecided || decision.legality == Legality::unknown;
     judgement_.sensitive = judgement_.sensitive && decision.sensitive;
@@ -145,6 +159,8 @@ class CaseJudge {
   const Semantics& semantics_;
   const Case& input_;
   const History& history_;
+  const bool is_plain_ = !is_compound(semantics_);
+  const Bits mask_ = mask_of(semantics_.format);
   Judgement judgement_;
   CallsByElement elements_;
   NeighbourChecker neighbours_;

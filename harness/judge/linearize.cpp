@@ -14,10 +14,9 @@ namespace atomcheck::judge {
 namespace {
 
 Answer lone_mismatch(const Cell& cell, std::string_view verb, Bits observed, Bits expected) {
-  const Format format = cell.format;
-  return refuted(fmt::format("{} {} {} {}; expected {}", describe(format, cell.initial),
-                             action_text(format, cell.operations.front()), verb,
-                             describe(format, observed), describe(format, expected)),
+  return refuted(fmt::format("{} {} {} {}; expected {}", describe(cell, cell.initial),
+                             action_text(cell, cell.operations.front()), verb,
+                             describe(cell, observed), describe(cell, expected)),
                  {0}, expected, observed);
 }
 
@@ -39,11 +38,11 @@ Answer search_returned(const Rules& rules, const Precedence& precedence) {
   const Legality legality = find_order(rules, precedence);
   if (legality != Legality::illegal) return {legality};
   const Cell& cell = rules.cell();
-  return refuted(fmt::format("no order in which the {} calls can have run gives the values that "
-                             "they returned and takes the cell from {} to {}",
-                             cell.operations.size(), describe(cell.format, cell.initial),
-                             describe(cell.format, cell.final)),
-                 first_calls(cell));
+  return refuted(
+      fmt::format("no order in which the {} calls can have run gives the values that "
+                  "they returned and takes the cell from {} to {}",
+                  cell.operations.size(), describe(cell, cell.initial), describe(cell, cell.final)),
+      first_calls(cell));
 }
 
 Precedence precedence_under(const Rules& rules) {
@@ -68,7 +67,7 @@ Answer check_old_values(const Rules& rules) {
 Answer impossible_new_value(const Cell& cell, std::uint32_t call) {
   const Bits returned = cell.operations[call].returned;
   return refuted(fmt::format("{} returned {}, which it makes of no value that the cell held",
-                             call_text(cell, call), describe(cell.format, returned)),
+                             call_text(cell, call), describe(cell, returned)),
                  {call}, std::nullopt, returned);
 }
 

@@ -103,8 +103,8 @@ void NeighbourChecker::check_untouched(std::uint32_t from, std::uint32_t to) {
     // An allocation may end in part of a lane.
     const bool whole = offset + bytes_of(lane_format(format_)) <= to;
     const Format lane = whole ? lane_format(format_) : Format::u8;
-    compare_lane(lane, offset, load(input_.initial, offset, lane),
-                 load(history_.final, offset, lane), {});
+    compare_lane(lane, offset, static_cast<Bits>(load(input_.initial, offset, lane)),
+                 static_cast<Bits>(load(history_.final, offset, lane)), {});
     offset += bytes_of(lane);
   }
 }
@@ -112,8 +112,8 @@ void NeighbourChecker::check_untouched(std::uint32_t from, std::uint32_t to) {
 void NeighbourChecker::check_bystander(std::span<const std::uint32_t> calls) {
   const Format half = lane_format(format_);
   const std::uint32_t offset = offset_of(input_, format_, input_.calls[calls.front()].index);
-  Bits left = load(input_.initial, offset, format_);
-  const auto expect_left = [&](Bits found, std::span<const std::uint32_t> witness) {
+  CellBits left = load(input_.initial, offset, format_);
+  const auto expect_left = [&](CellBits found, std::span<const std::uint32_t> witness) {
     for (unsigned lane = 0; lane < lanes_of(format_); ++lane) {
       compare_lane(half, offset + lane * bytes_of(half), lane_of(format_, left, lane),
                    lane_of(format_, found, lane), witness);

@@ -16,21 +16,22 @@ Bits inverse_of_odd(Bits odd) {
   return inverse;
 }
 
-std::optional<Bits> undo(Format format, const Operation& call) {
-  if (call.op == Op::bit_xor) return call.returned ^ call.operand;
-  if (is_float(format) || format == Format::boolean) return std::nullopt;
-  if (is_sum(call.op)) {
-    return oracle::apply(format, call.op == Op::add ? Op::sub : Op::add, call.returned,
-                         call.operand);
+std::optional<Bits> undo(const Rules& rules, const Operation& call) {
+  const Format format = rules.cell().format;
+  if (is_float(format) || (format == Format::boolean && is_arithmetic(call.op)))
+    return std::nullopt;
+  if (const std::optional<Op> inverse = facts(call.op).undone_by) {
+    return rules.strict_result({.op = *inverse, .operand = call.operand}, call.returned);
   }
-  if (call.op != Op::mul || call.operand % 2 == 0) return std::nullopt;
+  const bool is_odd_factor = call.op == Op::mul && call.operand % 2 == 1;
+  if (!is_odd_factor || rules.cell().numbered != nullptr) return std::nullopt;
   return call.returned * inverse_of_odd(call.operand) & mask_of(format);
 }
 
-std::optional<OldValues> undo_all(const Cell& cell) {
+std::optional<OldValues> undo_all(const Rules& rules) {
   OldValues old;
-  for (const Operation& call : cell.operations) {
-    const std::optional<Bits> found = undo(cell.format, call);
+  for (const Operation& call : rules.cell().operations) {
+    const std::optional<Bits> found = undo(rules, call);
     if (!found) return std::nullopt;
     old.calls.emplace_back(call).returned = *found;
   }
@@ -183,8 +184,9 @@ class Matcher {
 
 std::optional<OldValues> infer_old_values(const Rules& rules, const Precedence& precedence) {
   const Cell& cell = rules.cell();
-  if (auto undone = undo_all(cell)) return undone;
+  if (auto undone = undo_all(rules)) return undone;
   if (!rules.common_op()) return std::nullopt;
+  if (cell.numbered != nullptr && rules.common_op() != Op::cas) return std::nullopt;
   const auto monotonic = [&](const Operation& call) { return is_monotonic(cell.format, call); };
   const bool matchable =
       rules.common_op() == Op::cas || is_one_way(cell.format, *rules.common_op()) ||

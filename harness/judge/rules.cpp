@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "judge/numbered_values.h"
 #include "oracle/oracle.h"
 
 namespace atomcheck::judge {
@@ -45,6 +46,8 @@ Rules::Rules(const Cell& cell, const Tolerance& tolerance) : cell_(cell), tolera
   }
   computes_floats_ = computes && is_float(cell.format) && lanes_of(cell.format) == 1;
   if (!computes_floats_ || !rounds) tolerance_.ulp = 0;
+  has_choices_ = (computes_floats_ && facts(cell.format).may_saturate) ||
+                 (cell.numbered != nullptr && cell.numbered->has_choices());
 }
 
 Rules Rules::under(KindSet caveats) const {
@@ -56,7 +59,7 @@ Rules Rules::under(KindSet caveats) const {
 bool Rules::is_exact() const {
   const bool lenient = equates_zeros() || allows(Kind::flushes_subnormals) ||
                        allows(Kind::nan_order) || tolerance_.ulp > 0;
-  return !computes_floats_ || !lenient;
+  return !has_choices_ && (!computes_floats_ || !lenient);
 }
 
 bool Rules::is_float_arithmetic() const {
@@ -77,8 +80,11 @@ Bits Rules::after_canonicalising(Bits held) const {
 }
 
 Bits Rules::strict_result(const Operation& call, Bits old) const {
-  return oracle::apply(cell_.format, call.op, old, canonical(call.operand),
-                       canonical(call.expected), tolerance_.nan);
+  if (cell_.numbered != nullptr) return cell_.numbered->result(call, old);
+  const Bits result =
+      oracle::apply(cell_.format, call.op, old, canonical(call.operand),
+                    call.op == Op::cas ? canonical(call.expected) : 0, tolerance_.nan);
+  return has_choices_ ? canonical(result) : result;
 }
 
 bool Rules::is_approximate(const Operation& call, Bits old) const {
@@ -95,6 +101,11 @@ void Rules::append_rounded(const Operation& call, Bits old, std::vector<Bits>& v
   insert_once(values, result);
   if (is_approximate(call, old)) {
     append_within(format, result, std::min(tolerance_.ulp, max_enumerated_ulp), values);
+  }
+  if (may_saturate()) {
+    const Bits unlimited = oracle::apply(format, call.op, old, call.operand, 0, tolerance_.nan);
+    const auto largest = oracle::saturated(format, call.op, old, call.operand, unlimited);
+    if (largest) insert_once(values, *largest);
   }
   if (allows(Kind::nan_order) && is_min_or_max(call.op)) {
     for (const NanRule rule : {NanRule::ignore, NanRule::propagate}) {
@@ -133,6 +144,7 @@ void Rules::results(const Operation& call, Bits old, std::vector<Bits>& values) 
     values.push_back(strict_result(call, old));
     return;
   }
+  if (cell_.numbered != nullptr) return cell_.numbered->append_results(call, old, values);
   append_results(call, old, values);
   const Format format = cell_.format;
   for (std::size_t index = 0; index < values.size(); ++index) {

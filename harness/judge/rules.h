@@ -11,13 +11,6 @@ namespace atomcheck::judge {
 // A wider Tolerance::ulp is not enumerated in full, and then only a lone call can be refuted.
 inline constexpr unsigned max_enumerated_ulp = 32;
 
-constexpr bool is_sum(Op op) {
-  return op == Op::add || op == Op::sub;
-}
-constexpr bool is_arithmetic(Op op) {
-  return is_sum(op) || op == Op::mul || op == Op::div;
-}
-
 // What a cas that returns its success must return, if it finds `old`.
 constexpr Bits success_of(const Operation& call, Bits old) {
   return old == call.expected ? 1 : 0;
@@ -44,6 +37,7 @@ class Rules {
   // Whether each call has just one result, and returns the very bits that it found.
   bool is_exact() const;
   bool equates_zeros() const;
+  bool may_saturate() const { return has_choices_ && computes_floats_; }
 
   Bits canonical(Bits value) const;
   Bits strict_result(const Operation& call, Bits old) const;
@@ -68,6 +62,7 @@ class Rules {
   Tolerance tolerance_;
   std::optional<Op> common_op_;
   bool computes_floats_ = false;
+  bool has_choices_ = false;  // a call may have several results, whatever the caveats
 };
 
 }  // namespace atomcheck::judge

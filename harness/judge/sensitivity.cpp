@@ -30,7 +30,9 @@ bool is_sensitive(const Rules& rules) {
     return !rules.may_store(cell.operations.front(), rules.initial(), rules.initial());
   }
   const std::optional<Op> op = rules.common_op();
-  if ((op == Op::bit_and || op == Op::bit_or) && each_owns_a_bit(cell, *op)) return true;
+  const bool has_bits = cell.numbered == nullptr;
+  if (has_bits && (op == Op::bit_and || op == Op::bit_or) && each_owns_a_bit(cell, *op))
+    return true;
   if (cell.returns == Returns::old_value)
     return std::ranges::count(possible_reads(rules), true) == 0;
 

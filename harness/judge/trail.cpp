@@ -76,17 +76,17 @@ std::optional<Graph> build_graph(const Rules& rules) {
 
 Answer never_held(const Cell& cell, std::uint32_t call) {
   const Bits returned = cell.operations[call].returned;
-  return refuted(fmt::format("{} returned {}, which the cell never held on its way from {}",
-                             call_text(cell, call), describe(cell.format, returned),
-                             describe(cell.format, cell.initial)),
-                 {call}, std::nullopt, returned);
+  return refuted(
+      fmt::format("{} returned {}, which the cell never held on its way from {}",
+                  call_text(cell, call), describe(cell, returned), describe(cell, cell.initial)),
+      {call}, std::nullopt, returned);
 }
 
 // The vertex that `edge` leaves is left more often than it is entered.
 Answer left_too_often(const Cell& cell, const Graph& graph, std::uint32_t edge) {
   if (edge == graph.calls) {
     return refuted(fmt::format("the cell ended at {}, where the returned values do not lead",
-                               describe(cell.format, cell.final)),
+                               describe(cell, cell.final)),
                    first_calls(cell), std::nullopt, cell.final);
   }
   const std::uint32_t vertex = graph.from(edge);
@@ -103,7 +103,7 @@ Answer left_too_often(const Cell& cell, const Graph& graph, std::uint32_t edge) 
   std::string message = fmt::format(
       "{} returned {} and replaced it{}, but the cell came to hold it only {}",
       leaving.size() == 1 ? call_text(cell, edge) : fmt::format("{} calls", leaving.size()),
-      describe(cell.format, value),
+      describe(cell, value),
       graph.from(graph.calls) == vertex ? ", and it is the final value too" : "",
       entries == 1 ? "once" : fmt::format("{} times", entries));
   leaving.resize(std::min(leaving.size(), max_cited_calls));
@@ -172,7 +172,7 @@ std::optional<std::vector<std::uint32_t>> forced_stages(const Graph& graph) {
 
 Answer out_of_order(const Cell& cell, std::uint32_t first, std::uint32_t second) {
   const auto returned = [&](std::uint32_t call) {
-    return describe(cell.format, cell.operations[call].returned);
+    return describe(cell, cell.operations[call].returned);
   };
   return refuted(fmt::format("{} returned {} before {} began, yet that call returned {}, which "
                              "puts it first",

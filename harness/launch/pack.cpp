@@ -107,8 +107,8 @@ void append(Image& image, const Case& input, Format format, Clock clock) {
         call.index + (offset_of(input, format, call.index) < gap.at ? 0 : skipped);
     // Until the call is made, its two times hold the high halves of the count and the index.
     write_at(image.arena, layout.slot(call),
-             AtomcheckSlot{.atomcheck_value = call.operand,
-                           .atomcheck_expected = call.expected,
+             AtomcheckSlot{.atomcheck_value = static_cast<Bits>(call.operand),
+                           .atomcheck_expected = static_cast<Bits>(call.expected),
                            .atomcheck_index = static_cast<int>(index),
                            .atomcheck_state = state,
                            .atomcheck_start = static_cast<unsigned>(count >> 32),

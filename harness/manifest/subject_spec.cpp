@@ -183,7 +183,7 @@ std::vector<Subject> resolve(const SubjectSpec& spec, const std::filesystem::pat
   for (const std::string& type : all.types) {
     const Format format = format_for(spec, type, all.types.size() == 1);
     for (const Op op : all.ops) {
-      if (!has_meaning(format, op)) continue;
+      if (!has_meaning(format, op) || op == Op::reference || bytes_of(format) > 8) continue;
       Subject& subject = subjects.emplace_back(common);
       subject.type = type;
       subject.semantics.format = format;

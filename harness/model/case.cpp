@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "model/fields.h"
 #include "support/error.h"
 
 namespace atomcheck {
@@ -57,7 +58,9 @@ void validate_addresses(const Case& input, Format format) {
           "a gap must lie inside the view");
 }
 
-void validate_calls(const Case& input, Format format) {
+void validate_calls(const Case& input, const Semantics& semantics) {
+  const CellBits largest_cell = cell_mask_of(semantics.format);
+  const CellBits largest_operand = ~CellBits{0} >> 8 * (max_cell_bytes - operand_bytes(semantics));
   const std::uint32_t threads = input.blocks * input.threads_per_block;
   const auto place = [](const Call& call) { return std::pair(call.thread, call.round); };
   require(!input.calls.empty(), "it has no calls");
@@ -70,7 +73,8 @@ void validate_calls(const Case& input, Format format) {
     require(call.thread < threads, "a call's thread is outside the launch");
     require(call.round < max_slots / threads, too_many);
     require(call.index < input.count, "a call's index is outside the view");
-    require((call.operand | call.expected) <= mask_of(format), "a value is wider than its format");
+    const CellBits largest = call.role == Role::subject ? largest_operand : largest_cell;
+    require((call.operand | call.expected) <= largest, "a value is wider than its format");
     if (call.role == Role::bystander) bystander_of[call.index] = call.thread;
   }
   for (const Call& call : input.calls) {
@@ -101,13 +105,13 @@ std::string text_of(std::uint32_t whole, Axes axes) {
   return axes.y != 1 ? fmt::format("{}x{}", axes.x(whole), axes.y) : std::to_string(whole);
 }
 
-Bits load(std::span<const std::uint8_t> bytes, std::size_t offset, Format format) {
-  Bits value = 0;
+CellBits load(std::span<const std::uint8_t> bytes, std::size_t offset, Format format) {
+  CellBits value = 0;
   std::memcpy(&value, bytes.data() + offset, bytes_of(format));
   return value;
 }
 
-void store(std::span<std::uint8_t> bytes, std::size_t offset, Format format, Bits value) {
+void store(std::span<std::uint8_t> bytes, std::size_t offset, Format format, CellBits value) {
   std::memcpy(bytes.data() + offset, &value, bytes_of(format));
 }
 
@@ -143,7 +147,7 @@ void validate(const Case& input, const Semantics& semantics) {
   if (is_scenario(input)) return;
   validate_axes(input);
   validate_addresses(input, semantics.format);
-  validate_calls(input, semantics.format);
+  validate_calls(input, semantics);
   validate_groups(input, semantics.collective);
 }
 

@@ -30,8 +30,8 @@ struct Call {
   std::uint32_t round = 0;   // a thread sits out the rounds in which it has no call
   std::uint32_t index = 0;   // the element of the view
   Role role = Role::subject;
-  Bits operand = 0;
-  Bits expected = 0;  // for cas
+  CellBits operand = 0;
+  CellBits expected = 0;  // for cas
 
   bool operator==(const Call&) const = default;
 };
@@ -100,8 +100,8 @@ inline bool is_scenario(const Case& input) {
   return input.calls.empty() && input.count == 0;
 }
 
-Bits load(std::span<const std::uint8_t> bytes, std::size_t offset, Format format);
-void store(std::span<std::uint8_t> bytes, std::size_t offset, Format format, Bits value);
+CellBits load(std::span<const std::uint8_t> bytes, std::size_t offset, Format format);
+void store(std::span<std::uint8_t> bytes, std::size_t offset, Format format, CellBits value);
 
 std::uint32_t rounds_of(const Case& input);
 

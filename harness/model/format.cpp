@@ -34,29 +34,36 @@ std::string finite_magnitude_text(Format format, Bits size) {
   }
 }
 
+std::string integer_text(Format format, CellBits value) {
+  if (format == Format::boolean && value <= 1) return value == 1 ? "true" : "false";
+  const bool negative = facts(format).is_signed && (value >> (width_of(format) - 1) & 1) != 0;
+  return negative ? fmt::format("-{}", (0 - value) & cell_mask_of(format))
+                  : fmt::format("{}", value);
+}
+
+std::string float_text(Format lane, Bits value) {
+  if (is_nan(lane, value)) return "NaN";
+  const std::string sign = (value & sign_bit(lane)) != 0 ? "-" : "";
+  if (!is_finite(lane, value)) return sign + "Inf";
+  return sign + finite_magnitude_text(lane, magnitude(lane, value));
+}
+
 }  // namespace
 
-std::string to_hex(Format format, Bits value) {
+std::string to_hex(Format format, CellBits value) {
   return fmt::format("0x{:0{}x}", value, 2 * bytes_of(format));
 }
 
-std::string to_decimal(Format format, Bits value) {
-  if (lanes_of(format) == 2) {
-    return fmt::format("({}, {})", to_decimal(lane_format(format), lane_of(format, value, 0)),
-                       to_decimal(lane_format(format), lane_of(format, value, 1)));
+std::string to_decimal(Format format, CellBits value) {
+  if (!is_float(format)) return integer_text(format, value);
+  std::string text;
+  for (unsigned lane = 0; lane < lanes_of(format); ++lane) {
+    text += (lane == 0 ? "" : ", ") + float_text(lane_format(format), lane_of(format, value, lane));
   }
-  const bool negative = facts(format).is_signed && (value & sign_bit(format)) != 0;
-  if (!is_float(format)) {
-    if (format == Format::boolean && value <= 1) return value == 1 ? "true" : "false";
-    return negative ? fmt::format("-{}", (0 - value) & mask_of(format)) : std::to_string(value);
-  }
-  if (is_nan(format, value)) return "NaN";
-  const std::string sign = negative ? "-" : "";
-  if (!is_finite(format, value)) return sign + "Inf";
-  return sign + finite_magnitude_text(format, magnitude(format, value));
+  return lanes_of(format) == 1 ? text : "(" + text + ")";
 }
 
-std::string describe(Format format, Bits value) {
+std::string describe(Format format, CellBits value) {
   return fmt::format("{} ({})", to_decimal(format, value), to_hex(format, value));
 }
 

@@ -1,61 +1,22 @@
 // The number formats that a cell can hold, and facts about their bit patterns.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 
+#include "model/format_table.h"
+
 namespace atomcheck {
 
-// A value as its raw bits, zero-extended.
+// A value of up to 8 bytes as its raw bits, zero-extended. All arithmetic is done on these.
 using Bits = std::uint64_t;
 
-enum class Format : std::uint8_t {
-  f16,
-  bf16,
-  f32,
-  f64,
-  f16x2,
-  bf16x2,
-  i8,
-  u8,
-  i16,
-  u16,
-  i32,
-  u32,
-  i64,
-  u64,
-  boolean
-};
+// The same for a whole cell or operand, which may be wider.
+using CellBits = __uint128_t;
+inline constexpr unsigned max_cell_bytes = sizeof(CellBits);
 
-struct FormatFacts {
-  unsigned bytes;
-  Format lane;             // the format itself, unless it is packed
-  unsigned fraction_bits;  // of a lane; 0 for integers
-  bool is_signed;
-};
-
-// Not local to facts(), which would then build it anew on every call.
-inline constexpr std::array<FormatFacts, 15> format_facts{{
-    {2, Format::f16, 10, true},
-    {2, Format::bf16, 7, true},
-    {4, Format::f32, 23, true},
-    {8, Format::f64, 52, true},
-    {4, Format::f16, 10, true},
-    {4, Format::bf16, 7, true},
-    {1, Format::i8, 0, true},
-    {1, Format::u8, 0, false},
-    {2, Format::i16, 0, true},
-    {2, Format::u16, 0, false},
-    {4, Format::i32, 0, true},
-    {4, Format::u32, 0, false},
-    {8, Format::i64, 0, true},
-    {8, Format::u64, 0, false},
-    {1, Format::boolean, 0, false},
-}};
-
-constexpr FormatFacts facts(Format format) {
-  return format_facts[static_cast<std::size_t>(format)];
+constexpr const FormatFacts& facts(Format format) {
+  return format_table[static_cast<std::size_t>(format)];
 }
 
 constexpr unsigned bytes_of(Format format) {
@@ -71,17 +32,27 @@ constexpr Format lane_format(Format format) {
   return facts(format).lane;
 }
 constexpr unsigned lanes_of(Format format) {
-  return lane_format(format) == format ? 1 : 2;
+  return lane_format(format) == format ? 1 : bytes_of(format) / bytes_of(lane_format(format));
 }
+// Its two lanes are the halves of one number.
+constexpr bool is_wide_integer(Format format) {
+  return !is_float(format) && bytes_of(format) > sizeof(Bits);
+}
+
+constexpr CellBits cell_mask_of(Format format) {
+  return ~CellBits{0} >> (128 - width_of(format));
+}
+// The low 64 bits of that.
 constexpr Bits mask_of(Format format) {
-  return ~Bits{0} >> (64 - width_of(format));
+  return ~Bits{0} >> ((64 - width_of(format)) & 63);
 }
 
-constexpr Bits lane_of(Format format, Bits value, unsigned lane) {
-  return (value >> (lane * width_of(lane_format(format)))) & mask_of(lane_format(format));
+constexpr Bits lane_of(Format format, CellBits value, unsigned lane) {
+  const Format part = lane_format(format);
+  return static_cast<Bits>(value >> (lane * width_of(part))) & mask_of(part);
 }
 
-// The rest of this file takes lane formats.
+// From here to the texts, a format is a lane format.
 
 constexpr Bits sign_bit(Format format) {
   return Bits{1} << (width_of(format) - 1);
@@ -92,8 +63,9 @@ constexpr Bits magnitude(Format format, Bits value) {
 constexpr Bits smallest_normal(Format format) {
   return Bits{1} << facts(format).fraction_bits;
 }
+// The magnitude just past the largest number. In a format with no infinity that is the NaN.
 constexpr Bits infinity(Format format) {
-  return sign_bit(format) - smallest_normal(format);
+  return sign_bit(format) - (facts(format).has_infinity ? smallest_normal(format) : 1);
 }
 
 constexpr int exponent_bias(Format format) {
@@ -105,7 +77,8 @@ constexpr Bits quiet_nan(Format format) {
 }
 
 constexpr bool is_nan(Format format, Bits value) {
-  return is_float(format) && magnitude(format, value) > infinity(format);
+  if (!is_float(format) || magnitude(format, value) < infinity(format)) return false;
+  return magnitude(format, value) > infinity(format) || !facts(format).has_infinity;
 }
 
 constexpr bool is_finite(Format format, Bits value) {
@@ -122,12 +95,12 @@ constexpr bool is_subnormal(Format format, Bits value) {
 }
 
 // "0x3c00", padded to the format's width. Packed formats too.
-std::string to_hex(Format format, Bits value);
+std::string to_hex(Format format, CellBits value);
 
 // "1.5", "-0", "NaN", "(1, 2)": the shortest text that tells the value from its neighbours.
-std::string to_decimal(Format format, Bits value);
+std::string to_decimal(Format format, CellBits value);
 
 // "1 (0x3c00)".
-std::string describe(Format format, Bits value);
+std::string describe(Format format, CellBits value);
 
 }  // namespace atomcheck

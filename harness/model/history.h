@@ -21,7 +21,7 @@ enum class Ending : std::uint8_t {
 };
 
 struct CallRecord {
-  Bits returned = 0;
+  CellBits returned = 0;
   // In a timed history, a call precedes another if its end is less than the other's start.
   std::uint32_t start = 0;
   std::uint32_t end = 0;

@@ -18,19 +18,23 @@ namespace atomcheck {
 template <typename Enum>
 struct Vocabulary;
 
+template <typename Row, std::size_t count>
+constexpr std::array<std::string_view, count> names_in(const std::array<Row, count>& table) {
+  std::array<std::string_view, count> names;
+  for (std::size_t row = 0; row < count; ++row) names[row] = table[row].name;
+  return names;
+}
+
 template <>
 struct Vocabulary<Format> {
   static constexpr std::string_view noun = "format";
-  static constexpr auto words =
-      std::to_array<std::string_view>({"f16", "bf16", "f32", "f64", "f16x2", "bf16x2", "i8", "u8",
-                                       "i16", "u16", "i32", "u32", "i64", "u64", "bool"});
+  static constexpr auto words = names_in(format_table);
 };
 
 template <>
 struct Vocabulary<Op> {
   static constexpr std::string_view noun = "op";
-  static constexpr auto words = std::to_array<std::string_view>(
-      {"add", "sub", "mul", "div", "min", "max", "and", "or", "xor", "exch", "cas"});
+  static constexpr auto words = names_in(op_facts);
 };
 
 template <>

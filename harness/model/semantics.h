@@ -2,13 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "model/format.h"
+#include "model/op_table.h"
+#include "model/reference.h"
 
 namespace atomcheck {
 
-enum class Op : std::uint8_t { add, sub, mul, div, min, max, bit_and, bit_or, bit_xor, exch, cas };
 // Success is for a cas: 1 if it swapped, and 0 if not.
 enum class Returns : std::uint8_t { old_value, new_value, none, success };
 enum class NanRule : std::uint8_t { ignore, propagate };
@@ -32,6 +35,13 @@ struct Semantics {
   unsigned ulp = 0;            // how far a result may be from the correctly rounded one
   Order order = Order::relaxed;
 
+  // The members of a struct that is one cell; `format` is then the unsigned integer of its size.
+  std::vector<Format> fields;
+  std::vector<Format> operand;  // the members of an operand that is not of the cell's type
+  // For Op::reference, once it is compiled: a probe's semantics have it, and a subject's do not.
+  std::shared_ptr<const Reference> reference;
+  bool reference_may_differ = false;  // the engine approximates in a way of its own
+
   bool operator==(const Semantics&) const = default;
 };
 
@@ -42,21 +52,32 @@ constexpr bool releases(Order order) {
   return order >= Order::release;
 }
 
-constexpr bool is_bitwise(Op op) {
-  return op == Op::bit_and || op == Op::bit_or || op == Op::bit_xor;
+constexpr bool is_sum(Op op) {
+  return facts(op).plan == Plan::sum;
+}
+// On floats, these round.
+constexpr bool is_arithmetic(Op op) {
+  return is_sum(op) || op == Op::mul || op == Op::div;
 }
 constexpr bool is_min_or_max(Op op) {
   return op == Op::min || op == Op::max;
 }
-
-// These store bits that they were given, so even a NaN's payload must survive.
 constexpr bool moves_bits(Op op) {
-  return op == Op::exch || op == Op::cas;
+  return facts(op).moves_bits;
+}
+constexpr bool has_meaning(Format format, Op op) {
+  return facts(op).fits(format);
 }
 
-constexpr bool has_meaning(Format format, Op op) {
-  if (format == Format::boolean) return op != Op::sub && op != Op::div;
-  return !is_float(format) || !is_bitwise(op);
+// Whether each lane of the cell is a number with an op of its own, as for any scalar of up to 8
+// bytes. If not, only the whole cell has a result.
+inline bool has_lane_arithmetic(const Semantics& semantics) {
+  const bool tied = facts(semantics.op).ties_lanes && !moves_bits(semantics.op);
+  return !tied && semantics.fields.empty() && !is_wide_integer(semantics.format);
+}
+
+inline const Algebra& algebra_of(const Semantics& semantics) {
+  return semantics.reference ? semantics.reference->algebra : facts(semantics.op).algebra;
 }
 
 }  // namespace atomcheck

@@ -56,6 +56,8 @@ struct Subject {
   std::map<Arch, Expectation> expect_on;  // outranks `expect`
   std::string setup;                      // a function that one thread runs first, or nothing
   std::optional<Scenario> scenario;       // then `call` is its function's, and there is no cell
+  std::string reference;                  // the function that specifies Op::reference
+  std::string operand_type;               // empty if the operand is of the cell's type
 
   bool operator==(const Subject&) const = default;
 };

@@ -84,7 +84,8 @@ struct FastArithmetic {
     return truncated_quotient(format, old, operand) & mask_of(format);
   }
 
-  static Bits finite(Format format, Op op, Scaled old, Scaled operand) {
+  // Flattened, so that each fact about the format is looked up once.
+  [[gnu::flatten]] static Bits finite(Format format, Op op, Scaled old, Scaled operand) {
     const Scaled left = normalised(old);
     const Scaled right = normalised(operand);
     if (op == Op::add) return round_sticky(format, sticky_sum(left, right));
@@ -95,9 +96,7 @@ struct FastArithmetic {
 
 }  // namespace
 
-// Flattened, so that each fact about the format is looked up once.
-[[gnu::flatten]] Bits apply(Format format, Op op, Bits old, Bits operand, Bits expected,
-                            NanRule nan) {
+Bits apply(Format format, Op op, Bits old, Bits operand, Bits expected, NanRule nan) {
   return rules::result<FastArithmetic>(format, op, old, operand, expected, nan);
 }
 
@@ -106,6 +105,15 @@ bool is_defined(Format format, Op op, Bits old, Bits operand) {
   const bool overflows =
       facts(format).is_signed && old == sign_bit(format) && operand == mask_of(format);
   return operand != 0 && !overflows;
+}
+
+std::optional<Bits> saturated(Format format, Op op, Bits old, Bits operand, Bits result) {
+  if (!facts(format).may_saturate || magnitude(format, result) != infinity(format)) return {};
+  // Without an infinity, those bits are also what an invalid operation gives.
+  const bool invalid = is_nan(format, old) || is_nan(format, operand) ||
+                       (op == Op::div && is_zero(format, old) && is_zero(format, operand));
+  if (invalid && !facts(format).has_infinity) return {};
+  return result - 1;
 }
 
 Bits from_scaled(Format format, std::int64_t significand, int exponent) {

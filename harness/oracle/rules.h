@@ -1,10 +1,14 @@
-// What each op means, short of the arithmetic itself. An Arithmetic supplies that:
+// The math over which the op table's steps run in the oracle, short of the arithmetic itself. An
+// Arithmetic supplies that:
 //   Bits integer(Format, Op, Bits, Bits)    for add, sub, mul and a div that is not by 0;
 //   Bits finite(Format, Op, Scaled, Scaled) for add, mul and div of finite floats other than 0.
 #pragma once
 
+#include <stdexcept>
+
 #include "model/format.h"
 #include "model/semantics.h"
+#include "oracle/oracle.h"
 #include "oracle/scaled.h"
 
 namespace atomcheck::oracle::rules {
@@ -61,28 +65,47 @@ Bits float_result(Format format, Op op, Bits left, Bits right) {
 }
 
 template <typename Arithmetic>
-Bits lane_result(Format format, Op op, Bits old, Bits operand, NanRule nan) {
-  const bool logical = format == Format::boolean;
-  if (is_min_or_max(op)) return extremum(format, op, old, operand, nan);
-  if (op == Op::bit_and || (logical && op == Op::mul)) return old & operand;
-  if (op == Op::bit_or || (logical && op == Op::add)) return old | operand;
-  if (op == Op::bit_xor) return old ^ operand;
-  if (is_float(format)) return float_result<Arithmetic>(format, op, old, operand);
-  if (op == Op::div && operand == 0) return old;  // any value will do: see is_defined
-  return Arithmetic::integer(format, op, old, operand);
-}
+struct LaneMath {
+  Format format;
+  NanRule nan;
+
+  // A bool's sum and product are logical.
+  Bits add(Bits a, Bits b) const { return format == Format::boolean ? a | b : of(Op::add, a, b); }
+  Bits mul(Bits a, Bits b) const { return format == Format::boolean ? a & b : of(Op::mul, a, b); }
+  Bits sub(Bits a, Bits b) const { return of(Op::sub, a, b); }
+  // For an integer divided by 0, any value will do: see is_defined.
+  Bits div(Bits a, Bits b) const { return b == 0 && !is_float(format) ? a : of(Op::div, a, b); }
+  Bits min(Bits a, Bits b) const { return extremum(format, Op::min, a, b, nan); }
+  Bits max(Bits a, Bits b) const { return extremum(format, Op::max, a, b, nan); }
+  static Bits bit_and(Bits a, Bits b) { return a & b; }
+  static Bits bit_or(Bits a, Bits b) { return a | b; }
+  static Bits bit_xor(Bits a, Bits b) { return a ^ b; }
+  Bits number(int value) const { return from_scaled(format, value); }
+  static bool equal(Bits a, Bits b) { return a == b; }
+  static bool less(Bits a, Bits b) { return a < b; }
+  static Bits select(bool condition, Bits a, Bits b) { return condition ? a : b; }
+
+ private:
+  [[gnu::always_inline]] Bits of(Op op, Bits a, Bits b) const {
+    return is_float(format) ? float_result<Arithmetic>(format, op, a, b)
+                            : Arithmetic::integer(format, op, a, b);
+  }
+};
 
 template <typename Arithmetic>
 Bits result(Format format, Op op, Bits old, Bits operand, Bits expected, NanRule nan) {
-  if (moves_bits(op)) return op == Op::exch || old == expected ? operand : old;
-  if (lanes_of(format) == 1) return lane_result<Arithmetic>(format, op, old, operand, nan);
+  using Math = LaneMath<Arithmetic>;
+  const auto step = step_of<Math, Bits>(op);
+  if (step == nullptr) throw std::logic_error("the op has no step on lanes");
+  const Math math{lane_format(format), nan};
+  if (math.format == format || moves_bits(op)) return step(math, old, operand, expected);
 
-  const Format half = lane_format(format);
-  const auto in_lane = [&](unsigned lane) {
-    return lane_result<Arithmetic>(half, op, lane_of(format, old, lane),
-                                   lane_of(format, operand, lane), nan);
-  };
-  return in_lane(0) | in_lane(1) << width_of(half);
+  Bits lanes = 0;
+  for (unsigned shift = 0; shift < width_of(format); shift += width_of(math.format)) {
+    const auto lane = [&](Bits value) { return value >> shift & mask_of(math.format); };
+    lanes |= step(math, lane(old), lane(operand), 0) << shift;
+  }
+  return lanes;
 }
 
 }  // namespace atomcheck::oracle::rules

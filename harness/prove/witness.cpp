@@ -4,7 +4,7 @@
 
 #include "generate/operands.h"
 #include "generate/shapes.h"
-#include "oracle/oracle.h"
+#include "oracle/cell.h"
 
 namespace atomcheck::prove {
 namespace {
@@ -13,11 +13,11 @@ using symbolic::Sighting;
 using symbolic::Witness;
 
 // The arguments that take a cell from one value to the other, as nearly as the op can.
-generate::Arguments step_between(const Semantics& semantics, Bits from, Bits to) {
-  const auto inverse = [&](Op op, Bits left, Bits right) {
-    const bool exists =
-        has_meaning(semantics.format, op) && oracle::is_defined(semantics.format, op, left, right);
-    return generate::Arguments{exists ? oracle::apply(semantics.format, op, left, right) : to};
+generate::Arguments step_between(const Semantics& semantics, CellBits from, CellBits to) {
+  const auto inverse = [&](Op op, CellBits left, CellBits right) {
+    const Semantics other{semantics.format, op};
+    const bool exists = has_meaning(other.format, op) && oracle::is_defined(other, left, right);
+    return generate::Arguments{exists ? oracle::apply(other, left, right) : to};
   };
   switch (semantics.op) {
     case Op::add: return inverse(Op::sub, to, from);
@@ -26,7 +26,7 @@ generate::Arguments step_between(const Semantics& semantics, Bits from, Bits to)
     case Op::div: return inverse(Op::div, from, to);
     case Op::bit_xor: return {from ^ to};
     case Op::cas: return {to, from};
-    default: return {to};
+    default: return {to & operand_fields(semantics).mask()};
   }
 }
 

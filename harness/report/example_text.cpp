@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/fields.h"
 #include "model/names.h"
 #include "report/text.h"
 
@@ -42,20 +43,21 @@ std::string scenario_line(const Subject& subject, const Case& input) {
 }
 
 std::string cell_line(const Counterexample& example, std::size_t offset) {
-  const Format format = example.subject.semantics.format;
-  const Bits before = load(example.input.initial, offset, format);
-  std::string line =
-      fmt::format("@{} holds {}", example.input.gap.widen(offset), describe(format, before));
+  const Semantics& semantics = example.subject.semantics;
+  const Format format = semantics.format;
+  const CellBits before = load(example.input.initial, offset, format);
+  std::string line = fmt::format("@{} holds {}", example.input.gap.widen(offset), describe_cell(semantics, before));
   if (example.observed.final.size() != example.input.initial.size()) return line;
-  const Bits after = load(example.observed.final, offset, format);
-  return after == before ? line : fmt::format("{}, and ends as {}", line, describe(format, after));
+  const CellBits after = load(example.observed.final, offset, format);
+  return after == before ? line
+                         : fmt::format("{}, and ends as {}", line, describe_cell(semantics, after));
 }
 
 // Of many calls: those that the judge picked out, then the first with each other operand.
 std::set<std::size_t> calls_to_show(const Counterexample& example) {
   const std::vector<Call>& calls = example.input.calls;
   std::set<std::size_t> shown;
-  std::set<Bits> operands;
+  std::set<CellBits> operands;
   const auto show = [&](std::size_t index) {
     if (index >= calls.size() || shown.size() == most_calls) return;
     if (operands.insert(calls[index].operand).second || calls.size() <= most_calls)
@@ -81,14 +83,17 @@ std::string call_line(const Counterexample& example, std::size_t index) {
   const Semantics& semantics = example.subject.semantics;
   const Call& call = example.input.calls[index];
   const bool bystander = call.role == Role::bystander;
-  std::string line = fmt::format(
-      "thread {}: {} @{}, ", call.thread, bystander ? "other code stores" : name_of(semantics.op),
-      example.input.gap.widen(offset_of(example.input, semantics.format, call.index)));
+  const std::string_view op =
+      semantics.op == Op::reference ? example.subject.reference : name_of(semantics.op);
+  std::string line =
+      fmt::format("thread {}: {} @{}, ", call.thread, bystander ? "other code stores" : op,
+                  example.input.gap.widen(offset_of(example.input, semantics.format, call.index)));
   if (semantics.op == Op::cas && !bystander)
-    line += describe(semantics.format, call.expected) + " to ";
-  line += describe(semantics.format, call.operand);
+    line += describe_cell(semantics, call.expected) + " to ";
+  line += bystander ? describe_cell(semantics, call.operand)
+                    : describe_operand(semantics, call.operand);
   if (index < example.observed.records.size() && !bystander && semantics.returns != Returns::none) {
-    line += " returns " + describe(semantics.format, example.observed.records[index].returned);
+    line += " returns " + describe_cell(semantics, example.observed.records[index].returned);
   }
   return line;
 }

@@ -5,24 +5,13 @@
 
 #include "launch/image.h"
 #include "symbolic/floats.h"
+#include "symbolic/term_math.h"
 
 namespace atomcheck::symbolic {
 namespace {
 
 constexpr unsigned int_bits = 31;  // an index or a count is a positive int
 constexpr unsigned shared_memory_bits = 18;
-
-Type type_of(Format lane) {
-  switch (lane) {
-    case Format::f16: return Type::f16;
-    case Format::bf16: return Type::bf16;
-    case Format::f32: return Type::f32;
-    case Format::f64: return Type::f64;
-    default: break;
-  }
-  const Type byte = facts(lane).is_signed ? Type::s8 : Type::u8;
-  return static_cast<Type>(static_cast<int>(byte) + std::countr_zero(bytes_of(lane)));
-}
 
 Bits shared_window_address(const ir::Program& program) {
   const auto window = std::find_if(
@@ -44,26 +33,9 @@ bool is_integer_division(const Semantics& semantics) {
   return semantics.op == Op::div && !is_float(semantics.format);
 }
 
-Primitive primitive_for(const Semantics& semantics) {
-  const bool logical = semantics.format == Format::boolean;
-  switch (semantics.op) {
-    case Op::add: return logical ? Primitive::bit_or : Primitive::add;
-    case Op::sub: return Primitive::sub;
-    case Op::mul: return logical ? Primitive::bit_and : Primitive::mul;
-    case Op::div: return Primitive::div;
-    case Op::min: return Primitive::min;
-    case Op::max: return Primitive::max;
-    case Op::bit_and: return Primitive::bit_and;
-    case Op::bit_or: return Primitive::bit_or;
-    default: return Primitive::bit_xor;
-  }
-}
-
 Term arithmetic_result(const Claim& claim, Term old, Term operand, NanRule nan) {
-  const Type type = cell_type(claim);
-  const Term result = apply(primitive_for(claim.semantics), type, old, operand);
-  if (!is_min_or_max(claim.semantics.op) || nan == NanRule::ignore) return result;
-  return select(holds_nan(type, old), old, select(holds_nan(type, operand), operand, result));
+  const TermMath math{&claim.terms(), lane_format(claim.semantics.format), nan};
+  return step_of<TermMath, Term>(claim.semantics.op)(math, old, operand, claim.expected);
 }
 
 // Whether the claim says nothing about a call that finds `old`.
@@ -86,10 +58,9 @@ Term counts_as_same(const Claim& claim, const Policy& policy, Term a, Term b) {
 // normal. Twice the result has those digits.
 Term is_flushed_at_the_edge(const Claim& claim, Term left, Term right, Term stored) {
   const Type type = cell_type(claim);
-  const Primitive primitive = primitive_for(claim.semantics);
-  if (!ir::is_float(type) || (primitive != Primitive::mul && primitive != Primitive::div)) {
-    return claim.terms().constant(0);
-  }
+  const Op op = claim.semantics.op;
+  if (!ir::is_float(type) || (op != Op::mul && op != Op::div)) return claim.terms().constant(0);
+  const Primitive primitive = op == Op::mul ? Primitive::mul : Primitive::div;
   const Bits edge = ir::soft::smallest_normal(type);
   const auto is_tiny = [&](Term doubled, Term other) {
     const Term twice = apply(primitive, type, apply(Primitive::add, type, doubled, doubled), other);
@@ -191,10 +162,7 @@ Type cell_type(const Claim& claim) {
 }
 
 Term correct_result(const Claim& claim, unsigned cell, Term old, NanRule nan) {
-  const Term operand = cell_of(claim, claim.operand, cell);
-  if (claim.semantics.op == Op::exch) return operand;
-  if (claim.semantics.op == Op::cas) return select(equal(old, claim.expected), operand, old);
-  return arithmetic_result(claim, old, operand, nan);
+  return arithmetic_result(claim, old, cell_of(claim, claim.operand, cell), nan);
 }
 
 Term may_store(const Claim& claim, const Policy& policy, unsigned cell, Term old, Term stored) {

@@ -171,6 +171,10 @@ Proof prove(const ir::Program& program, Space space, const Semantics& semantics,
   if (semantics.collective != Collective::none) {
     return all_open("it is called by a whole warp or block together");
   }
+  if (!has_lane_arithmetic(semantics) || bytes_of(semantics.format) > sizeof(Bits) ||
+      facts(semantics.format).may_saturate) {
+    return all_open("the prover has no claim for this op on this format");
+  }
   Terms terms;
   const Claim claim = make_claim(terms, program, space, semantics);
   Solver solver(claim.layout, limits.solver_steps);

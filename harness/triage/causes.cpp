@@ -33,11 +33,12 @@ class Diagnosis {
     const Violation& violation = evidence.violation;
     const Call& call = input.calls[violation.calls.empty() ? 0 : violation.calls[0]];
     cell_ = offset_of(input, semantics_.format, call.index);
-    const unsigned lane =
-        violation.offset == cell_ + bytes_of(lane_) ? lanes_of(semantics_.format) - 1 : 0;
+    const std::int64_t within = violation.offset - cell_;
+    const bool is_inside = within >= 0 && within < bytes_of(semantics_.format);
+    const auto lane = static_cast<unsigned>(is_inside ? within / bytes_of(lane_) : 0);
     old_ = lane_of(semantics_.format, load(input.initial, cell_, semantics_.format), lane);
     operand_ = lane_of(semantics_.format, call.operand, lane);
-    observed_ = violation.observed.value_or(0);
+    observed_ = static_cast<Bits>(violation.observed.value_or(0));
   }
 
   std::string cause() const {
@@ -87,7 +88,8 @@ class Diagnosis {
   }
 
   bool gives(Format format, Op op, Bits left, Bits right) const {
-    return has_meaning(format, op) && oracle::is_defined(format, op, left, right) &&
+    return has_lane_arithmetic(semantics_) && has_meaning(format, op) &&
+           oracle::is_defined(format, op, left, right) &&
            oracle::apply(format, op, left, right) == observed_;
   }
 
@@ -114,7 +116,8 @@ class Diagnosis {
   }
 
   bool goes_through_f32() const {
-    const double right = std::bit_cast<double>(evidence_.violation.expected.value_or(0));
+    const double right =
+        std::bit_cast<double>(static_cast<Bits>(evidence_.violation.expected.value_or(0)));
     const auto narrowed = static_cast<double>(static_cast<float>(right));
     return lane_ == Format::f64 && std::bit_cast<Bits>(narrowed) == observed_;
   }
@@ -139,7 +142,7 @@ class Diagnosis {
       return "The cell's bits are used as an integer. Reinterpret them as a float before the "
              "arithmetic, and the result as bits after it.";
     }
-    const Bits expected = evidence_.violation.expected.value_or(0);
+    const auto expected = static_cast<Bits>(evidence_.violation.expected.value_or(0));
     if (observed_ != old_ && std::max(observed_, expected) - std::min(observed_, expected) <= 2) {
       return "The result is rounded twice, rounded another way, or approximate. --ulp allows that.";
     }
@@ -153,6 +156,7 @@ class Diagnosis {
       return fmt::format("The code that is compiled for {} stores nothing.", name_of(target_.arch));
     }
     if (std::string cause = too_wide(); !cause.empty()) return cause;
+    if (!has_lane_arithmetic(semantics_)) return "";
     if (lane_ == Format::boolean && observed_ > 1) return "Bools are added as integers. Use or.";
     if (std::string cause = is_float(lane_) ? wrong_float() : ""; !cause.empty()) return cause;
     if (!is_float(lane_) && lane_ != Format::boolean &&
@@ -170,6 +174,7 @@ class Diagnosis {
   }
 
   std::string wrong_return() const {
+    if (!has_lane_arithmetic(semantics_)) return too_wide();
     if (semantics_.returns == Returns::old_value && gives(lane_, semantics_.op, old_, operand_)) {
       return "It returns the new value. If that is meant, say --returns new.";
     }
@@ -284,6 +289,7 @@ class Diagnosis {
 std::string replacement_for(const Semantics& semantics) {
   if (semantics.op == Op::exch) return "exchange";
   if (semantics.op == Op::cas) return "compare_exchange";
+  if (facts(semantics.op).ties_lanes) return "fetch_update";
   const bool block = semantics.collective == Collective::block && semantics.op != Op::div;
   return fmt::format("{}_{}{}", block ? "block::reduce" : "fetch", name_of(semantics.op),
                      semantics.nan == NanRule::propagate ? "<atomcheck::Nan::propagate>" : "");

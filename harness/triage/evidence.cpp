@@ -6,7 +6,7 @@
 
 #include "generate/candidates.h"
 #include "generate/operands.h"
-#include "oracle/oracle.h"
+#include "oracle/cell.h"
 
 namespace atomcheck::triage {
 namespace {
@@ -18,7 +18,7 @@ constexpr KindSet open_to_any_history{Kind::needs_padding, Kind::zero_sign,
                                       Kind::neighbour_canonicalised, Kind::reassociates};
 
 // A call, as an index into the case's calls, and a value that its cell may have held before it.
-using Situation = std::pair<std::size_t, Bits>;
+using Situation = std::pair<std::size_t, CellBits>;
 
 std::vector<std::size_t> calls_near(const Case& input, Format format, std::int64_t offset) {
   std::vector<std::size_t> calls;
@@ -32,15 +32,15 @@ std::vector<std::size_t> calls_near(const Case& input, Format format, std::int64
 
 void add_serial_situations(std::vector<Situation>& situations, const Semantics& semantics,
                            NanRule nan, const Case& input, std::span<const std::size_t> order) {
-  std::map<std::uint32_t, Bits> cells;
+  std::map<std::uint32_t, CellBits> cells;
   for (const std::size_t index : order) {
     const Call& call = input.calls[index];
-    const Bits initial =
+    const CellBits initial =
         load(input.initial, offset_of(input, semantics.format, call.index), semantics.format);
-    Bits& cell = cells.try_emplace(call.index, initial).first->second;
+    CellBits& cell = cells.try_emplace(call.index, initial).first->second;
     situations.emplace_back(index, cell);
-    if (!oracle::is_defined(semantics.format, semantics.op, cell, call.operand)) return;
-    cell = oracle::apply(semantics.format, semantics.op, cell, call.operand, call.expected, nan);
+    if (!oracle::is_defined(semantics, cell, call.operand)) return;
+    cell = oracle::apply(semantics, cell, call.operand, call.expected, nan);
   }
 }
 
@@ -88,11 +88,9 @@ Case call_alone(const generate::Domain& domain, const Case& input, Situation sit
 void add_followers(std::vector<Situation>& situations, std::span<const std::size_t> calls,
                    Format format, const Case& alone, const History& history) {
   if (history.final.empty() || calls.size() > 4) return;
-  const Bits left = load(history.final, offset_of(alone, format, alone.calls[0].index), format);
-  const Format lane = lane_format(format);
-  if (!is_nan(lane, lane_of(format, left, 0)) &&
-      !is_nan(lane, lane_of(format, left, lanes_of(format) - 1)))
-    return;
+  const CellBits left = load(history.final, offset_of(alone, format, alone.calls[0].index), format);
+  const auto holds_nan = [&](const Field& lane) { return is_nan(lane.format, lane.in(left)); };
+  if (std::ranges::none_of(Fields(format), holds_nan)) return;
   for (const std::size_t call : calls) {
     if (std::ranges::count(situations, Situation(call, left)) == 0)
       situations.emplace_back(call, left);

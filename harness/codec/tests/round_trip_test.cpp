@@ -33,7 +33,7 @@ class RoundTrip : public testing::Test {
                               .returns = any_of<Returns>({Returns::old_value, Returns::none}),
                               .scope = any_of<Scope>({Scope::block, Scope::device}),
                               .ulp = any_below(3)};
-    RC_PRE(has_meaning(semantics.format, semantics.op));
+    RC_PRE(has_meaning(semantics.format, semantics.op) && semantics.op != Op::reference);
     return {.name = any_text(),
             .header = folder / ("src" + any_text()) / "a.cuh",
             .includes = {"cuda/atomic", folder.parent_path() / ("b" + any_text())},
@@ -135,6 +135,7 @@ TEST_F(RoundTrip, OfAReport) {
 TEST_F(RoundTrip, OfValuesTargetsAndRecipes) {
   EXPECT_TRUE(holds_for(500, [] {
     const Format format = any_of(every<Format>());
+    RC_PRE(bytes_of(format) <= sizeof(Bits));
     const Bits value = any_bits() & mask_of(format);
     RC_ASSERT(parse_bits(to_hex(format, value), format, "value") == value);
 

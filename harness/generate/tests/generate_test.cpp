@@ -61,7 +61,7 @@ TEST(Generators, ReachEveryClassForEveryFormatAndOp) {
   int turn = 0;
   for (const Format format : every<Format>()) {
     for (const Op op : every<Op>()) {
-      if (!has_meaning(format, op)) continue;
+      if (!has_meaning(format, op) || op == Op::reference) continue;
       ++turn;
       expect_valid_and_complete({.semantics = {format, op},
                                  .space = turn % 2 == 0 ? Space::global : Space::shared,
@@ -111,7 +111,7 @@ TEST(Generators, LargeCasesHaveTheCallsThatWereAskedFor) {
 
 TEST(Recipes, MutantsDifferAndStayWithinWhatTheSubjectClaims) {
   for (const Collective collective : every<Collective>()) {
-    for (const Semantics semantics :
+    for (const Semantics& semantics :
          {Semantics{Format::i8, Op::div},
           {Format::boolean, Op::cas},
           {.format = Format::f16, .op = Op::mul, .scope = Scope::block, .finite_values = true}}) {

@@ -91,7 +91,7 @@ inline constexpr std::uint64_t value_families = 6;
 
 inline Op draw_op(Random& rng, Format format) {
   const Op op = rng.pick(every<Op>());
-  return has_meaning(format, op) ? op : draw_op(rng, format);
+  return has_meaning(format, op) && has_lane_arithmetic({format, op}) ? op : draw_op(rng, format);
 }
 
 // Runs the calls in the order given, and leaves a legal history. Call `lost` stores nothing.

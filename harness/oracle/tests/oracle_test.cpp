@@ -109,6 +109,7 @@ TEST(ExactPath, AgreesWithMpfr) {
 
 TEST(FastPath, AgreesWithTheExactOne) {
   for (const Format format : every<Format>()) {
+    if (bytes_of(format) > sizeof(Bits)) continue;
     for (const auto& [old, operand] : operand_pairs(format, is_float(format) ? 40000 : 4000)) {
       for (const Op op : {Op::add, Op::sub, Op::mul, Op::div}) {
         if (!has_meaning(format, op)) continue;
@@ -129,13 +130,15 @@ Bits any_operand_for(Format format, Bits other) {
 TEST(FastPath, AgreesWithTheExactOneOnAnyCall) {
   EXPECT_TRUE(holds_for(3000, [] {
     const Format format = any_of(every<Format>());
+    RC_PRE(bytes_of(format) <= sizeof(Bits));
     const Bits mask = format == Format::boolean ? 1 : mask_of(format);
     const Bits old = any_operand_for(format, any_bits()) & mask;
     const Bits operand = any_operand_for(format, old) & mask;
     const Bits expected = any_bool() ? old : operand;
     const NanRule nan = any_of(every<NanRule>());
     for (const Op op : every<Op>()) {
-      if (!has_meaning(format, op) || !is_defined(format, op, old, operand)) continue;
+      if (!has_meaning(format, op) || !has_lane_arithmetic({format, op})) continue;
+      if (!is_defined(format, op, old, operand)) continue;
       if (apply(format, op, old, operand, expected, nan) !=
           apply_exact(format, op, old, operand, expected, nan)) {
         RC_FAIL(call_text(format, op, old, operand));

@@ -266,7 +266,8 @@ void expect_oracle_is_the_claim(Format format, Op op, NanRule nan) {
 TEST(Claim, AllowsWhatTheOracleGivesAndNothingElse) {
   for (const Format format : every<Format>()) {
     for (const Op op : every<Op>()) {
-      if (!has_meaning(format, op)) continue;
+      if (!has_meaning(format, op) || !has_lane_arithmetic({format, op})) continue;
+      if (bytes_of(format) > sizeof(Bits) || facts(format).may_saturate) continue;
       SCOPED_TRACE(fmt::format("{} {}", name_of(format), name_of(op)));
       for (const NanRule nan : every<NanRule>()) expect_oracle_is_the_claim(format, op, nan);
     }

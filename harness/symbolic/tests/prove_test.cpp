@@ -79,10 +79,10 @@ std::string lane_loop(unsigned width, std::string_view update) {
                          width, update)));
 }
 
-constexpr Semantics u32_add{Format::u32, Op::add};
-constexpr Semantics u32_max{Format::u32, Op::max};
-constexpr Semantics f32_add{Format::f32, Op::add};
-constexpr Semantics f32_max{Format::f32, Op::max};
+const Semantics u32_add{Format::u32, Op::add};
+const Semantics u32_max{Format::u32, Op::max};
+const Semantics f32_add{Format::f32, Op::add};
+const Semantics f32_max{Format::f32, Op::max};
 
 TEST(Prove, DoWhileLoops) {
   EXPECT_EQ(summary(prove_ptx(u32_add, cas_loop("add.u32 %new, %old, %v;"))), "");
