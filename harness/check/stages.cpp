@@ -98,8 +98,6 @@ class Stages {
 
 }  // namespace
 
-}
-
 void run_stages(engine::Runner& runner, triage::Triager& triager, results::ResultBuilder& builder,
                 const Budget& budget, std::uint64_t seed,
                 const std::function<void(std::uint64_t)>& on_cases) {

@@ -71,8 +71,11 @@ class LaunchCases {
     }
     // What a missing lane yields may be far from the middle of the range, or zero.
     for (const auto& value : special_values(lane_format(domain_.semantics.format))) {
-      const auto cell = in_every_lane(domain_.semantics.format, value);
-      const CellPlan plan{cell, {{cell}}};
+      const auto in_any_field = [&](const Field& field) {
+        return field.format == Format::boolean ? value & 1 : value & mask_of(field.format);
+      };
+      const CellBits cell = cell_fields(domain_.semantics).filled(in_any_field);
+      const CellPlan plan{cell, {{operand_fields(domain_.semantics).filled(in_any_field)}}};
       if (!is_admissible(domain_.semantics, plan.initial, plan.calls)) continue;
       cases_.push_back(assemble_on_one_cell(rng_, domain_, {1, 16}, plan));
     }
