@@ -17,7 +17,7 @@ constexpr std::uint32_t default_gpu_history = 1 << 16;
 Budget budget_for(const pipeline::KernelRun& kernel, const pipeline::Options& options) {
   const engine::Target& target = kernel.simulation.target();
   const bool collective = target.probe.semantics.collective != Collective::none;
-  const std::uint64_t spaces = target.probe.kernels.size();
+  const std::uint64_t spaces = target.subject.spaces.size();
   const std::uint64_t usual = collective ? default_collective_cases : default_cases;
   if (!kernel.is_reported) return {.cases = usual / 20, .schedules = collective ? 1U : 12U};
 

@@ -74,7 +74,8 @@ int list(const Invocation& invocation, const pipeline::Options& options) {
     std::string targets;
     for (const Arch& arch : subject.archs) targets += name_of(arch) + ' ';
     text += report::printable(fmt::format(
-        "{:{}}  {:6} {:4}  {}{}", subject.name, width, name_of(subject.semantics.format),
+        "{:{}}  {:6} {:4}  {}{}", subject.name, width,
+        subject.infers_format ? "?" : name_of(subject.semantics.format),
         name_of(subject.semantics.op), invocation.targets ? targets + ' ' : "", subject.call));
     text += '\n';
   }

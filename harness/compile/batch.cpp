@@ -8,7 +8,9 @@
 
 #include "compile/prelude.h"
 #include "compile/probe_reader.h"
+#include "probe/type_marks.h"
 #include "ptx/module.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace atomcheck::compile {
@@ -88,11 +90,17 @@ class Batch {
   }
 
   void accept(const Members& members, const BuiltBatch& built) {
+    if (purpose_ == probe::Purpose::types) {
+      for (std::size_t position = 0; position < members.size(); ++position) {
+        results_[members[position]].probe.found_types =
+            probe::read_types(built.build.ptx, position);
+      }
+      return;
+    }
     try {
       std::vector<Compiled> read = read_probes(tools_, built, subjects_of(members), arch_);
       for (std::size_t position = 0; position < members.size(); ++position) {
         results_[members[position]].probe = std::move(read[position].probe);
-        results_[members[position]].is_void = read[position].is_void;
       }
     } catch (const ptx::SyntaxError& error) {
       // Inline assembly can hold anything.
@@ -160,7 +168,39 @@ class Batch {
 std::vector<Compiled> compile_batch(const Toolchain& tools,
                                     const std::vector<const Subject*>& subjects, const Arch& arch,
                                     probe::Purpose purpose) {
-  return Batch(tools, subjects, arch, purpose).run();
+  std::vector<Compiled> results(subjects.size());
+  std::vector<Subject> known;
+  known.reserve(subjects.size());
+  for (const Subject* subject : subjects) known.push_back(*subject);
+
+  const auto compile_those = [&](probe::Purpose what_for, auto is_wanted) {
+    Members members;
+    std::vector<const Subject*> wanted;
+    for (std::size_t index = 0; index < known.size(); ++index) {
+      if (!results[index].probe.error.empty() || !is_wanted(known[index])) continue;
+      members.push_back(index);
+      wanted.push_back(&known[index]);
+    }
+    if (members.empty()) return;
+    std::vector<Compiled> done = Batch(tools, wanted, arch, what_for).run();
+    for (std::size_t position = 0; position < members.size(); ++position) {
+      Compiled& result = results[members[position]];
+      if (what_for == purpose) done[position].probe.found_types = result.probe.found_types;
+      result = std::move(done[position]);
+    }
+  };
+
+  compile_those(probe::Purpose::types, manifest::has_unknown_types);
+  for (std::size_t index = 0; index < known.size(); ++index) {
+    probe::Probe& probe = results[index].probe;
+    try {
+      if (probe.error.empty()) manifest::complete_types(known[index], probe.found_types);
+    } catch (const UserError& error) {
+      probe.error = error.what();
+    }
+  }
+  if (purpose != probe::Purpose::types) compile_those(purpose, [](const Subject&) { return true; });
+  return results;
 }
 
 }  // namespace atomcheck::compile

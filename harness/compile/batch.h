@@ -11,7 +11,6 @@ namespace atomcheck::compile {
 
 struct Compiled {
   probe::Probe probe;
-  bool is_void = false;
   bool header_is_bad = false;      // the error does not depend on the subject
   std::vector<std::string> files;  // the user's files that went into it
 };

@@ -229,15 +229,4 @@ std::string first_quoted(std::string_view text) {
   return std::string(text.substr(0, text.find('"')));
 }
 
-std::vector<std::string_view> words_in(std::string_view text) {
-  std::vector<std::string_view> words;
-  auto end = text.begin();
-  while (true) {
-    const auto start = std::find_if(end, text.end(), is_identifier_letter);
-    if (start == text.end()) return words;
-    end = std::find_if_not(start, text.end(), is_identifier_letter);
-    words.emplace_back(start, end);
-  }
-}
-
 }  // namespace atomcheck::compile

@@ -39,7 +39,4 @@ std::string explain_refusal(std::string_view refusal, const ir::Program& program
 // The text between the first two double quotes.
 std::string first_quoted(std::string_view text);
 
-// Its identifiers and numbers.
-std::vector<std::string_view> words_in(std::string_view text);
-
 }  // namespace atomcheck::compile

@@ -48,9 +48,11 @@ fs::path file_for(const fs::path& folder, const Arch& arch) {
 std::string key_of(const Subject& subject) {
   std::vector<std::string> words{
       subject.header.filename(), subject.call, subject.type,
-      std::string(name_of(subject.semantics.format)),
+      subject.infers_format ? "" : std::string(name_of(subject.semantics.format)),
       subject.returns_stated ? std::string(name_of(subject.semantics.returns)) : ""};
   if (!subject.setup.empty()) words.push_back("setup " + subject.setup);
+  if (!subject.reference.empty()) words.push_back("reference " + subject.reference);
+  if (!subject.operand_type.empty()) words.push_back("operand " + subject.operand_type);
   if (subject.scenario) words.push_back("verify " + subject.scenario->verify);
   for (const std::string& include : subject.includes) words.push_back(fs::path(include).filename());
   for (const codec::Flag& flag : codec::parse_flags(subject.flags)) {
@@ -145,14 +147,17 @@ const StoredProbe& find_stored(const std::vector<StoredProbe>& all, const fs::pa
   throw UserError(problem + "; compile the probes again, or drop --prebuilt");
 }
 
-probe::Probe restored(const StoredProbe& stored, const Subject& subject) {
+probe::Probe restored(const StoredProbe& stored, Subject subject) {
   probe::Probe probe = stored.probe;
   if (!probe.error.empty()) return probe;
   probe.kernels.clear();
   for (const Space space : subject.spaces) {
     probe.kernels.push_back(*std::ranges::find(stored.probe.kernels, space, &probe::Kernel::space));
   }
-  probe::describe_probe(probe, probe::programs_of(probe), subject, stored.is_void);
+  const probe::Kernel& last = stored.probe.kernels.back();
+  if (last.discards_result && covers(subject.spaces, {last.space})) probe.kernels.push_back(last);
+  manifest::complete_types(subject, probe.found_types);
+  probe::describe_probe(probe, probe::programs_of(probe), subject);
   return probe;
 }
 
@@ -186,16 +191,29 @@ void store_prebuilt(const fs::path& folder, std::span<const probe::Request> requ
   std::error_code ignored;
   fs::create_directories(folder, ignored);
   const Descriptor lock(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
-  flock(lock.get(), LOCK_EX);
+  if (lock.get() >= 0 && flock(lock.get(), LOCK_EX) != 0) {
+    throw UserError(
+        fmt::format("cannot lock {}; put it on a file system that has locks", folder.string()));
+  }
 
   std::map<Arch, std::vector<StoredProbe>> files;
   FileHashes hashes;
   for (std::size_t index = 0; index < requests.size(); ++index) {
     const auto& [subject, arch] = requests[index];
     const Compiled& result = results[index];
-    add_stored(opened(files, folder, arch),
-               {key_of(subject), subject.name, subject.header, subject.spaces,
-                stamps_of(subject, result.files, hashes), result.is_void, result.probe});
+    StoredProbe stored{key_of(subject),
+                       subject.name,
+                       subject.header,
+                       subject.spaces,
+                       stamps_of(subject, result.files, hashes),
+                       result.probe};
+    add_stored(opened(files, folder, arch), stored);
+    if (!subject.infers_format || !result.probe.error.empty()) continue;
+    // A saved case states the format that was found.
+    Subject as_saved = subject;
+    manifest::complete_types(as_saved, result.probe.found_types);
+    stored.key = key_of(as_saved);
+    add_stored(opened(files, folder, arch), std::move(stored));
   }
   for (const auto& [arch, probes] : files) write_stored_probes(file_for(folder, arch), probes);
 }

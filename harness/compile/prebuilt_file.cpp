@@ -16,9 +16,13 @@
 namespace atomcheck::compile {
 namespace {
 
-// Probes of another layout or ABI are of no use.
-std::string file_signature() {
-  return "atomcheck probes 2 " + hash_text(probe::embedded::abi_text);
+// Layout 2 lacks all that follows a probe's kernels.
+constexpr int oldest_layout = 2;
+constexpr int current_layout = 3;
+
+// Probes of another ABI are of no use.
+std::string file_signature(int layout) {
+  return fmt::format("atomcheck probes {} ", layout) + hash_text(probe::embedded::abi_text);
 }
 
 // A probe that compiles is stored as one of the first two.
@@ -26,7 +30,8 @@ enum class StoredOutcome : std::uint8_t { has_result, is_void, code_rejected, ot
 
 StoredOutcome outcome_of(const StoredProbe& stored) {
   if (stored.probe.error.empty()) {
-    return stored.is_void ? StoredOutcome::is_void : StoredOutcome::has_result;
+    return stored.probe.result_kind == probe::ResultKind::nothing ? StoredOutcome::is_void
+                                                                  : StoredOutcome::has_result;
   }
   return stored.probe.code_is_rejected ? StoredOutcome::code_rejected : StoredOutcome::other_error;
 }
@@ -72,15 +77,29 @@ class ProbeWriter {
     lines(stored.probe.warnings);
     lines(stored.probe.toolchain_directories);
     record_.number(stored.probe.kernels.size());
-    for (const probe::Kernel& kernel : stored.probe.kernels) {
-      line(name_of(kernel.space));
-      line(kernel.entry);
-      lines(lines_of(kernel.ptx));
-    }
+    for (const probe::Kernel& kernel : stored.probe.kernels) write(kernel);
+    record_.number(std::ranges::count_if(stored.probe.kernels, &probe::Kernel::discards_result));
+    record_.number(static_cast<std::uint64_t>(stored.probe.result_kind));
+    write(stored.probe.reference);
+    write(stored.probe.found_types.cell);
+    write(stored.probe.found_types.operand);
   }
 
  private:
   using Numbers = std::unordered_map<std::string_view, std::size_t>;
+
+  void write(const probe::Kernel& kernel) {
+    line(name_of(kernel.space));
+    line(kernel.entry);
+    lines(lines_of(kernel.ptx));
+  }
+
+  void write(const manifest::TypeFacts& type) {
+    record_.number(type.bytes);
+    record_.number(type.members.size());
+    for (const Format member : type.members) line(name_of(member));
+    record_.number(type.is_complex ? 1 : 0);
+  }
 
   void line(std::string_view text) {
     if (refer_to(text, lines_)) return;
@@ -110,7 +129,7 @@ class ProbeWriter {
 
 class ProbeReader {
  public:
-  explicit ProbeReader(RecordReader& record) : record_(record) {}
+  ProbeReader(RecordReader& record, int layout) : record_(record), layout_(layout) {}
 
   StoredProbe read() {
     StoredProbe stored{.key = record_.text(), .name = record_.text(), .header = line()};
@@ -119,20 +138,39 @@ class ProbeReader {
       stored.sources.push_back({record_.number(), line(), line()});
     }
     const auto outcome = static_cast<StoredOutcome>(record_.number());
-    stored.is_void = outcome == StoredOutcome::is_void;
     stored.probe = {.error = line(), .warnings = lines(), .toolchain_directories = lines()};
     stored.probe.code_is_rejected = outcome < StoredOutcome::code_rejected
                                         ? first_release_rejected_code(stored.probe.error)
                                         : outcome == StoredOutcome::code_rejected;
     for (std::uint64_t left = record_.number(); left > 0; --left) {
-      probe::Kernel kernel{parse<Space>(line()), line()};
-      for (const std::string& text : lines()) kernel.ptx.append(text).append("\n");
-      stored.probe.kernels.push_back(std::move(kernel));
+      stored.probe.kernels.push_back(kernel());
     }
+    if (outcome == StoredOutcome::is_void) stored.probe.result_kind = probe::ResultKind::nothing;
+    if (layout_ == oldest_layout) return stored;
+
+    if (record_.number() != 0 && !stored.probe.kernels.empty()) {
+      stored.probe.kernels.back().discards_result = true;
+    }
+    stored.probe.result_kind = static_cast<probe::ResultKind>(record_.number());
+    stored.probe.reference = kernel();
+    stored.probe.found_types = {type_facts(), type_facts()};
     return stored;
   }
 
  private:
+  probe::Kernel kernel() {
+    probe::Kernel read{parse<Space>(line()), line()};
+    for (const std::string& text : lines()) read.ptx.append(text).append("\n");
+    return read;
+  }
+
+  manifest::TypeFacts type_facts() {
+    manifest::TypeFacts type{static_cast<unsigned>(record_.number())};
+    for (const std::string& member : lines()) type.members.push_back(parse<Format>(member));
+    type.is_complex = record_.number() != 0;
+    return type;
+  }
+
   std::string line() {
     if (const std::string* known = referred_to(lines_)) return *known;
     std::string text;
@@ -157,6 +195,7 @@ class ProbeReader {
   }
 
   RecordReader& record_;
+  int layout_;
   std::vector<std::string> lines_;
   std::vector<std::string> words_;
 };
@@ -167,8 +206,10 @@ std::vector<StoredProbe> read_stored_probes(const std::filesystem::path& file) {
   const std::string bytes = read_file(file);
   try {
     RecordReader record(bytes);
-    if (record.text() != file_signature()) throw DamagedRecord();
-    ProbeReader reader(record);
+    const std::string signature = record.text();
+    const int layout = signature == file_signature(oldest_layout) ? oldest_layout : current_layout;
+    if (signature != file_signature(layout)) throw DamagedRecord();
+    ProbeReader reader(record, layout);
     std::vector<StoredProbe> probes;
     for (std::uint64_t left = record.number(); left > 0; --left) probes.push_back(reader.read());
     return probes;
@@ -183,7 +224,7 @@ std::vector<StoredProbe> read_stored_probes(const std::filesystem::path& file) {
 void write_stored_probes(const std::filesystem::path& file,
                          const std::vector<StoredProbe>& probes) {
   RecordWriter record;
-  record.text(file_signature());
+  record.text(file_signature(current_layout));
   record.number(probes.size());
   ProbeWriter writer(record);
   for (const StoredProbe& stored : probes) writer.write(stored);

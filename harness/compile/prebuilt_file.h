@@ -26,8 +26,7 @@ struct StoredProbe {
   std::string header;  // as it was; only to choose between equal keys
   std::vector<Space> spaces;
   std::vector<SourceStamp> sources;
-  bool is_void = false;
-  probe::Probe probe;  // its error, kernels, warnings and toolchain directories
+  probe::Probe probe;  // all but what describe_probe sets
 };
 
 // Throws UserError.

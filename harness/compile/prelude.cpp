@@ -10,6 +10,8 @@ namespace {
 
 // The header that declares a name which snippets tend to take for granted, or nothing.
 std::string_view header_declaring(std::string_view name) {
+  if (name.starts_with("__nv_fp8")) return "cuda_fp8.h";
+  if (name.starts_with("cu") && name.ends_with("Complex")) return "cuComplex.h";
   if (contains(name, "bfloat16")) return "cuda_bf16.h";
   const bool half_intrinsic = name.starts_with("__") && contains(name, "half");
   if (half_intrinsic || name == "half" || name == "half2" || name.starts_with("nv_half")) {
@@ -87,6 +89,9 @@ probe::Prelude improved_prelude(probe::Prelude prelude, std::span<const Diagnost
   for (const Diagnostic& error : errors) {
     add_missing_header(prelude, error, files);
     add_redefined_name(prelude, error, files);
+    prelude.passes_int_indices |=
+        contains(error.text, "AtomcheckWideIndex") || contains(error.text, "AtomcheckNoIndex");
+    prelude.leaves_classes_closed |= contains(error.text, "types.cuh");
   }
   return prelude;
 }

@@ -52,6 +52,21 @@ void add_warnings(probe::Probe& probe, std::span<const ir::Program> programs,
   if (!built.build.cache_problem.empty()) probe.warnings.push_back(built.build.cache_problem);
 }
 
+// nvcc deletes an asm statement that is not volatile, if nothing reads what it gives.
+void add_kernel_with_unused_result(probe::Probe& probe, std::vector<ir::Program>& programs,
+                                   const ptx::Module& module, std::size_t position) {
+  const std::string entry = probe::unused_result_entry_name(position);
+  if (probe.result_kind == probe::ResultKind::nothing ||
+      std::ranges::count(module.entries(), entry) == 0) {
+    return;
+  }
+  const ptx::Module alone(module.extract({entry}));
+  ir::Program program = alone.lower(entry);
+  if (!probe::loses_effects(programs.front(), program)) return;
+  probe.kernels.push_back({probe.kernels.front().space, entry, alone.text(), true});
+  programs.push_back(std::move(program));
+}
+
 }  // namespace
 
 std::vector<Compiled> read_probes(const Toolchain& tools, const BuiltBatch& built,
@@ -64,20 +79,26 @@ std::vector<Compiled> read_probes(const Toolchain& tools, const BuiltBatch& buil
   for (const Subject* subject : subjects) {
     const std::size_t position = results.size();
     Compiled& result = results.emplace_back();
-    result.is_void = module.initial_value(probe::void_flag_name(position)) != 0;
     probe::Probe& probe = result.probe;
+    probe.result_kind =
+        static_cast<probe::ResultKind>(module.initial_value(probe::result_kind_name(position)));
     probe.toolchain_directories = built.files.toolchain_directories;
     for (const Space space : subject->spaces) {
       const std::string entry = probe::entry_name(space, position);
       probe.kernels.push_back({space, entry, module.extract({entry})});
     }
+    if (!subject->reference.empty()) {
+      const std::string entry = probe::reference_entry_name(position);
+      probe.reference = {.entry = entry, .ptx = module.extract({entry})};
+    }
 
-    const std::vector<ir::Program> programs = probe::programs_of(probe);
+    std::vector<ir::Program> programs = probe::programs_of(probe);
+    add_kernel_with_unused_result(probe, programs, module, position);
     if (!built.build.refusal.empty()) {
       const std::string error = own_refusal(tools, arch, probe, programs);
       if (!error.empty()) probe = {.error = error, .code_is_rejected = true};
     }
-    if (probe.error.empty()) probe::describe_probe(probe, programs, *subject, result.is_void);
+    if (probe.error.empty()) probe::describe_probe(probe, programs, *subject);
     if (probe.error.empty()) check_returns(probe, missing, programs, *subject);
     if (probe.error.empty()) add_warnings(probe, programs, *subject, built);
   }

@@ -79,10 +79,14 @@ std::vector<Group> groups_of(std::span<const probe::Request> requests,
   for (std::size_t index = 0; index < requests.size(); ++index) {
     const auto& [subject, arch] = requests[index];
     const bool shares = is_self_contained(subject.call) && is_self_contained(subject.type) &&
- is_self_contained(subject.setup) && (!subject.scenario || is_self_contained(subject.scenario->verify)) &&
+                        is_self_contained(subject.setup) && is_self_contained(subject.reference) &&
+                        is_self_contained(subject.operand_type) &&
+                        (!subject.scenario || is_self_contained(subject.scenario->verify)) &&
                         results[index].probe.error.empty();
-    const auto [last, is_new] = last_group.try_emplace(
-        {subject.header, subject.includes, subject.flags, subject.scenario.has_value(), shares ? 0 : index + 1}, groups.size());
+    const auto [last, is_new] =
+        last_group.try_emplace({subject.header, subject.includes, subject.flags,
+                                subject.scenario.has_value(), shares ? 0 : index + 1},
+                               groups.size());
     if (is_new) groups.push_back({groups.size()});
     if (groups[last->second].by_arch[arch].size() == largest_batch) {
       groups.push_back({groups[std::exchange(last->second, groups.size())].sources});

@@ -164,7 +164,7 @@ void GpuRunner::run_batch(Batch batch, const Observer& observe) {
     report(*batch[0], Ending::inconclusive, "too many launches failed to go on", observe);
     return;
   }
-  launch::Image image = launch::pack(batch, domain_.semantics.format, launch::Clock::tickets);
+  launch::Image image = launch::pack(batch, domain_.semantics, launch::Clock::tickets);
   image.phases = simulation_.phases();
   // Judging is what takes the time in a large history, and the untouched code is what counts.
   const bool is_large = batch.size() == 1 && batch[0]->calls.size() > most_simulated_calls;

@@ -16,9 +16,11 @@ namespace atomcheck::engine {
 // One run of one case.
 struct Trial {
   History history;
-  bool may_be_stale = false;  // some load may have seen an old value
+  bool may_be_stale = false;  // some plain load may have seen an old value
 
   // The simulator's only.
+  bool keeps_real_time = true;  // a relaxed access owes nothing to calls that merely ended earlier
+  bool approximated = false;    // it ran an instruction whose result PTX leaves open
   std::vector<std::uint32_t> schedule;
   bool allowed_stale_loads = false;
   bool deadlocked = false;

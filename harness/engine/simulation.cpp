@@ -34,6 +34,29 @@ std::uint64_t patience_for(const Case& input) {
   return is_scenario(input) ? 50'000 : 0;
 }
 
+// An order says what calls on one cell hand to each other.
+std::optional<sim::OrderClaim> claim_in(const Case& input, const Semantics& semantics) {
+  const auto is_on_the_cell = [&](const Call& call) {
+    return call.role == Role::subject && call.index == input.calls.front().index;
+  };
+  if (semantics.order == Order::relaxed || input.calls.empty() || input.gap != Gap() ||
+      !std::ranges::all_of(input.calls, is_on_the_cell)) {
+    return std::nullopt;
+  }
+  return sim::OrderClaim{semantics.order, semantics.scope != Scope::block,
+                         offset_of(input, semantics.format, input.calls.front().index),
+                         bytes_of(semantics.format)};
+}
+
+sim::Options options_for(const Case& input, const Semantics& semantics, bool stale_loads) {
+  return {
+      .stale_loads = stale_loads,
+      .scope_of_launch = semantics.scope == Scope::system ? ir::Scope::system : ir::Scope::device,
+      .claim = claim_in(input, semantics),
+      .instruction_budget = instruction_budget(input),
+      .patience = patience_for(input)};
+}
+
 // A fault that needs one magic value is most likely to need one that the code compares with.
 std::vector<Bits> compared_constants(const ir::Program& program) {
   std::vector<Bits> constants;
@@ -74,7 +97,7 @@ bool reads_position(const ir::Program& program, const probe::Kernel& kernel) {
 std::uint64_t max_elements_of(const Subject& subject, const probe::Kernel& kernel) {
   const bool passes_int =
       (contains(subject.call, "{index}") || contains(subject.call, "{count}")) &&
-      !contains(kernel.ptx, "// atomcheck passes a wide index");
+      !probe::passes_wide_index(kernel);
   return passes_int || !takes_any_launch(kernel) ? generate::max_int_elements : ~std::uint64_t{0};
 }
 
@@ -103,8 +126,9 @@ std::unique_ptr<sim::Scheduler> any_scheduler(const Case& input, const generate:
 
 }  // namespace
 
-Simulation::Packed::Packed(const Case& source, Format format, const launch::Phases& phases)
-    : input(&source), image(launch::pack({&input, 1}, format, launch::Clock::engine)) {
+Simulation::Packed::Packed(const Case& source, const Semantics& semantics,
+                           const launch::Phases& phases)
+    : input(&source), image(launch::pack({&input, 1}, semantics, launch::Clock::engine)) {
   image.phases = phases;
 }
 
@@ -113,7 +137,7 @@ Simulation::Simulation(const Target& target, const probe::Kernel& kernel)
       kernel_(kernel),
       program_(std::make_shared<ir::Program>(ptx::Module(kernel.ptx).lower(kernel.entry))),
       simulator_(program_),
-      domain_{.semantics = target.probe.semantics,
+      domain_{.semantics = probe::semantics_of(target.probe, kernel),
               .space = kernel.space,
               .block_size = target.subject.block_size,
               .lock_step = target.arch.number < 70,
@@ -133,23 +157,32 @@ const ir::Origin& Simulation::origin_of(ir::Label instruction) const {
   return program_->origins[program_->code[instruction].origin];
 }
 
+std::string Simulation::source_of(ir::Label instruction) const {
+  return probe::source_of(target_.probe, origin_of(instruction));
+}
+
+std::string Simulation::at_source(ir::Label instruction) const {
+  const std::string source = source_of(instruction);
+  return source.empty() ? "" : fmt::format(" (at {})", source);
+}
+
 Trial Simulation::run_once(const Packed& packed, sim::Scheduler& scheduler, bool stale_loads) {
   throw_if_stopped();
   if (!domain_.takes_axes && !is_one_dimensional(*packed.input)) {
     return {{Ending::inconclusive, "this prebuilt probe takes launches of one dimension only"}};
   }
-  const std::uint64_t budget = instruction_budget(*packed.input);
-  sim::Run run = simulator_.run(packed.image, scheduler,
-                                {.stale_loads = stale_loads,
-                                 .outcomes = records_outcomes_,
-                                 .instruction_budget = budget,
-                                 .patience = patience_for(*packed.input)});
+  sim::Options options = options_for(*packed.input, domain_.semantics, stale_loads);
+  options.outcomes = records_outcomes_;
+  sim::Run run = simulator_.run(packed.image, scheduler, options);
+  if (run.undefined_at) run.outcome.violations.front().message += at_source(*run.undefined_at);
   effort_ += run.instructions + effort_per_run + packed.image.arena.size() / bytes_per_effort;
   can_go_larger_ = run.instructions < 30'000'000 + 2'000 * packed.input->calls.size();
 
   Trial trial{
       .history = std::move(launch::unpack({&packed.input, 1}, packed.image, run.outcome)[0]),
       .may_be_stale = run.stale_loads > 0,
+      .keeps_real_time = run.stale_strong_accesses == 0,
+      .approximated = run.approximated,
       .schedule = std::move(run.choices),
       .allowed_stale_loads = stale_loads,
       .deadlocked = run.deadlocked,
@@ -157,10 +190,7 @@ Trial Simulation::run_once(const Packed& packed, sim::Scheduler& scheduler, bool
       .retry_depth = run.retry_depth,
       .steps = run.steps,
       .outcomes = std::move(run.outcomes)};
-  if (run.stopped_at) {
-    const std::string source = probe::source_of(target_.probe, origin_of(*run.stopped_at));
-    if (!source.empty()) trial.history.detail += fmt::format(" (at {})", source);
-  }
+  if (run.stopped_at) trial.history.detail += at_source(*run.stopped_at);
   return trial;
 }
 
@@ -249,10 +279,8 @@ Trial Simulation::run_under(const Case& input, sim::Scheduler& scheduler, bool s
 }
 
 std::vector<sim::Event> Simulation::events_of(const Case& input, const Trial& trial) {
-  const sim::Options options{.stale_loads = trial.allowed_stale_loads,
-                             .trace = true,
-.instruction_budget = instruction_budget(input),
- .patience = patience_for(input)};
+  sim::Options options = options_for(input, domain_.semantics, trial.allowed_stale_loads);
+  options.trace = true;
   return simulator_.run(pack(input).image, *sim::replay_scheduler(trial.schedule), options).trace;
 }
 

@@ -46,17 +46,19 @@ class Simulation final : public Runner {
   const probe::Kernel& kernel() const { return kernel_; }
   const ir::Program& program() const { return *program_; }
   const ir::Origin& origin_of(ir::Label instruction) const;
+  std::string source_of(ir::Label instruction) const;  // the user's "file:line", or nothing
 
  private:
   // A case, packed once for all its runs.
   struct Packed {
-    Packed(const Case& source, Format format, const launch::Phases& phases);
+    Packed(const Case& source, const Semantics& semantics, const launch::Phases& phases);
 
     const Case* input;
     launch::Image image;
   };
 
-  Packed pack(const Case& input) const { return {input, domain_.semantics.format, phases_}; }
+  Packed pack(const Case& input) const { return {input, domain_.semantics, phases_}; }
+  std::string at_source(ir::Label instruction) const;
   Trial run_once(const Packed& packed, sim::Scheduler& scheduler, bool stale_loads);
   Trial run_at_random(const Packed& packed, std::uint64_t seed);
 

@@ -117,6 +117,20 @@ void add_triples(Batch& batch, const Domain& domain) {
   }
 }
 
+// A NaN may replace a running minimum or maximum, and then be replaced by any number.
+void add_nan_between_numbers(Batch& batch, const Domain& domain) {
+  if (!is_float(domain.semantics.format) || !is_min_or_max(domain.semantics.op)) return;
+  for (const bool is_negative : {false, true}) {
+    const Pick nan = [=](Format lane) {
+      return quiet_nan(lane) | (is_negative ? sign_bit(lane) : 0);
+    };
+    for (const auto& [first, last] : {std::pair(5, 2), {2, 5}, {-5, -2}, {-2, -5}}) {
+      batch.add(independent_callers(domain, 2), number_pick(first), {nan, number_pick(last)},
+                number_pick(first));
+    }
+  }
+}
+
 // Half of the first value and half of an operand make a third, on either side of the other operand.
 void add_torn_reads(Batch& batch, const Domain& domain) {
   if (bytes_of(lane_format(domain.semantics.format)) == 1) return;
@@ -223,6 +237,7 @@ std::vector<Case> special_races(const Domain& domain, std::uint64_t seed) {
   add_triples(batch, domain);
   add_neighbours(batch, domain);
   add_pairs(batch, domain);
+  add_nan_between_numbers(batch, domain);
   add_torn_reads(batch, domain);
   add_torn_fields(batch, domain);
   add_calls_in_a_row(batch, domain);

@@ -115,6 +115,10 @@ constexpr bool releases(Order order) {
   return order >= Order::release;
 }
 
+// An atomic access to 128 bits is several accesses to its halves. No other thread comes between
+// them.
+enum class Part : std::uint8_t { whole, first, later };
+
 // A vector access is split into elements; the first carries the whole vector's alignment.
 struct Load {
   Register result = no_register;
@@ -126,6 +130,7 @@ struct Load {
   bool is_volatile = false;
   bool coherent = true;  // false for ld.nc and ldu, which may never see a write of this kernel's
   bool uniform = false;  // ldu: undefined unless all lanes of the warp give the same address
+  Part part = Part::whole;
 };
 
 struct Store {
@@ -136,6 +141,7 @@ struct Store {
   Order order = Order::weak;
   Scope scope = Scope::device;
   bool is_volatile = false;
+  Part part = Part::whole;
 };
 
 enum class AtomicOp : std::uint8_t {
@@ -164,6 +170,7 @@ struct Atomic {
   Address address;
   Operand value;
   Operand expected;
+  Part part = Part::whole;
 };
 
 struct Fence {

@@ -27,7 +27,9 @@ bool is_plainly_right(const Cell& cell, const Tolerance& tolerance) {
   const Operation& call = cell.operations.front();
   if (!is_ordinary(cell.format, call.operand) || !is_ordinary(cell.format, cell.final))
     return false;
-  const Bits right = cell.returns == Returns::old_value ? cell.initial : cell.final;
+  const Bits right = cell.returns == Returns::success     ? success_of(call, cell.initial)
+                     : cell.returns == Returns::old_value ? cell.initial
+                                                          : cell.final;
   return (cell.returns == Returns::none || call.returned == right) &&
          oracle::is_defined(cell.format, call.op, cell.initial, call.operand) &&
          cell.final == oracle::apply(cell.format, call.op, cell.initial, call.operand,
@@ -140,6 +142,28 @@ Decision choose_fault(const Rules& rules, Decision whole) {
   return value;
 }
 
+// Neither NaN rule can end at a number other than the most extreme one.
+void add_value_lost_to_nan(const Rules& rules, Decision& decision) {
+  const Cell& cell = rules.cell();
+  const auto nan_order = std::ranges::find(decision.violations, Kind::nan_order, &Violation::kind);
+  if (nan_order == decision.violations.end() || !rules.common_op() ||
+      is_nan(cell.format, cell.final)) {
+    return;
+  }
+  const Bits extreme = fold(Rules(cell, {.nan = NanRule::ignore}));
+  const auto is_tiny = [&](Bits value) {
+    return magnitude(cell.format, value) < smallest_normal(cell.format);
+  };
+  if (extreme == cell.final || (is_tiny(extreme) && is_tiny(cell.final))) return;
+  decision.violations.push_back(
+      {.kind = Kind::nan_loses_value,
+       .message = fmt::format("the value {} is lost: a NaN replaces it, and the cell ends at {}",
+                              describe(cell, extreme), describe(cell, cell.final)),
+       .expected = extreme,
+       .observed = cell.final,
+       .calls = first_calls(cell)});
+}
+
 Decision decide_whole(const Cell& cell, const Tolerance& tolerance) {
   if (is_plainly_right(cell, tolerance))
     return {.sensitive = cell.final != cell.initial && is_finite(cell.format, cell.initial)};
@@ -152,6 +176,7 @@ Decision decide_whole(const Cell& cell, const Tolerance& tolerance) {
     return {Legality::unknown};
   if (decision.legality != Legality::ok) return choose_fault(rules, std::move(decision));
   decision.sensitive = is_sensitive(rules);
+  add_value_lost_to_nan(rules, decision);
   return decision;
 }
 

@@ -113,12 +113,32 @@ Answer check_new_values(const Rules& rules) {
   return rules.allows(Kind::stale_read) && answer.legality == Legality::ok ? Answer{} : answer;
 }
 
+// The calls that swapped found what they expected, which is quick to check for any number of them.
+Answer check_successes(const Rules& rules) {
+  std::vector<std::uint32_t> indices;
+  std::vector<Operation> swaps;
+  for (std::uint32_t index = 0; index < rules.cell().operations.size(); ++index) {
+    const Operation& call = rules.cell().operations[index];
+    if (call.returned == 0) continue;
+    indices.push_back(index);
+    swaps.emplace_back(call).returned = call.expected;
+  }
+  Cell cell = rules.cell();
+  cell.returns = Returns::old_value;
+  cell.operations = swaps;
+  Answer answer = swaps.empty() ? Answer{} : check_old_values(Rules(cell, rules.tolerance()));
+  if (answer.legality != Legality::illegal) return search_returned(rules, precedence_under(rules));
+  answer.reason.message.insert(0, "taking each success for a return of the expected value, ");
+  for (std::uint32_t& call : answer.reason.calls) call = indices[call];
+  return answer;
+}
+
 Answer check_many_calls(const Rules& rules) {
   switch (rules.cell().returns) {
     case Returns::old_value: return check_old_values(rules);
     case Returns::new_value: return check_new_values(rules);
     case Returns::none: return check_final_value(rules);
-    case Returns::success: return search_returned(rules, Precedence(rules.cell().operations));
+    case Returns::success: return check_successes(rules);
   }
   return {};
 }
@@ -135,6 +155,13 @@ Answer linearize(const Rules& rules) {
 Answer check_lone_return(const Rules& rules) {
   const Cell& cell = rules.cell();
   const Operation& call = cell.operations.front();
+  if (cell.returns == Returns::success) {
+    const bool swaps = success_of(call, rules.initial()) != 0;
+    if ((call.returned != 0) == swaps) return {Legality::ok};
+    return refuted(fmt::format("{} {} returned {}; expected {}", describe(cell, cell.initial),
+                               action_text(cell, call), !swaps, swaps),
+                   {0});
+  }
   const Bits right = cell.returns == Returns::old_value ? cell.initial : cell.final;
   if (cell.returns == Returns::none || rules.may_return(call, rules.canonical(right))) {
     return {Legality::ok};
@@ -146,9 +173,17 @@ std::vector<bool> possible_reads(const Rules& rules) {
   std::vector<bool> reads;
   std::vector<Bits> results;
   for (const Operation& call : rules.cell().operations) {
-    const Bits held = rules.canonical(call.returned);
-    rules.results(call, held, results);
-    reads.push_back(std::ranges::find(results, held) != results.end());
+    if (rules.cell().returns == Returns::success) {
+      reads.push_back(call.returned == 0);
+      continue;
+    }
+    const auto leaves = [&](Bits held) {
+      rules.results(call, held, results);
+      return std::ranges::find(results, held) != results.end();
+    };
+    // A write that was skipped must have been needless later too. A cas tells its caller instead.
+    reads.push_back(leaves(rules.canonical(call.returned)) &&
+                    (call.op == Op::cas || leaves(rules.final())));
   }
   return reads;
 }

@@ -48,6 +48,8 @@ struct Image {
   Phase phase = Phase::main;  // the one that this image is for
   Axes block_axes;
   Axes grid_axes;
+  CellBits cell_mask = ~CellBits{0};
+  bool has_wide_values = false;  // each call has a second slot, for the high halves
 
   // The simulator's only, for a launch of one case, whose window ends the arena.
   Gap gap;

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "launch/abi.h"
+#include "model/fields.h"
 
 namespace atomcheck::launch {
 namespace {
@@ -37,19 +38,24 @@ void write_at(std::vector<std::uint8_t>& arena, std::size_t offset, const Record
 
 // A case's part of the arena: its ticket counter, its slots block by block, then its window.
 struct Layout {
-  Layout(const Case& input, const Allocation& allocation)
+  Layout(const Case& input, const Allocation& allocation, const Image& image)
       : threads_per_block(input.threads_per_block),
         rounds(rounds_of(input)),
-        ticket(allocation.window - bytes_before_window(input, rounds)) {}
+        bytes_per_call(bytes_per_call_in(image)),
+        ticket(allocation.window - bytes_before_window(input, rounds, image)) {}
 
-  static std::uint32_t bytes_before_window(const Case& input, std::uint32_t rounds) {
-    return 16 +
-           input.blocks * rounds * input.threads_per_block * std::uint32_t{sizeof(AtomcheckSlot)};
+  static std::uint32_t bytes_per_call_in(const Image& image) {
+    return (image.has_wide_values ? 2 : 1) * sizeof(AtomcheckSlot);
+  }
+
+  static std::uint32_t bytes_before_window(const Case& input, std::uint32_t rounds,
+                                           const Image& image) {
+    return 16 + input.blocks * rounds * input.threads_per_block * bytes_per_call_in(image);
   }
 
   std::uint32_t slot(std::uint32_t block, std::uint32_t round, std::uint32_t thread) const {
     const std::uint32_t position = (block * rounds + round) * threads_per_block + thread;
-    return ticket + 16 + position * std::uint32_t{sizeof(AtomcheckSlot)};
+    return ticket + 16 + position * bytes_per_call;
   }
 
   std::uint32_t slot(const Call& call) const {
@@ -58,6 +64,7 @@ struct Layout {
 
   std::uint32_t threads_per_block;
   std::uint32_t rounds;
+  std::uint32_t bytes_per_call;
   std::uint32_t ticket;
 };
 
@@ -65,7 +72,8 @@ Gap filled_gap(const Gap& gap) {
   return {gap.at, gap.bytes <= max_filled_gap ? gap.bytes : gap.bytes % max_filled_gap};
 }
 
-void append(Image& image, const Case& input, Format format, Clock clock) {
+void append(Image& image, const Case& input, const Semantics& semantics, Clock clock) {
+  const Format format = semantics.format;
   const Gap filled = clock == Clock::tickets ? filled_gap(input.gap) : Gap();
   const Gap gap = clock == Clock::tickets ? filled : input.gap;
   const std::uint64_t skipped = gap.bytes / bytes_of(format);
@@ -74,11 +82,11 @@ void append(Image& image, const Case& input, Format format, Clock clock) {
   const Allocation allocation{.first_block = image.blocks,
                               .blocks = input.blocks,
                               .window = static_cast<std::uint32_t>(image.arena.size()) +
-                                        Layout::bytes_before_window(input, rounds_of(input)),
+                                        Layout::bytes_before_window(input, rounds_of(input), image),
                               .window_bytes = round_up(size) + 2 * atomcheck_guard_bytes,
                               .size = static_cast<std::uint32_t>(size),
                               .filled = filled};
-  const Layout layout(input, allocation);
+  const Layout layout(input, allocation, image);
   image.allocations.push_back(allocation);
   image.blocks += input.blocks;
   image.arena.resize(allocation.window + allocation.window_bytes);
@@ -113,6 +121,10 @@ void append(Image& image, const Case& input, Format format, Clock clock) {
                            .atomcheck_state = state,
                            .atomcheck_start = static_cast<unsigned>(count >> 32),
                            .atomcheck_end = static_cast<unsigned>(index >> 32)});
+    if (!image.has_wide_values) continue;
+    write_at(image.arena, layout.slot(call) + sizeof(AtomcheckSlot),
+             AtomcheckSlot{static_cast<Bits>(call.operand >> 64),
+                           static_cast<Bits>(call.expected >> 64)});
   }
 }
 
@@ -146,9 +158,23 @@ void read_memory(History& history, const Allocation& allocation, const Outcome& 
   check_guard(allocation.size, allocation.window_bytes - atomcheck_guard_bytes);
 }
 
-void read_records(History& history, const Case& input, const Allocation& allocation,
+// The probe keeps what a wider result has above the cell's bits, where that is not their extension.
+void take_stray_bits(History& history, CellBits cell_mask) {
+  const auto has_stray_bits = [&](const CallRecord& record) { return record.returned > cell_mask; };
+  const auto first = std::ranges::find_if(history.records, has_stray_bits);
+  if (first == history.records.end()) return;
+  history.violations.push_back(
+      {.kind = Kind::stray_bits,
+       .message =
+           fmt::format("the result is wider than the cell, and its high bits {:#x} are wrong; "
+                       "it is right only once it is cast to the cell's type",
+                       first->returned & ~cell_mask),
+       .calls = {static_cast<std::uint32_t>(first - history.records.begin())}});
+  for (CallRecord& record : history.records) record.returned &= cell_mask;
+}
+
+void read_records(History& history, const Case& input, const Layout& layout, bool is_wide,
                   const Outcome& outcome) {
-  const Layout layout(input, allocation);
   history.records.reserve(input.calls.size());
   for (const Call& call : input.calls) {
     const auto slot = read_at<AtomcheckSlot>(outcome.arena, layout.slot(call));
@@ -158,6 +184,9 @@ void read_records(History& history, const Case& input, const Allocation& allocat
       return;
     }
     history.records.push_back({slot.atomcheck_value, slot.atomcheck_start, slot.atomcheck_end});
+    if (!is_wide) continue;
+    const auto high = read_at<AtomcheckSlot>(outcome.arena, layout.slot(call) + sizeof slot);
+    history.records.back().returned |= CellBits{high.atomcheck_value} << 64;
   }
 }
 
@@ -184,8 +213,9 @@ void read_spans(History& history, const Case& input, const Allocation& allocatio
     const std::uint32_t call = call_of_span[access.span];
     if (call != foreign) history.overruns.push_back({call, access.offset, access.size});
   }
-  for (Violation& violation : history.violations) {
+  for (Violation violation : outcome.violations) {
     for (std::uint32_t& call : violation.calls) call = call_of_span[call];
+    history.violations.push_back(std::move(violation));
   }
 }
 
@@ -197,14 +227,16 @@ bool can_share_launch(const Case& first, const Case& other) {
          other.grid_axes == Axes();
 }
 
-Image pack(std::span<const Case* const> cases, Format format, Clock clock) {
+Image pack(std::span<const Case* const> cases, const Semantics& semantics, Clock clock) {
   const Case& first = *cases.front();
   Image image{.space = first.space,
               .threads_per_block = first.threads_per_block,
               .dynamic_shared_bytes =
                   dynamic_shared_bytes_per_thread * std::max(first.threads_per_block, warp_size),
               .block_axes = first.block_axes,
-              .grid_axes = first.grid_axes};
+              .grid_axes = first.grid_axes,
+              .cell_mask = cell_mask_of(semantics.format),
+              .has_wide_values = is_wide(semantics)};
   if (clock == Clock::engine) {
     image.gap = first.gap;
     image.address = first.address;
@@ -212,7 +244,7 @@ Image pack(std::span<const Case* const> cases, Format format, Clock clock) {
   std::size_t blocks = 0;
   for (const Case* input : cases) blocks += input->blocks;
   image.arena.resize(blocks * sizeof(AtomcheckBlock));
-  for (const Case* input : cases) append(image, *input, format, clock);
+  for (const Case* input : cases) append(image, *input, semantics, clock);
   return image;
 }
 
@@ -224,10 +256,12 @@ std::vector<History> unpack(std::span<const Case* const> cases, const Image& ima
     const Allocation& allocation = image.allocations[index];
     if (outcome.ending == Ending::completed) {
       read_memory(history, allocation, outcome);
-      read_records(history, *cases[index], allocation, outcome);
+      read_records(history, *cases[index], Layout(*cases[index], allocation, image),
+                   image.has_wide_values, outcome);
+      take_stray_bits(history, image.cell_mask);
     }
-    history.violations = outcome.violations;
-    if (!outcome.spans.empty()) read_spans(history, *cases[index], allocation, outcome);
+    if (!outcome.spans.empty() || !outcome.violations.empty())
+      read_spans(history, *cases[index], allocation, outcome);
   }
   return histories;
 }

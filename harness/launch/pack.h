@@ -21,7 +21,7 @@ bool can_share_launch(const Case& first, const Case& other);
 
 // The cases must be able to share a launch. With the engine's clock, a case that has a gap or an
 // address must be the only one.
-Image pack(std::span<const Case* const> cases, Format format, Clock clock);
+Image pack(std::span<const Case* const> cases, const Semantics& semantics, Clock clock);
 
 // One history for each case that was packed into `image`.
 std::vector<History> unpack(std::span<const Case* const> cases, const Image& image,

@@ -28,10 +28,11 @@ namespace {
 constexpr std::uintmax_t max_manifest_bytes = 1U << 22;
 
 constexpr auto manifest_keys = std::to_array<std::string_view>(
-    {"header",   "function",   "call",   "type",  "op",    "format",     "include",
-     "flags",    "returns",    "nan",    "space", "scope", "collective", "values",
-     "ulp",      "block-size", "arch",   "name",  "allow", "deny",       "expect",
-     "scenario", "setup",      "verify", "grid",  "block", "order"});
+    {"header",    "function",     "call",          "type",  "op",    "format",     "include",
+     "flags",     "returns",      "nan",           "space", "scope", "collective", "values",
+     "ulp",       "block-size",   "arch",          "name",  "allow", "deny",       "expect",
+     "scenario",  "setup",        "verify",        "grid",  "block", "order",      "fields",
+     "reference", "operand-type", "operand-fields"});
 
 // What the keys of one table, over its defaults, say.
 struct SubjectTable {
@@ -142,11 +143,14 @@ void set_key(SubjectTable& table, std::string_view key, const toml::node& node) 
       {"scenario", &SubjectSpec::scenario},
       {"setup", &SubjectSpec::setup},
       {"verify", &SubjectSpec::verify},
+      {"reference", &SubjectSpec::reference},
+      {"operand-type", &SubjectSpec::operand_type},
       {"name", &SubjectSpec::name}};
   static const std::map<std::string_view, std::vector<std::string> SubjectSpec::*> lists{
-      {"type", &SubjectSpec::types},   {"op", &SubjectSpec::ops},
-      {"space", &SubjectSpec::spaces}, {"arch", &SubjectSpec::archs},
-      {"allow", &SubjectSpec::allow},  {"deny", &SubjectSpec::deny}};
+      {"type", &SubjectSpec::types},    {"op", &SubjectSpec::ops},
+      {"space", &SubjectSpec::spaces},  {"arch", &SubjectSpec::archs},
+      {"allow", &SubjectSpec::allow},   {"deny", &SubjectSpec::deny},
+      {"fields", &SubjectSpec::fields}, {"operand-fields", &SubjectSpec::operand_fields}};
 
   SubjectSpec& spec = table.spec;
   if (texts.contains(key)) spec.*texts.at(key) = text_in(node, key);

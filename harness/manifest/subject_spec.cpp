@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "codec/call_text.h"
+#include "manifest/cell_types.h"
 #include "manifest/scenario_spec.h"
 #include "manifest/source_paths.h"
 #include "manifest/type_names.h"
@@ -82,28 +83,41 @@ Subject common_part(const SubjectSpec& spec, const std::filesystem::path& base) 
 }
 
 // A stated format outranks the name, since people keep halves in shorts. Among several types it
-// is only for those of its size.
-Format format_for(const SubjectSpec& spec, const std::string& type, bool only_type) {
-  const std::optional<Format> inferred = format_of_type(type);
-  if (spec.format.empty()) {
-    if (inferred) return *inferred;
-    throw UserError(fmt::format("unknown type '{}'; give its format with --format, one of: {}",
-                                type, fmt::join(Vocabulary<Format>::words, " ")));
+// is only for those of its size. Nothing if only the compiler can tell.
+std::optional<TypeFacts> facts_for(const SubjectSpec& spec, const std::string& type,
+                                   bool only_type) {
+  if (!spec.fields.empty()) {
+    if (!spec.format.empty()) throw UserError("give either --fields or --format, not both");
+    return struct_of(spec.fields, "fields");
   }
+  std::optional<TypeFacts> named = facts_of_type(type);
+  if (spec.format.empty()) return named;
   const auto stated = parse<Format>(spec.format);
-  if (!inferred || bytes_of(*inferred) == bytes_of(stated)) return stated;
-  if (!only_type || is_inherited(spec, "format")) return *inferred;
+  if (!named || named->bytes == bytes_of(stated)) {
+    return TypeFacts{bytes_of(stated), {stated}, named && named->is_complex};
+  }
+  if (!only_type || is_inherited(spec, "format")) return named;
   throw UserError(
       fmt::format("the type {} has a size of {}, but the format {} one of {}; drop "
                   "--format or choose another type",
-                  type, bytes_of(*inferred), name_of(stated), bytes_of(stated)));
+                  type, named->bytes, name_of(stated), bytes_of(stated)));
 }
 
-void drop_what_cannot_apply(Semantics& semantics) {
-  const bool floats = is_float(semantics.format);
-  if (!floats || !is_min_or_max(semantics.op)) semantics.nan.reset();
-  if (!floats || is_min_or_max(semantics.op) || moves_bits(semantics.op)) semantics.ulp = 0;
-  if (!floats) semantics.finite_values = false;
+void resolve_reference(const SubjectSpec& spec, Subject& subject) {
+  subject.reference = trim(spec.reference);
+  subject.operand_type = trim(spec.operand_type);
+  if (subject.operand_type.empty()) {
+    if (!spec.operand_fields.empty()) throw UserError("--operand-fields needs --operand-type");
+    return;
+  }
+  if (subject.reference.empty()) {
+    throw UserError("--operand-type needs --reference, to say what such an operand does");
+  }
+  const std::optional<TypeFacts> facts = spec.operand_fields.empty()
+                                             ? facts_of_type(subject.operand_type)
+                                             : struct_of(spec.operand_fields, "operand-fields");
+  subject.infers_operand = !facts;
+  if (facts) subject.semantics.operand = facts->members;
 }
 
 void require_options_apply(const SubjectSpec& spec, const std::vector<Subject>& subjects) {
@@ -154,9 +168,18 @@ std::string name_for(const SubjectSpec& spec, const Subject& subject, const Comb
 }
 
 Combinations combinations_of(const SubjectSpec& spec) {
-  const Combinations all{split_lists(spec.types), parse_list<Op>(spec.ops)};
+  Combinations all{split_lists(spec.types), parse_list<Op>(spec.ops)};
+  if (!spec.reference.empty()) {
+    if (!all.ops.empty() && !is_inherited(spec, "op")) {
+      throw UserError("give either --op or --reference, not both");
+    }
+    all.ops = {Op::reference};
+  } else if (std::ranges::count(all.ops, Op::reference) > 0) {
+    throw UserError("name the function with --reference, in place of --op");
+  }
   if (all.types.empty()) throw UserError("a subject needs a type, such as --type float");
-  if (all.ops.empty()) throw UserError("a subject needs an op, such as --op add");
+  if (all.ops.empty())
+    throw UserError("a subject needs an op, such as --op add, or --reference NAME");
   return all;
 }
 
@@ -177,21 +200,26 @@ std::vector<Subject> resolve(const SubjectSpec& spec, const std::filesystem::pat
                         : "give either --function or --call, not both");
   }
   const Combinations all = combinations_of(spec);
-  const Subject common = common_part(spec, base);
+  Subject common = common_part(spec, base);
+  resolve_reference(spec, common);
 
   std::vector<Subject> subjects;
   for (const std::string& type : all.types) {
-    const Format format = format_for(spec, type, all.types.size() == 1);
+    const std::optional<TypeFacts> facts = facts_for(spec, type, all.types.size() == 1);
     for (const Op op : all.ops) {
-      if (!has_meaning(format, op) || op == Op::reference || bytes_of(format) > 8) continue;
+      if (facts && !fits(op, *facts)) continue;
       Subject& subject = subjects.emplace_back(common);
       subject.type = type;
-      subject.semantics.format = format;
       subject.semantics.op = op;
-      drop_what_cannot_apply(subject.semantics);
       subject.call = with_type_and_op(call_pattern(spec, op), subject);
       codec::validate_call(subject.call, op);
       subject.name = name_for(spec, subject, all);
+      subject.reference = with_type_and_op(subject.reference, subject);
+      subject.infers_format = !facts;
+      if (facts) set_cell_type(subject.semantics, *facts);
+      if (subject.semantics.returns == Returns::success && op != Op::cas) {
+        throw UserError("--returns success applies only to cas; drop it");
+      }
     }
   }
   if (subjects.empty()) {

@@ -22,6 +22,10 @@ struct SubjectSpec {
   std::vector<std::string> types;
   std::vector<std::string> ops;
   std::string format;
+  std::vector<std::string> fields;
+  std::string reference;
+  std::string operand_type;
+  std::vector<std::string> operand_fields;
   std::vector<std::string> includes;
   std::vector<std::string> flags;
   std::string returns;

@@ -39,8 +39,6 @@ std::string_view without_known_namespaces(std::string_view type) {
   return type;
 }
 
-}  // namespace
-
 std::optional<Format> format_of_type(std::string_view type) {
   const std::string_view name = without_known_namespaces(trim(type));
   for (const Format format : every<Format>()) {
@@ -50,6 +48,31 @@ std::optional<Format> format_of_type(std::string_view type) {
     }
   }
   return built_in_integer(type);
+}
+
+// The type of a complex number's parts, or nothing.
+std::string_view parts_of_complex(std::string_view type) {
+  if (type == "cuComplex" || type == "cuFloatComplex") return "float";
+  if (type == "cuDoubleComplex") return "double";
+  const std::size_t open = type.find('<');
+  const std::string_view name = trim(type.substr(0, open));
+  if (!type.ends_with('>') || (name != "complex" && !name.ends_with("::complex"))) return "";
+  return type.substr(open + 1, type.size() - open - 2);
+}
+
+}  // namespace
+
+std::optional<TypeFacts> facts_of_type(std::string_view type) {
+  if (const std::optional<Format> format = format_of_type(type)) {
+    return TypeFacts{bytes_of(*format), {*format}};
+  }
+  const std::optional<Format> part = format_of_type(parts_of_complex(trim(type)));
+  for (const Format pair : every<Format>()) {
+    if (is_float(pair) && lanes_of(pair) == 2 && lane_format(pair) == part) {
+      return TypeFacts{bytes_of(pair), {pair}, true};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace atomcheck::manifest

@@ -29,6 +29,7 @@ enum class Kind : std::uint8_t {
   block_size,
   launch_shape,
   nan_loses_value,
+  stray_bits,
 };
 
 constexpr bool is_caveat(Kind kind) {
@@ -68,6 +69,7 @@ inline constexpr KindSet all_caveats{Kind::needs_padding,
                                      Kind::reassociates,
                                      Kind::block_size,
                                      Kind::launch_shape,
-                                     Kind::nan_loses_value};
+                                     Kind::nan_loses_value,
+                                     Kind::stray_bits};
 
 }  // namespace atomcheck

@@ -61,7 +61,8 @@ struct Vocabulary<Kind> {
                                                                  "reassociates",
                                                                  "block-size",
                                                                  "launch-shape",
-                                                                 "nan-loses-value"});
+                                                                 "nan-loses-value",
+                                                                 "stray-bits"});
 };
 
 template <>

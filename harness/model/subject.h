@@ -58,6 +58,9 @@ struct Subject {
   std::optional<Scenario> scenario;       // then `call` is its function's, and there is no cell
   std::string reference;                  // the function that specifies Op::reference
   std::string operand_type;               // empty if the operand is of the cell's type
+  // The compiler is still to be asked for these, and the semantics hold a stand-in.
+  bool infers_format = false;
+  bool infers_operand = false;
 
   bool operator==(const Subject&) const = default;
 };

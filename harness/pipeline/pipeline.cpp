@@ -105,15 +105,18 @@ void Pipeline::compile_and_run(probe::Purpose purpose, std::string_view phase,
                                const std::function<void(Task&)>& work) {
   phase_ = phase;
   if (options_.on_progress) options_.on_progress("compiling", 0, tasks_.size());
-  compiler().compile_each(requests(), purpose, workers_,
-                          [&](std::size_t index, probe::Probe probe) {
-                            Task& task = tasks_[index];
-                            task.target.probe = std::move(probe);
-                            throw_if_stopped();
-                            show_progress(task, 0);
-                            work(task);
-                            show_progress(task, 1);
-                          });
+  compiler().compile_each(
+      requests(), purpose, workers_, [&](std::size_t index, probe::Probe probe) {
+        Task& task = tasks_[index];
+        task.target.probe = std::move(probe);
+        if (task.target.probe.error.empty()) {
+          manifest::complete_types(task.target.subject, task.target.probe.found_types);
+        }
+        throw_if_stopped();
+        show_progress(task, 0);
+        work(task);
+        show_progress(task, 1);
+      });
 }
 
 void Pipeline::show_progress(Task& task, double share) {

@@ -8,20 +8,22 @@
 
 #include "model/names.h"
 #include "probe/probe_source.h"
+#include "probe/reference.h"
 #include "ptx/module.h"
+#include "support/error.h"
 #include "support/hash.h"
 #include "support/text.h"
 
 namespace atomcheck::probe {
 namespace {
 
-// The atomics that can run between the brackets of a call; the probe's tickets are outside them.
-std::vector<const ir::Origin*> atomics_of_call(const ir::Program& program) {
+// What can run between the brackets of a call; the probe's tickets are outside them.
+std::vector<const ir::Instruction*> instructions_of_call(const ir::Program& program) {
   std::vector<std::size_t> pending;
   for (std::size_t at = 0; at < program.code.size(); ++at) {
     if (std::holds_alternative<ir::BeginCall>(program.code[at].action)) pending.push_back(at);
   }
-  std::vector<const ir::Origin*> atomics;
+  std::vector<const ir::Instruction*> instructions;
   std::vector<bool> seen(program.code.size());
   while (!pending.empty()) {
     const std::size_t at = pending.back();
@@ -29,11 +31,8 @@ std::vector<const ir::Origin*> atomics_of_call(const ir::Program& program) {
     if (at >= seen.size() || seen[at]) continue;
     seen[at] = true;
 
-    const auto& [action, origin] = program.code[at];
-    const std::string& opcode = program.origins[origin].opcode;
-    if (opcode.starts_with("atom.") || opcode.starts_with("red.")) {
-      atomics.push_back(&program.origins[origin]);
-    }
+    instructions.push_back(&program.code[at]);
+    const ir::Action& action = program.code[at].action;
     const auto* branch = std::get_if<ir::Branch>(&action);
     if (branch != nullptr) pending.push_back(branch->target);
     const bool leaves = std::holds_alternative<ir::EndCall>(action) ||
@@ -42,7 +41,46 @@ std::vector<const ir::Origin*> atomics_of_call(const ir::Program& program) {
                         (branch != nullptr && branch->predicate == ir::no_register);
     if (!leaves) pending.push_back(at + 1);
   }
+  return instructions;
+}
+
+bool is_atomic(const ir::Origin& origin) {
+  return origin.opcode.starts_with("atom.") || origin.opcode.starts_with("red.");
+}
+
+std::vector<const ir::Origin*> atomics_of_call(const ir::Program& program) {
+  std::vector<const ir::Origin*> atomics;
+  for (const ir::Instruction* instruction : instructions_of_call(program)) {
+    const ir::Origin& origin = program.origins[instruction->origin];
+    if (is_atomic(origin)) atomics.push_back(&origin);
+  }
   return atomics;
+}
+
+// Each as its kind and the line that it is written on, so that unrolling makes no difference.
+auto effects_of_call(const ir::Program& program) {
+  std::set<std::tuple<std::size_t, std::string, std::uint32_t>> effects;
+  for (const ir::Instruction* instruction : instructions_of_call(program)) {
+    const ir::Origin& origin = program.origins[instruction->origin];
+    const auto* store = std::get_if<ir::Store>(&instruction->action);
+    const bool is_effect = std::holds_alternative<ir::Atomic>(instruction->action) ||
+                           std::holds_alternative<ir::Fence>(instruction->action) ||
+                           (store != nullptr && store->address.space != ir::Space::local);
+    const ir::SourceLine line = origin.frames.empty() ? ir::SourceLine() : origin.frames.front();
+    if (is_effect) effects.emplace(instruction->action.index(), line.file, line.line);
+  }
+  return effects;
+}
+
+void set_result(Probe& probe, const Subject& subject) {
+  Semantics& semantics = probe.semantics;
+  // A call that was void when its case was saved may have a result by now.
+  if (semantics.returns == Returns::none) semantics.returns = Returns::old_value;
+  if (probe.result_kind == ResultKind::nothing) semantics.returns = Returns::none;
+  if (probe.result_kind == ResultKind::boolean && semantics.format != Format::boolean &&
+      !subject.returns_stated) {
+    semantics.returns = semantics.op == Op::cas ? Returns::success : Returns::none;
+  }
 }
 
 // An atomic that nvcc merged from several lines seems to come from the probe around them.
@@ -95,10 +133,11 @@ std::string canonical_code(std::string_view ptx) {
   return code;
 }
 
-std::string hash_of(const std::vector<Kernel>& kernels) {
+std::string hash_of(const Probe& probe) {
   std::map<Space, std::string> by_space;
-  for (const Kernel& kernel : kernels) by_space[kernel.space] = canonical_code(kernel.ptx);
-  return hash_text(by_space[Space::global] + '\n' + by_space[Space::shared]);
+  for (const Kernel& kernel : probe.kernels) by_space[kernel.space] += canonical_code(kernel.ptx);
+  return hash_text(by_space[Space::global] + '\n' + by_space[Space::shared] +
+                   canonical_code(probe.reference.ptx));
 }
 
 }  // namespace
@@ -114,6 +153,14 @@ std::string source_of(const Probe& probe, const ir::Origin& origin) {
   return fmt::format("{}:{}", std::filesystem::path(frame->file).filename().string(), frame->line);
 }
 
+bool passes_wide_index(const Kernel& kernel) {
+  return contains(kernel.ptx, "// atomcheck passes a wide index");
+}
+
+bool loses_effects(const ir::Program& used, const ir::Program& unused) {
+  return !std::ranges::includes(effects_of_call(unused), effects_of_call(used));
+}
+
 std::vector<ir::Program> programs_of(const Probe& probe) {
   std::vector<ir::Program> programs;
   programs.reserve(probe.kernels.size());
@@ -123,18 +170,22 @@ std::vector<ir::Program> programs_of(const Probe& probe) {
   return programs;
 }
 
-void describe_probe(Probe& probe, std::span<const ir::Program> programs, const Subject& subject,
-                    bool is_void) {
+void describe_probe(Probe& probe, std::span<const ir::Program> programs, const Subject& subject) {
   const Returns claimed = subject.semantics.returns;
-  if (is_void && subject.returns_stated && claimed != Returns::none) {
+  if (probe.result_kind == ResultKind::nothing && subject.returns_stated &&
+      claimed != Returns::none) {
     probe = {.error = fmt::format("{} is void, so it cannot return the {} value; drop --returns",
                                   subject.call, name_of(claimed))};
     return;
   }
   probe.semantics = subject.semantics;
-  // A call that was void when its case was saved may have a result by now.
-  if (claimed == Returns::none) probe.semantics.returns = Returns::old_value;
-  if (is_void) probe.semantics.returns = Returns::none;
+  set_result(probe, subject);
+  try {
+    if (!subject.reference.empty()) probe.semantics.reference = load_reference(probe, subject);
+  } catch (const UserError& error) {
+    probe = {.error = error.what()};
+    return;
+  }
 
   std::set<TestedInstruction> tested;
   for (const ir::Program& program : programs) {
@@ -143,7 +194,7 @@ void describe_probe(Probe& probe, std::span<const ir::Program> programs, const S
     }
   }
   probe.tested.assign(tested.begin(), tested.end());
-  probe.ptx_hash = hash_of(probe.kernels);
+  probe.ptx_hash = hash_of(probe);
 }
 
 std::string doubt_about_code(const Probe& probe, std::span<const ir::Program> programs,
@@ -151,6 +202,9 @@ std::string doubt_about_code(const Probe& probe, std::span<const ir::Program> pr
   if (subject.scenario) {
     if (std::ranges::any_of(programs.front().code, is_assertion)) return "";
     return "the scenario compiles to no assert, so only hangs, traps and bounds are checked";
+  }
+  if (probe.result_kind == ResultKind::boolean && probe.semantics.returns == Returns::none) {
+    return "the call returns a bool, which is judged only for a cas";
   }
   if (probe.tested.empty()) return "the call compiles to no atomic instruction at all";
   const auto is_headers = [&](const ir::SourceLine& frame) {

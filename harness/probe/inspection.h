@@ -14,9 +14,11 @@ namespace atomcheck::probe {
 std::vector<ir::Program> programs_of(const Probe& probe);
 
 // Sets the probe's semantics, hash and tested instructions; or its error, if the subject claims a
-// result that a void call cannot have.
-void describe_probe(Probe& probe, std::span<const ir::Program> programs, const Subject& subject,
-                    bool is_void);
+// result that a void call cannot have, or has a reference that is no pure function.
+void describe_probe(Probe& probe, std::span<const ir::Program> programs, const Subject& subject);
+
+// Whether the call in `unused` lacks a write or a fence that the call in `used` has.
+bool loses_effects(const ir::Program& used, const ir::Program& unused);
 
 // A warning if the call has no atomic instruction from the header, or if a scenario has no assert.
 std::string doubt_about_code(const Probe& probe, std::span<const ir::Program> programs,

@@ -1,7 +1,7 @@
 // The probe's body. It follows the user's headers, launch/abi.h and values.cuh, so it
 // prefixes every name, includes nothing, and calls nothing that a user might have redefined.
 //
-// A subject is a struct with the cell's type, atomcheck_type, and a static function
+// A subject is a struct with the types atomcheck_type and atomcheck_operand, and a static function
 // atomcheck_call(base, index, count, value, expected) that returns the result's bits.
 
 __shared__ __align__(16) unsigned char atomcheck_shared_window[atomcheck_max_shared_window];
@@ -47,23 +47,51 @@ __device__ __forceinline__ unsigned atomcheck_take_ticket(unsigned char* atomche
   return atomcheck_ticket;
 }
 
+// Reads at the value's width: ptxas miscompiles a packed add whose operand was cut from 64 bits.
+// The high half of a wide value is in the next slot.
+template <typename AtomcheckValue>
+__device__ __forceinline__ AtomcheckBits atomcheck_read_slot(unsigned long long* atomcheck_field) {
+  using AtomcheckNarrow = typename AtomcheckWord<sizeof(AtomcheckValue)>::atomcheck_type;
+  return {*reinterpret_cast<AtomcheckNarrow*>(atomcheck_field),
+          sizeof(AtomcheckValue) > 8 ? atomcheck_field[sizeof(AtomcheckSlot) / 8] : 0};
+}
+
+// A bystander's call.
+template <typename AtomcheckCell>
+__device__ __forceinline__ AtomcheckBits atomcheck_overwrite(AtomcheckCell* atomcheck_cell,
+                                                             AtomcheckBits atomcheck_value) {
+  using AtomcheckNarrow = typename AtomcheckWord<sizeof(AtomcheckCell)>::atomcheck_type;
+  volatile AtomcheckNarrow* const atomcheck_own =
+      reinterpret_cast<AtomcheckNarrow*>(atomcheck_cell);
+  AtomcheckBits atomcheck_found = {atomcheck_own[0], 0};
+  atomcheck_own[0] = static_cast<AtomcheckNarrow>(atomcheck_value.atomcheck_low);
+  if (sizeof(AtomcheckCell) > 8) {
+    atomcheck_found.atomcheck_high = atomcheck_own[1];
+    atomcheck_own[1] = static_cast<AtomcheckNarrow>(atomcheck_value.atomcheck_high);
+  }
+  return atomcheck_found;
+}
+
 template <typename AtomcheckSubject>
 __device__ __forceinline__ void atomcheck_run_rounds(unsigned char* atomcheck_arena,
                                                      const AtomcheckPlace& atomcheck_place,
                                                      const AtomcheckBlock& atomcheck_block,
                                                      unsigned char* atomcheck_window) {
   using AtomcheckCell = typename AtomcheckSubject::atomcheck_type;
-  using AtomcheckBits = typename AtomcheckWord<sizeof(AtomcheckCell)>::atomcheck_type;
+  using AtomcheckOperand = typename AtomcheckSubject::atomcheck_operand;
+  const unsigned atomcheck_slots_per_call =
+      sizeof(AtomcheckCell) > 8 || sizeof(AtomcheckOperand) > 8 ? 2 : 1;
   unsigned char* const atomcheck_view = atomcheck_window + atomcheck_block.atomcheck_view;
   unsigned char* const atomcheck_counter = atomcheck_arena + atomcheck_block.atomcheck_ticket;
   const bool atomcheck_timed = atomcheck_block.atomcheck_ticket != 0;
   AtomcheckSlot* atomcheck_slot =
       reinterpret_cast<AtomcheckSlot*>(atomcheck_arena + atomcheck_block.atomcheck_slots) +
-      atomcheck_place.atomcheck_thread;
+      atomcheck_slots_per_call * atomcheck_place.atomcheck_thread;
 
 #pragma unroll 1
   for (unsigned atomcheck_left = atomcheck_block.atomcheck_rounds; atomcheck_left != 0;
-       --atomcheck_left, atomcheck_slot += atomcheck_place.atomcheck_threads) {
+       --atomcheck_left,
+                atomcheck_slot += atomcheck_slots_per_call * atomcheck_place.atomcheck_threads) {
     const unsigned atomcheck_state = atomcheck_slot->atomcheck_state;
     if (atomcheck_state == atomcheck_idle) continue;
     // Until the call is made, its two times hold the high halves of the count and the index.
@@ -71,12 +99,13 @@ __device__ __forceinline__ void atomcheck_run_rounds(unsigned char* atomcheck_ar
         atomcheck_join(atomcheck_slot->atomcheck_start, atomcheck_block.atomcheck_count);
     const long long atomcheck_index =
         atomcheck_join(atomcheck_slot->atomcheck_end, atomcheck_slot->atomcheck_index);
-    // Read at the cell's width: ptxas miscompiles a packed add whose operand was cut from 64 bits.
     const AtomcheckBits atomcheck_value =
-        *reinterpret_cast<AtomcheckBits*>(&atomcheck_slot->atomcheck_value);
+        atomcheck_read_slot<AtomcheckOperand>(&atomcheck_slot->atomcheck_value);
     const AtomcheckBits atomcheck_expected =
-        *reinterpret_cast<AtomcheckBits*>(&atomcheck_slot->atomcheck_expected);
-    unsigned long long atomcheck_returned;
+        atomcheck_read_slot<AtomcheckCell>(&atomcheck_slot->atomcheck_expected);
+    const AtomcheckBits atomcheck_stored =
+        atomcheck_read_slot<AtomcheckCell>(&atomcheck_slot->atomcheck_value);
+    AtomcheckBits atomcheck_returned;
 
     if (atomcheck_timed) atomcheck_slot->atomcheck_start = atomcheck_take_ticket(atomcheck_counter);
     asm volatile("// atomcheck: begin call" ::: "memory");
@@ -85,15 +114,16 @@ __device__ __forceinline__ void atomcheck_run_rounds(unsigned char* atomcheck_ar
           reinterpret_cast<AtomcheckCell*>(atomcheck_view), atomcheck_index, atomcheck_count,
           atomcheck_value, atomcheck_expected);
     } else {
-      volatile AtomcheckBits* const atomcheck_own =
-          reinterpret_cast<AtomcheckBits*>(atomcheck_view) + atomcheck_index;
-      atomcheck_returned = *atomcheck_own;
-      *atomcheck_own = atomcheck_value;
+      atomcheck_returned = atomcheck_overwrite(
+          reinterpret_cast<AtomcheckCell*>(atomcheck_view) + atomcheck_index, atomcheck_stored);
     }
     asm volatile("// atomcheck: end call" ::: "memory");
     if (atomcheck_timed) atomcheck_slot->atomcheck_end = atomcheck_take_ticket(atomcheck_counter);
 
-    atomcheck_slot->atomcheck_value = atomcheck_returned;
+    atomcheck_slot->atomcheck_value = atomcheck_returned.atomcheck_low;
+    if (atomcheck_slots_per_call == 2) {
+      atomcheck_slot[1].atomcheck_value = atomcheck_returned.atomcheck_high;
+    }
     atomcheck_slot->atomcheck_state = atomcheck_done;
   }
 }
@@ -139,14 +169,17 @@ __device__ __forceinline__ void atomcheck_run_shared(unsigned char* atomcheck_ar
 // A proof's entries make one call, with nothing else around it.
 template <typename AtomcheckSubject>
 __device__ __forceinline__ void atomcheck_call_once(unsigned char* atomcheck_base,
-                                                    int atomcheck_index, int atomcheck_count,
-                                                    unsigned long long atomcheck_value,
-                                                    unsigned long long atomcheck_expected,
+                                                    long long atomcheck_index,
+                                                    long long atomcheck_count,
+                                                    AtomcheckBits atomcheck_value,
+                                                    AtomcheckBits atomcheck_expected,
                                                     unsigned long long* atomcheck_returned) {
+  using AtomcheckCell = typename AtomcheckSubject::atomcheck_type;
   asm volatile("// atomcheck: begin call" ::: "memory");
-  const unsigned long long atomcheck_result = AtomcheckSubject::atomcheck_call(
-      reinterpret_cast<typename AtomcheckSubject::atomcheck_type*>(atomcheck_base), atomcheck_index,
-      atomcheck_count, atomcheck_value, atomcheck_expected);
+  const AtomcheckBits atomcheck_result = AtomcheckSubject::atomcheck_call(
+      reinterpret_cast<AtomcheckCell*>(atomcheck_base), atomcheck_index, atomcheck_count,
+      atomcheck_value, atomcheck_expected);
   asm volatile("// atomcheck: end call" ::: "memory");
-  *atomcheck_returned = atomcheck_result;
+  atomcheck_returned[0] = atomcheck_result.atomcheck_low;
+  if (sizeof(AtomcheckCell) > 8) atomcheck_returned[1] = atomcheck_result.atomcheck_high;
 }

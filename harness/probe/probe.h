@@ -5,16 +5,20 @@
 #include <vector>
 
 #include "ir/program.h"
+#include "manifest/cell_types.h"
 #include "model/report.h"
 #include "model/subject.h"
 
 namespace atomcheck::probe {
 
 // A campaign's entries follow launch/abi.h. A proof's entries make one call, and take
-// (T* base, int index, int count, u64 value, u64 expected, u64* returned); in shared memory they
-// ignore `base`, and take a byte offset into the shared window as a seventh, u32, parameter.
-// A sweep's entries follow launch/sweep_abi.h.
-enum class Purpose : std::uint8_t { campaign, proof, sweep };
+// (T* base, i64 index, i64 count, u64 value, u64 expected, u64* returned, u32 offset,
+// u64 value_high, u64 expected_high); in shared memory `offset` into the shared window stands in
+// for `base`. A sweep's entries follow launch/sweep_abi.h. For `types` see type_marks.h.
+enum class Purpose : std::uint8_t { campaign, proof, sweep, types };
+
+// As AtomcheckResultKind in values.cuh.
+enum class ResultKind : std::uint8_t { value, nothing, boolean };
 
 struct Request {
   Subject subject;
@@ -32,9 +36,12 @@ struct Probe {
   std::string error;  // why it does not compile, and the way out; nothing else is set then
   bool code_is_rejected = false;  // the error is in the code, not in a flag, a file or a tool
   Semantics semantics;            // the subject's, with a void result detected
-  // One for each of the subject's spaces; then as many again that discard the result, if nvcc
-  // leaves out or changes an atomic when it may do that.
+  // One for each of the subject's spaces; then one that discards the result, if nvcc leaves out
+  // some of the call's effects when it may do that.
   std::vector<Kernel> kernels;
+  Kernel reference;  // of Op::reference; its entry follows ir/function.h
+  ResultKind result_kind = ResultKind::value;
+  manifest::FoundTypes found_types;  // those of the subject's that the compiler had to be asked for
   std::string ptx_hash;  // the same for the same code, wherever and with whatever compiled
   std::vector<TestedInstruction> tested;
   std::vector<std::string> warnings;
@@ -47,6 +54,9 @@ inline Semantics semantics_of(const Probe& probe, const Kernel& kernel) {
   if (kernel.discards_result) semantics.returns = Returns::none;
   return semantics;
 }
+
+// Whether {index} and {count} have 64 bits, which they do if the call's parameters have.
+bool passes_wide_index(const Kernel& kernel);
 
 // "file:line" of the innermost frame that is the user's.
 std::string source_of(const Probe& probe, const ir::Origin& origin);

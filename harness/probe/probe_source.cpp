@@ -7,6 +7,7 @@
 #include "codec/nvcc_flags.h"
 #include "model/names.h"
 #include "probe/embedded.h"
+#include "probe/type_marks.h"
 #include "support/text.h"
 
 namespace atomcheck::probe {
@@ -41,20 +42,62 @@ __device__ __forceinline__ auto {prefix}{name}(AtomcheckCell* atomcheck_cell,
 
 constexpr std::string_view subject_text = R"(
 using AtomcheckCell{n} = {type};
+using AtomcheckOperand{n} = {operand_type};
 static_assert(sizeof(AtomcheckCell{n}) == {bytes},
-    "the type's size is not the {bytes} byte(s) of {format}; choose another --type or --format");
+    "the type's size is not the {bytes} byte(s) of {format}; choose another --type or {option}");
 struct AtomcheckUser{n} {{
   typedef AtomcheckCell{n} atomcheck_type;
+  typedef AtomcheckOperand{n} atomcheck_operand;
   enum {{ atomcheck_format = {kind} }};
+{index_type}
   static __device__ __forceinline__ auto atomcheck_invoke(
-      atomcheck_type* atomcheck_ptr, atomcheck_type* atomcheck_base, int atomcheck_index,
-      int atomcheck_count, atomcheck_type& atomcheck_value, atomcheck_type& atomcheck_expected)
-  ATOMCHECK_RETURNING({discard}(
+      atomcheck_type* atomcheck_ptr, atomcheck_type* atomcheck_base,
+      atomcheck_index_type atomcheck_index, atomcheck_index_type atomcheck_count,
+      atomcheck_operand& atomcheck_value, atomcheck_type& atomcheck_expected)
+  ATOMCHECK_RETURNING({cast}(
 {call}
   ))
 }};
 typedef AtomcheckSubjectOf<AtomcheckUser{n}> AtomcheckSubject{n};
-extern "C" {{ __device__ unsigned {void_flag} = AtomcheckSubject{n}::atomcheck_void; }}
+extern "C" {{ __device__ unsigned {result_kind} = AtomcheckSubject{n}::atomcheck_result_kind; }}
+)";
+
+constexpr std::string_view narrow_index_text = "  typedef int atomcheck_index_type;";
+
+constexpr std::string_view index_test_text = R"(
+  template <typename AtomcheckIndex>
+  static __device__ auto atomcheck_accepts(atomcheck_type* atomcheck_ptr,
+      atomcheck_type* atomcheck_base, AtomcheckIndex atomcheck_index, AtomcheckIndex atomcheck_count,
+      atomcheck_operand& atomcheck_value, atomcheck_type& atomcheck_expected)
+      -> decltype((void)({call}), 'y');
+  static __device__ int atomcheck_accepts(...);
+  template <typename AtomcheckIndex>
+  using AtomcheckAnswer = decltype(atomcheck_accepts(nullptr, nullptr, AtomcheckIndex(),
+      AtomcheckIndex(), atomcheck_any<atomcheck_operand>(), atomcheck_any<atomcheck_type>()));
+  typedef AtomcheckIndexType<sizeof(AtomcheckAnswer<AtomcheckWideIndex>) <
+      sizeof(AtomcheckAnswer<AtomcheckNoIndex>)>::atomcheck_type atomcheck_index_type;)";
+
+constexpr std::string_view reference_text = R"(
+extern "C" __global__ void {entry}(
+    unsigned long long atomcheck_old, unsigned long long atomcheck_old_high,
+    unsigned long long atomcheck_value, unsigned long long atomcheck_value_high,
+    unsigned long long* atomcheck_returned) {{
+  AtomcheckBox<AtomcheckCell{n}> atomcheck_held({{atomcheck_old, atomcheck_old_high}});
+  AtomcheckBox<AtomcheckOperand{n}> atomcheck_given({{atomcheck_value, atomcheck_value_high}});
+  const AtomcheckCell{n} atomcheck_result =
+      {reference}(atomcheck_held.atomcheck_cell, atomcheck_given.atomcheck_cell);
+  atomcheck_returned[0] = atomcheck_bits_of(atomcheck_result).atomcheck_low;
+  atomcheck_returned[1] = atomcheck_bits_of(atomcheck_result).atomcheck_high;
+}}
+)";
+
+constexpr std::string_view type_text = R"(
+using AtomcheckCell{n} = {type};
+using AtomcheckOperand{n} = {operand_type};
+extern "C" __global__ void atomcheck_types_{n}() {{
+  AtomcheckType<{cell_mark}, AtomcheckCell{n}, {opens}>::atomcheck_describe();
+  AtomcheckType<{operand_mark}, AtomcheckOperand{n}, {opens}>::atomcheck_describe();
+}}
 )";
 
 constexpr std::string_view campaign_entry_text = R"(
@@ -83,11 +126,13 @@ constexpr std::string_view bracketed_text = R"(
 
 constexpr std::string_view proof_entry_text = R"(
 extern "C" __global__ void __launch_bounds__(1024) {entry}(
-    unsigned char* atomcheck_base, int atomcheck_index, int atomcheck_count,
+    unsigned char* atomcheck_base, long long atomcheck_index, long long atomcheck_count,
     unsigned long long atomcheck_value, unsigned long long atomcheck_expected,
-    unsigned long long* atomcheck_returned{offset}) {{
-  atomcheck_call_once<AtomcheckSubject{n}>({base}, atomcheck_index, atomcheck_count,
-      atomcheck_value, atomcheck_expected, atomcheck_returned);
+    unsigned long long* atomcheck_returned, unsigned atomcheck_offset,
+    unsigned long long atomcheck_value_high, unsigned long long atomcheck_expected_high) {{
+  atomcheck_call_once<{subject}>({base}, atomcheck_index, atomcheck_count,
+      {{atomcheck_value, atomcheck_value_high}}, {{atomcheck_expected, atomcheck_expected_high}},
+      atomcheck_returned);
 }}
 )";
 
@@ -148,39 +193,85 @@ std::string campaign_entry(const Subject& subject, const std::string& entry,
 }
 
 std::string scenario_source(const Subject& subject, std::size_t position) {
-  return fmt::format("extern \"C\" {{ __device__ unsigned {} = 1; }}", void_flag_name(position)) +
+  return fmt::format("extern \"C\" {{ __device__ unsigned {} = atomcheck_gives_nothing; }}",
+                     result_kind_name(position)) +
          campaign_entry(subject, entry_name(Space::global, position),
                         fmt::format(bracketed_text, plain_call(subject.call)));
 }
 
-std::string entry_source(const Subject& subject, Space space, std::size_t position,
-                         Purpose purpose) {
-  const std::string entry = entry_name(space, position);
+std::string entry_source(const Subject& subject, const std::string& entry, const std::string& type,
+                         Space space, Purpose purpose) {
   if (purpose != Purpose::proof) {
     return campaign_entry(
         subject, entry,
-        fmt::format("atomcheck_{}_{}<AtomcheckSubject{}>(atomcheck_arena);",
-                    purpose == Purpose::sweep ? "sweep" : "run", name_of(space), position));
+        fmt::format("atomcheck_{}_{}<{}>(atomcheck_arena);",
+                    purpose == Purpose::sweep ? "sweep" : "run", name_of(space), type));
   }
-  const bool shared = space == Space::shared;
   return fmt::format(
-      proof_entry_text, fmt::arg("entry", entry), fmt::arg("n", position),
-      fmt::arg("offset", shared ? ", unsigned atomcheck_offset" : ""),
-      fmt::arg("base", shared ? "atomcheck_shared_window + atomcheck_offset" : "atomcheck_base"));
+      proof_entry_text, fmt::arg("entry", entry), fmt::arg("subject", type),
+      fmt::arg("base", space == Space::shared ? "atomcheck_shared_window + atomcheck_offset"
+                                              : "atomcheck_base"));
 }
 
-std::string subject_source(const Subject& subject, std::size_t position, Purpose purpose) {
-  const Format format = subject.semantics.format;
+const std::string& operand_type_of(const Subject& subject) {
+  return subject.operand_type.empty() ? subject.type : subject.operand_type;
+}
+
+std::string index_type_source(const Subject& subject, const std::string& call,
+                              const Prelude& prelude) {
+  const bool has_lambda = contains(call, "{");
+  if (!contains(subject.call, "{index}") || has_lambda || prelude.passes_int_indices) {
+    return std::string(narrow_index_text);
+  }
+  return fmt::format(index_test_text, fmt::arg("call", call));
+}
+
+std::string_view cast_for(const Subject& subject) {
+  if (discards_result(subject)) return "(void)";
+  return subject.returns_stated && subject.semantics.returns == Returns::success ? "(bool)" : "";
+}
+
+std::string call_source(const Subject& subject, std::size_t position, const Prelude& prelude) {
+  const Semantics& semantics = subject.semantics;
+  const bool is_struct = !semantics.fields.empty();
   const std::string call =
       substitute(subject.call, "{", [](const std::string& name) { return "atomcheck_" + name; });
+  return fmt::format(subject_text, fmt::arg("n", position), fmt::arg("type", subject.type),
+                     fmt::arg("operand_type", operand_type_of(subject)),
+                     fmt::arg("bytes", bytes_of(semantics.format)),
+                     fmt::arg("format", is_struct ? "its fields" : name_of(semantics.format)),
+                     fmt::arg("option", is_struct ? "--fields" : "--format"),
+                     fmt::arg("kind", format_kind(semantics.format)), fmt::arg("call", call),
+                     fmt::arg("index_type", index_type_source(subject, call, prelude)),
+                     fmt::arg("cast", cast_for(subject)),
+                     fmt::arg("result_kind", result_kind_name(position)));
+}
+
+std::string subject_source(const Subject& subject, std::size_t position, const Prelude& prelude,
+                           Purpose purpose) {
   std::string text = start_of(fmt::format("subject-{}", position));
   if (subject.scenario) return text + scenario_source(subject, position);
-  text += fmt::format(subject_text, fmt::arg("n", position), fmt::arg("type", subject.type),
-                      fmt::arg("bytes", bytes_of(format)), fmt::arg("format", name_of(format)),
-                      fmt::arg("kind", format_kind(format)), fmt::arg("call", call),
-                      fmt::arg("discard", discards_result(subject) ? "(void)" : ""),
-                      fmt::arg("void_flag", void_flag_name(position)));
-  for (const Space space : subject.spaces) text += entry_source(subject, space, position, purpose);
+  if (purpose == Purpose::types) {
+    return text + fmt::format(type_text, fmt::arg("n", position), fmt::arg("type", subject.type),
+                              fmt::arg("operand_type", operand_type_of(subject)),
+                              fmt::arg("cell_mark", cell_mark(position)),
+                              fmt::arg("operand_mark", operand_mark(position)),
+                              fmt::arg("opens", !prelude.leaves_classes_closed));
+  }
+  text += call_source(subject, position, prelude);
+  for (const Space space : subject.spaces) {
+    text += entry_source(subject, entry_name(space, position),
+                         fmt::format("AtomcheckSubject{}", position), space, purpose);
+  }
+  if (purpose != Purpose::sweep && !discards_result(subject)) {
+    text += entry_source(subject, unused_result_entry_name(position),
+                         fmt::format("AtomcheckSubjectOf<AtomcheckUser{}, true>", position),
+                         subject.spaces.front(), purpose);
+  }
+  if (!subject.reference.empty()) {
+    text += fmt::format(reference_text, fmt::arg("entry", reference_entry_name(position)),
+                        fmt::arg("n", position), fmt::arg("reference", subject.reference));
+  }
   return text;
 }
 
@@ -201,10 +292,11 @@ std::string probe_source(const Subject& first, std::span<const Subject* const> s
   text += start_of("abi.h") + std::string(embedded::abi_text);
   text += start_of("phase_abi.h") + std::string(embedded::phase_abi_text);
   text += start_of("values.cuh") + std::string(embedded::values_text);
+  if (purpose == Purpose::types) text += start_of("types.cuh") + std::string(embedded::types_text);
   text += start_of("probe.cuh") + std::string(embedded::probe_text);
   if (purpose == Purpose::sweep) text += start_of("sweep.cuh") + std::string(embedded::sweep_text);
   for (std::size_t position = 0; position < subjects.size(); ++position) {
-    text += subject_source(*subjects[position], position, purpose);
+    text += subject_source(*subjects[position], position, prelude, purpose);
   }
   return text;
 }
@@ -213,8 +305,16 @@ std::string entry_name(Space space, std::size_t position) {
   return fmt::format("atomcheck_{}_{}", name_of(space), position);
 }
 
-std::string void_flag_name(std::size_t position) {
-  return fmt::format("atomcheck_is_void_{}", position);
+std::string unused_result_entry_name(std::size_t position) {
+  return fmt::format("atomcheck_unused_{}", position);
+}
+
+std::string reference_entry_name(std::size_t position) {
+  return fmt::format("atomcheck_reference_{}", position);
+}
+
+std::string result_kind_name(std::size_t position) {
+  return fmt::format("atomcheck_result_kind_{}", position);
 }
 
 std::optional<std::size_t> position_mentioned(std::string_view message) {
@@ -235,6 +335,8 @@ std::string in_users_words(std::string text, const Subject& subject) {
   replace_numbered(text, "AtomcheckUser", "AtomcheckUser");
   replace_numbered(text, "AtomcheckUser::atomcheck_type", subject.type);
   replace_numbered(text, "AtomcheckCell", subject.type);
+  replace_numbered(text, "AtomcheckUser::atomcheck_operand", operand_type_of(subject));
+  replace_numbered(text, "AtomcheckOperand", operand_type_of(subject));
   replace_numbered(text, "__attribute__((device))", "__device__");
   replace_numbered(text, "__attribute__((host))", "__host__");
   replace_numbered(text, "__inline__ __attribute__((always_inline))", "__forceinline__");

@@ -19,6 +19,9 @@ inline constexpr std::string_view probe_folder = "/atomcheck-probe/";
 struct Prelude {
   std::set<std::string> headers;  // that it takes for granted
   std::set<std::string> renamed;  // built-in functions that it defines again
+  // Asking the compiler about the user's types can itself be an error. These two ask less.
+  bool passes_int_indices = false;
+  bool leaves_classes_closed = false;
 
   bool operator==(const Prelude&) const = default;
 };
@@ -30,8 +33,13 @@ std::string probe_source(const Subject& first, std::span<const Subject* const> s
 
 std::string entry_name(Space space, std::size_t position);
 
-// Names a variable that starts as 1 if the subject's call is void.
-std::string void_flag_name(std::size_t position);
+// The entry for the subject's first space once more, with the call's result unused.
+std::string unused_result_entry_name(std::size_t position);
+
+std::string reference_entry_name(std::size_t position);
+
+// Names a variable that starts as the call's ResultKind.
+std::string result_kind_name(std::size_t position);
 
 // The subject whose generated lines a compiler's message mentions.
 std::optional<std::size_t> position_mentioned(std::string_view message);

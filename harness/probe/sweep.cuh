@@ -34,9 +34,11 @@ __device__ __forceinline__ unsigned atomcheck_try_pair(const AtomcheckSweep* ato
 
   *atomcheck_memory = atomcheck_around | atomcheck_old << atomcheck_shift;
   asm volatile("// atomcheck: begin call" ::: "memory");
-  const unsigned atomcheck_returned = static_cast<unsigned>(AtomcheckSubject::atomcheck_call(
-      reinterpret_cast<typename AtomcheckSubject::atomcheck_type*>(atomcheck_cells),
-      atomcheck_index, 2, atomcheck_value, atomcheck_operand));
+  const unsigned atomcheck_returned = static_cast<unsigned short>(
+      AtomcheckSubject::atomcheck_call(
+          reinterpret_cast<typename AtomcheckSubject::atomcheck_type*>(atomcheck_cells),
+          atomcheck_index, 2, {atomcheck_value, 0}, {atomcheck_operand, 0})
+          .atomcheck_low);
   asm volatile("// atomcheck: end call" ::: "memory");
   const unsigned long long atomcheck_after = *atomcheck_memory;
 

@@ -31,10 +31,7 @@ Value read_packed(Step& step, Format format, const Term& source) {
   return packed;
 }
 
-void lower_mov(Step& step) {
-  const Format format = step.take_format();
-  const Value value = read_packed(step, format, step.operand(1));
-  const Term& destination = step.operand(0);
+void write_packed(Step& step, Format format, const Term& destination, Value value) {
   if (destination.kind != TermKind::vector) return step.write(destination, value);
 
   const Math whole = step.on(format.container());
@@ -46,6 +43,35 @@ void lower_mov(Step& step) {
     }
     shift += ir::width_of(element);
   }
+}
+
+// Either side is a .b128 register, or a vector of its halves or quarters.
+void lower_wide_mov(Step& step) {
+  const auto half_of = [](const Term& vector, unsigned half) {
+    Term part = vector;
+    const auto count = std::ssize(vector.items) / 2;
+    part.items.assign(vector.items.begin() + half * count,
+                      vector.items.begin() + (half + 1) * count);
+    return part;
+  };
+  const Term& source = step.operand(1);
+  const Term& destination = step.operand(0);
+  for (const unsigned half : {0U, 1U}) {
+    const Value value = source.kind == TermKind::vector
+                            ? read_packed(step, Type::u64, half_of(source, half))
+                            : Value::in(step.wide_register_of(source) + half);
+    if (destination.kind == TermKind::vector) {
+      write_packed(step, Type::u64, half_of(destination, half), value);
+    } else {
+      step.emitter.assign(step.wide_register_of(destination) + half, Type::u64, value);
+    }
+  }
+}
+
+void lower_mov(Step& step) {
+  if (step.take("b128")) return lower_wide_mov(step);
+  const Format format = step.take_format();
+  write_packed(step, format, step.operand(0), read_packed(step, format, step.operand(1)));
 }
 
 Value integer_to_integer(Step& step, Type from, Type to) {

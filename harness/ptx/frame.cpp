@@ -35,7 +35,9 @@ std::optional<std::uint32_t> Frame::kernel_parameter(const Declaration& declarat
 
 void Frame::add_register(Symbol symbol) {
   if (symbol.declaration->storage != Storage::reg) return;
-  if (registers.try_emplace(symbol, register_end).second) ++register_end;
+  if (registers.try_emplace(symbol, register_end).second) {
+    register_end += symbol.declaration->type == "b128" ? 2 : 1;
+  }
 }
 
 void Frame::place_registers() {

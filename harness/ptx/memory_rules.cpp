@@ -1,3 +1,5 @@
+#include <array>
+
 #include "ptx/rules.h"
 
 namespace atomcheck::ptx {
@@ -57,8 +59,9 @@ constexpr std::string_view cache_hints[] = {
 // The modifiers that loads, stores and atomics share.
 struct Access {
   explicit Access(Step& step)
-      : format(step.take_format()),
-        count(step.take_from(vector_lengths).value_or(1)),
+      : is_wide(step.take("b128")),
+        format(is_wide ? Type::u64 : step.take_format()),
+        count(is_wide ? 2 : step.take_from(vector_lengths).value_or(1)),
         size(static_cast<std::uint8_t>(format.width() / 8)),
         is_volatile(step.take("volatile")),
         order(step.take_from(memory_orders).value_or(is_volatile ? Order::relaxed : Order::weak)),
@@ -91,6 +94,23 @@ struct Access {
     }
   }
 
+  ir::Part part(unsigned index) const {
+    if (!is_wide || order == Order::weak) return ir::Part::whole;
+    return index == 0 ? ir::Part::first : ir::Part::later;
+  }
+
+  Value read(Step& step, std::size_t operand, unsigned index) const {
+    if (is_wide) return Value::in(step.wide_register_of(step.operand(operand)) + index);
+    return step.read(step.elements(operand, count)[index], format);
+  }
+
+  void write_result(Step& step, unsigned index, Value value) const {
+    if (!is_wide) return step.write_extended(step.elements(0, count)[index], format.type, value);
+    if (step.operand(0).name == "_") return;
+    step.emitter.assign(step.wide_register_of(step.operand(0)) + index, Type::u64, value);
+  }
+
+  bool is_wide;  // .b128, as two elements
   Format format;
   unsigned count;
   std::uint8_t size;
@@ -134,58 +154,86 @@ void lower_load(Step& step) {
   if (load_kernel_parameter(step, access)) return;
   const bool coherent = !uniform && !step.take("nc");
   access.global_only |= !coherent;
-  const std::vector<Term> results = step.elements(0, access.count);
   access.take_cache_policy(step, 2);
-  access.for_each_element(
-      step, 1, [&](unsigned index, ir::Address address, std::uint8_t alignment) {
-        const ir::Load load{.address = address,
-                            .size = access.size,
-                            .alignment = alignment,
-                            .order = access.order,
-                            .scope = access.scope,
-                            .is_volatile = access.is_volatile,
-                            .coherent = coherent,
-                            .uniform = uniform};
-        step.write_extended(results[index], access.format.type, step.emitter.produce(load));
-      });
+  access.for_each_element(step, 1,
+                          [&](unsigned index, ir::Address address, std::uint8_t alignment) {
+                            const ir::Load load{.address = address,
+                                                .size = access.size,
+                                                .alignment = alignment,
+                                                .order = access.order,
+                                                .scope = access.scope,
+                                                .is_volatile = access.is_volatile,
+                                                .coherent = coherent,
+                                                .uniform = uniform,
+                                                .part = access.part(index)};
+                            access.write_result(step, index, step.emitter.produce(load));
+                          });
 }
 
 void lower_store(Step& step) {
   const Access access(step);
-  const std::vector<Term> values = step.elements(1, access.count);
   access.take_cache_policy(step, 2);
   access.for_each_element(
       step, 0, [&](unsigned index, ir::Address address, std::uint8_t alignment) {
-        const Value value = step.read(values[index], access.format);
+        const Value value = access.read(step, 1, index);
         step.emitter.emit(ir::Store{value, address, access.size, alignment, access.order,
-                                    access.scope, access.is_volatile});
+                                    access.scope, access.is_volatile, access.part(index)});
       });
+}
+
+// Each half swaps in its new value only if the other half is as expected too.
+void lower_wide_cas(Step& step, const Access& access, ir::Atomic atomic) {
+  const Math u64 = step.on(Type::u64);
+  std::array<ir::Atomic, 2> halves{atomic, atomic};
+  access.for_each_element(step, 1,
+                          [&](unsigned index, ir::Address address, std::uint8_t alignment) {
+                            halves[index].address = address;
+                            halves[index].alignment = alignment;
+                            halves[index].expected = access.read(step, 2, index);
+                            halves[index].part = ir::Part::later;
+                          });
+  std::array<Value, 2> found;
+  found[1] = step.emitter.produce(ir::Atomic{.op = ir::AtomicOp::bit_or,
+                                             .type = Type::u64,
+                                             .alignment = 8,
+                                             .scope = atomic.scope,
+                                             .address = halves[1].address,
+                                             .part = ir::Part::first});
+  for (const unsigned index : {0U, 1U}) {
+    const Value other_matches = u64.equal(found[1 - index], access.read(step, 2, 1 - index));
+    halves[index].value =
+        u64.select(other_matches, access.read(step, 3, index), access.read(step, 2, index));
+    found[index] = step.emitter.produce(halves[index]);
+  }
+  for (const unsigned index : {0U, 1U}) access.write_result(step, index, found[index]);
 }
 
 template <bool returns>
 void lower_atomic(Step& step) {
   Access access(step);
-  access.global_only |= access.count > 1;
+  if (access.order == Order::weak) access.order = Order::relaxed;
+  access.global_only |= access.count > 1 && !access.is_wide;
   ir::Atomic atomic{.op = step.expect_from(atomic_ops),
                     .type = access.format.type,
                     .lanes = static_cast<std::uint8_t>(access.format.lanes),
-                    .order = access.order == Order::weak ? Order::relaxed : access.order,
+                    .order = access.order,
                     .scope = access.scope,
                     .reduction = !returns};
   if (atomic.type == Type::f16 || atomic.type == Type::bf16) step.expect("noftz");
 
   const std::size_t address_operand = returns ? 1 : 0;
-  std::size_t next = address_operand + 1;
-  if (atomic.op == ir::AtomicOp::compare_exchange)
-    atomic.expected = step.read(next++, access.format);
-  const std::vector<Term> values = step.elements(next++, access.count);
-  access.take_cache_policy(step, next);
+  const bool compares = atomic.op == ir::AtomicOp::compare_exchange;
+  const std::size_t value_operand = address_operand + (compares ? 2 : 1);
+  access.take_cache_policy(step, value_operand + 1);
+  step.require(!access.is_wide || (returns && (compares || atomic.op == ir::AtomicOp::exchange)));
+  if (access.is_wide && compares) return lower_wide_cas(step, access, atomic);
+  if (compares) atomic.expected = step.read(address_operand + 1, access.format);
   const auto emit = [&](unsigned index, ir::Address address, std::uint8_t alignment) {
     atomic.address = address;
     atomic.alignment = alignment;
-    atomic.value = step.read(values[index], access.format);
-    if (returns)
-      return step.write(step.elements(0, access.count)[index], step.emitter.produce(atomic));
+    atomic.value = access.read(step, value_operand, index);
+    atomic.part = access.part(index);
+    if (returns) return access.write_result(step, index, step.emitter.produce(atomic));
     step.emitter.emit(atomic);
   };
   access.for_each_element(step, address_operand, emit);

@@ -69,6 +69,16 @@ ir::Register Step::register_of(const Term& term) const {
   return found->second;
 }
 
+ir::Register Step::wide_register_of(const Term& term) const {
+  const std::optional<Symbol> symbol = frame_.function.find(term.name, statement_);
+  const auto found = symbol ? frame_.registers.find(*symbol) : frame_.registers.end();
+  if (term.kind != TermKind::name || found == frame_.registers.end() ||
+      symbol->declaration->type != "b128") {
+    reject(term);
+  }
+  return found->second;
+}
+
 std::optional<Place> Step::place_of(std::string_view name) const {
   const Declaration* const declaration = declaration_of(name);
   if (declaration == nullptr) return data_.place_of(name);

@@ -64,6 +64,8 @@ class Step {
   std::optional<std::uint32_t> kernel_parameter(std::string_view name) const;
   const Declaration* declaration_of(std::string_view name) const;
   ir::Register register_of(const Term& term) const;
+  // The low half of a .b128 register. The high half is the next register.
+  ir::Register wide_register_of(const Term& term) const;
 
   Math on(Type type) const { return {emitter, type}; }
 

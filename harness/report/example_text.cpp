@@ -46,7 +46,8 @@ std::string cell_line(const Counterexample& example, std::size_t offset) {
   const Semantics& semantics = example.subject.semantics;
   const Format format = semantics.format;
   const CellBits before = load(example.input.initial, offset, format);
-  std::string line = fmt::format("@{} holds {}", example.input.gap.widen(offset), describe_cell(semantics, before));
+  std::string line = fmt::format("@{} holds {}", example.input.gap.widen(offset),
+                                 describe_cell(semantics, before));
   if (example.observed.final.size() != example.input.initial.size()) return line;
   const CellBits after = load(example.observed.final, offset, format);
   return after == before ? line
@@ -165,6 +166,18 @@ std::vector<std::string> step_lines(const Counterexample& example, std::size_t w
                                 source_width + column * step_right, step.action));
   }
   return lines;
+}
+
+// An expected or observed value is a lane's, unless the op has only the whole cell to speak of.
+std::string value_text(const Counterexample& example, const std::optional<CellBits>& value) {
+  if (!value) return "";
+  const Semantics& semantics = example.subject.semantics;
+  const Kind kind = example.violation.kind;
+  const bool is_neighbour =
+      kind == Kind::neighbour_changed || kind == Kind::neighbour_canonicalised;
+  const bool is_whole = !has_lane_arithmetic(semantics) || facts(semantics.op).ties_lanes;
+  return is_whole && !is_neighbour ? describe_cell(semantics, *value)
+                                   : describe(lane_format(semantics.format), *value);
 }
 
 }  // namespace atomcheck::report

@@ -17,4 +17,7 @@ std::vector<std::string> input_lines(const Counterexample& example);
 // The interleaving, with a column for each thread and time running down.
 std::vector<std::string> step_lines(const Counterexample& example, std::size_t width);
 
+// The violation's expected or observed value; nothing if it has none.
+std::string value_text(const Counterexample& example, const std::optional<CellBits>& value);
+
 }  // namespace atomcheck::report

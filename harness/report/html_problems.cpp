@@ -82,18 +82,6 @@ std::string source_listing(const std::vector<QuotedLine>& lines) {
   return html.empty() ? "" : fmt::format(R"(<pre class="source">{}</pre>)", html);
 }
 
-// An expected or observed value is a lane's, unless the op has only the whole cell to speak of.
-std::string value_text(const Counterexample& example, const std::optional<CellBits>& value) {
-  if (!value) return "";
-  const Semantics& semantics = example.subject.semantics;
-  const Kind kind = example.violation.kind;
-  const bool is_neighbour =
-      kind == Kind::neighbour_changed || kind == Kind::neighbour_canonicalised;
-  const bool is_whole = !has_lane_arithmetic(semantics) || facts(semantics.op).ties_lanes;
-  return is_whole && !is_neighbour ? describe_cell(semantics, *value)
-                                   : describe(lane_format(semantics.format), *value);
-}
-
 std::string example_entries(const Counterexample& example) {
   const Violation& violation = example.violation;
   const std::string input = entry("Input", escaped(input_lines(example).at(0)));

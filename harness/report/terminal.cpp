@@ -61,11 +61,10 @@ void print_obligations(Page& page, const Result& result) {
 
 void print_example(Page& page, const Result& result, const Finding& finding,
                    const Counterexample& example) {
-  const Format lane = lane_format(example.subject.semantics.format);
   const Violation& violation = example.violation;
   page.field("input", input_lines(example));
-  if (violation.expected) page.field("expected", {describe(lane, *violation.expected)});
-  if (violation.observed) page.field("observed", {describe(lane, *violation.observed)});
+  if (violation.expected) page.field("expected", {value_text(example, violation.expected)});
+  if (violation.observed) page.field("observed", {value_text(example, violation.observed)});
   page.field("steps", step_lines(example, Page::field_width));
   if (result.engine == Engine::gpu && example.engine == Engine::sim) {
     page.field("found",
@@ -127,6 +126,11 @@ void TerminalPrinter::print_result(const Result& result) {
   if (result.verdict != Verdict::error) page_.reason(result.reason, 2);
   print_tested(page_, result);
   print_obligations(page_, result);
+  if (result.nan_rule && result.obligations.empty()) {
+    page_.paragraph(result.nan_rule == NanRule::ignore ? "it ignores NaN: a number wins over it"
+                                                       : "it propagates NaN: it wins over a number",
+                    2);
+  }
   for (const std::string& warning : result.warnings) page_.paragraph("warning: " + warning, 2);
   for (const Finding& finding : result.findings) print_finding(result, finding);
 }

@@ -38,6 +38,7 @@ void ResultBuilder::count_case(const Semantics& semantics, const Case& input,
 
 void ResultBuilder::count_trial(const engine::Trial& trial) {
   result_.coverage.retries += trial.retries;
+  approximated_ |= trial.approximated;
   if (trial.history.ending == Ending::inconclusive) give_up(trial.history.detail);
 }
 
@@ -88,6 +89,8 @@ void ResultBuilder::absorb(ResultBuilder branch) {
   std::ranges::transform(class_counts_, branch.class_counts_, class_counts_.begin(), std::plus());
   decided_contended_ += branch.decided_contended_;
   give_up(branch.result_.reason);
+  approximated_ |= branch.approximated_;
+  if (!result_.nan_rule) result_.nan_rule = branch.result_.nan_rule;
 
   spaces_.merge(branch.spaces_);
   for (auto& [kind, spaces] : branch.spaces_of_) spaces_of_[kind].merge(spaces);
@@ -125,6 +128,12 @@ Result ResultBuilder::close() && {
   }
   drop_side_effects();
   say_where();
+  if (spaces_of_.contains(Kind::nan_order) || has_fault()) result_.nan_rule.reset();
+  if (approximated_ && result_.engine == Engine::sim) {
+    result_.warnings.emplace_back(
+        "it uses arithmetic whose last bits PTX leaves open, so a GPU may differ from the "
+        "simulator");
+  }
   std::ranges::sort(result_.findings, {}, &Finding::kind);
 
   if (!is_inconclusive() && result_.cases == 0) result_.reason = "no case ran";

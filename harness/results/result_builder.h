@@ -23,6 +23,7 @@ class ResultBuilder {
   void count_case(const Semantics& semantics, const Case& input, const judge::Judgement& judgement);
   void count_schedule() { ++result_.coverage.schedules; }
   void count_trial(const engine::Trial& trial);
+  void set_nan_rule(NanRule rule) { result_.nan_rule = rule; }
 
   // Keeps the result from passing, unless the reason is empty. The first reason stays.
   void give_up(std::string_view reason);
@@ -57,6 +58,7 @@ class ResultBuilder {
   std::map<Kind, std::set<Space>> spaces_of_;
   KindSet found_before_;  // by the builder that this is a branch of
   std::uint64_t decided_contended_ = 0;
+  bool approximated_ = false;
 };
 
 }  // namespace atomcheck::results

@@ -166,7 +166,9 @@ void Machine::store(Task& task, const Op& op) {
 }
 
 bool Machine::splits(const Task& task, const Op& op) const {
-  if (spans_blocks(op) || blocks_.size() == 1 || !chooser_.is_scheduled()) return false;
+  if (spans_blocks(op) || op.part == ir::Part::later || blocks_.size() == 1 ||
+      !chooser_.is_scheduled())
+    return false;
   for (const unsigned lane : EachLane{lanes_in_call(task)}) {
     if (pointer_of(task, lane, op).space == ir::Space::global) return true;
   }

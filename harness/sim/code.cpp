@@ -68,6 +68,7 @@ class Decoder {
     op.coherent = load.coherent;
     op.order = load.order;
     op.scope = load.scope;
+    op.part = load.part;
     return with_address(op, load.address, load.size, load.alignment);
   }
 
@@ -75,6 +76,7 @@ class Decoder {
     Op op = with_operands(Opcode::store, ir::no_register, store.address.base, store.value);
     op.order = store.order;
     op.scope = store.scope;
+    op.part = store.part;
     return with_address(op, store.address, store.size, store.alignment);
   }
 
@@ -83,6 +85,7 @@ class Decoder {
                           atomic.expected);
     op.order = atomic.order;
     op.scope = atomic.scope;
+    op.part = atomic.part;
     op.reduction = atomic.reduction;
     return with_address(op, atomic.address, ir::size_of(atomic), atomic.alignment);
   }

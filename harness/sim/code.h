@@ -65,10 +65,11 @@ struct Op {
   std::uint8_t alignment = 0;
   ir::Order order = ir::Order::weak;
   ir::Scope scope = ir::Scope::device;
+  ir::Part part = ir::Part::whole;
   bool open_result = false;
   bool global_only = false;
-  bool coherent = true;    // of a load
-  bool reduction = false;  // of an atomic
+  bool coherent = true;        // of a load
+  bool reduction = false;      // of an atomic
   bool when = true;            // of a branch
   bool order_matters = false;  // of a branch's sides
   Slot result = discard_slot;

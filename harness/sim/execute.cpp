@@ -58,7 +58,7 @@ void Machine::advance(Task& task, bool may_act) {
 
 bool Machine::is_scheduling_point(const Task& task, const Op& op) const {
   const LaneMask callers = lanes_in_call(task);
-  if (callers == 0) return false;
+  if (callers == 0 || op.part == ir::Part::later) return false;
   const auto starts_call = [&] {
     return !journal_.has_acted(task.first_thread + first_lane(callers));
   };

@@ -50,11 +50,11 @@ Version Machine::choose_version(Task& task, unsigned lane, const Place& place, c
                                 std::optional<std::uint32_t>& age) {
   const Version newest{place.read_granule()};
   if (!options_.stale_loads || !chooser_.is_scheduled() || !is_modelled(task, lane, place) ||
-      age == 0U) {
+      age == 0U || op.part != ir::Part::whole) {
     return newest;
   }
   const bool is_plain = is_plain_load(op, place);
-  if (!is_plain && (options_.timed || !model_.has_several_locations())) return newest;
+  if (!is_plain && !model_.has_several_locations()) return newest;
 
   const Access access = access_of(task, lane, place, op);
   const auto is_closed = [&](const Version& version) {
@@ -75,7 +75,7 @@ Version Machine::choose_version(Task& task, unsigned lane, const Place& place, c
   if (*age == 0) return newest;
 
   task.spin.forget();
-  if (is_plain) ++run_->stale_loads;
+  ++(is_plain ? run_->stale_loads : run_->stale_strong_accesses);
   return versions.newest_first[std::min(*age, open) - 1];
 }
 
@@ -83,7 +83,8 @@ void Machine::perform(const Task& task, unsigned lane, const Place& place, const
                       const Version& version, std::optional<std::uint64_t> written) {
   if (!is_modelled(task, lane, place)) return;
   const Access access = access_of(task, lane, place, op);
-  if (options_.claim) monitor_.note_access(access, place, version, written && *written != version.bits);
+  if (options_.claim)
+    monitor_.note_access(access, place, version, written && *written != version.bits);
   model_.perform(access, version, written);
 }
 

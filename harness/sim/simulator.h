@@ -24,7 +24,6 @@ struct OrderClaim {
 
 struct Options {
   bool stale_loads = true;  // otherwise every access meets the newest write
-  bool timed = false;       // the calls are held to real time, so only a plain load may be stale
   // The narrowest scope that includes other blocks. At system scope each block is a GPU of its own.
   ir::Scope scope_of_launch = ir::Scope::device;
   std::optional<OrderClaim> claim;
@@ -47,8 +46,8 @@ struct Event {
   std::optional<std::uint64_t> read;
   std::optional<std::uint64_t> written;   // empty for a compare-and-swap that failed
   std::optional<std::uint64_t> expected;  // of a compare-and-swap
-  bool stale = false;  // it took place before a write that had already run
-  Author missed;       // of that write
+  bool stale = false;                     // it took place before a write that had already run
+  Author missed;                          // of that write
   launch::Phase phase = launch::Phase::main;
 
   bool operator==(const Event&) const = default;
@@ -57,12 +56,12 @@ struct Event {
 inline constexpr std::size_t max_trace_events = 4096;
 
 struct Run {
-  launch::Outcome outcome;              // its detail names no source line; the caller adds that
-  std::optional<ir::Label> stopped_at;  // the instruction that faulted, or one of a hung loop
+  launch::Outcome outcome;                // its detail names no source line; the caller adds that
+  std::optional<ir::Label> stopped_at;    // the instruction that faulted, or one of a hung loop
   std::optional<ir::Label> undefined_at;  // the first instruction that PTX left undefined
-  bool deadlocked = false;              // a hang in which no thread can step, so no loop spins
-  std::vector<std::uint32_t> choices;   // for replay_scheduler
-  std::vector<Event> trace;             // of a hang, up to one turn of the cycle
+  bool deadlocked = false;                // a hang in which no thread can step, so no loop spins
+  std::vector<std::uint32_t> choices;     // for replay_scheduler
+  std::vector<Event> trace;               // of a hang, up to one turn of the cycle
   std::uint64_t instructions = 0;
   std::uint32_t steps = 0;        // points at which another task could have run
   std::uint64_t retries = 0;      // failed compare-and-swaps
@@ -70,6 +69,7 @@ struct Run {
   // For each instruction, the ways that it decided: bit 0 for false or not taken, bit 1 for true.
   std::vector<std::uint8_t> outcomes;
   std::uint64_t stale_loads = 0;  // plain ones
+  std::uint64_t stale_strong_accesses = 0;
   bool approximated = false;               // it ran an instruction whose result PTX leaves open
   std::optional<std::size_t> cycle_start;  // in the trace of a hang, where the turn begins
 };

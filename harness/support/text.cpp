@@ -16,6 +16,17 @@ bool is_identifier_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
+std::vector<std::string_view> words_in(std::string_view text) {
+  std::vector<std::string_view> words;
+  auto end = text.begin();
+  while (true) {
+    const auto start = std::find_if(end, text.end(), is_identifier_letter);
+    if (start == text.end()) return words;
+    end = std::find_if_not(start, text.end(), is_identifier_letter);
+    words.emplace_back(start, end);
+  }
+}
+
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {

@@ -20,6 +20,9 @@ inline std::string_view without_bom(std::string_view text) {
   return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
 }
 
+// The runs of letters, digits and underscores.
+std::vector<std::string_view> words_in(std::string_view text);
+
 // Without their line ends, CRLF included.
 std::vector<std::string_view> lines_of(std::string_view text);
 

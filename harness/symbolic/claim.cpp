@@ -109,9 +109,15 @@ Claim make_claim(Terms& terms, const ir::Program& program, Space space,
   claim.operand = terms.variable(width);
   claim.expected = semantics.op == Op::cas ? terms.variable(width) : terms.constant(0);
   claim.first_cell = terms.variable(width);
-  claim.parameters = {
-      shared ? terms.constant(0) : place, claim.index, claim.count, claim.operand, claim.expected,
-      terms.constant(result_address),     place};
+  claim.parameters = {shared ? terms.constant(0) : place,
+                      claim.index,
+                      claim.count,
+                      claim.operand,
+                      claim.expected,
+                      terms.constant(result_address),
+                      place,
+                      terms.constant(0),
+                      terms.constant(0)};
 
   const Term is_placed = shared ? terms.constant(1) : is_ordinary_memory(place);
   claim.layout = is_placed & !at_most(claim.count, claim.index);

@@ -4,14 +4,14 @@
 #include <span>
 #include <string>
 
-#include "engine/target.h"
+#include "engine/simulation.h"
 #include "sim/simulator.h"
 #include "triage/evidence.h"
 
 namespace atomcheck::triage {
 
-// A sentence or two; empty if the pattern is not known. `events` may be empty.
-std::string likely_cause(const engine::Target& target, const Evidence& evidence,
+// A sentence or two; empty unless the evidence picks one cause. `events` may be empty.
+std::string likely_cause(engine::Simulation& simulation, const Evidence& evidence,
                          std::span<const sim::Event> events);
 
 }  // namespace atomcheck::triage

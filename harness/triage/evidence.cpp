@@ -106,6 +106,11 @@ bool explains(Kind alone, Kind contended) {
 
 judge::Judgement judge_trial(const Semantics& semantics, const Policy& learned, const Case& input,
                              const engine::Trial& trial) {
+  if (input.timed && !trial.keeps_real_time) {
+    Case untimed = input;
+    untimed.timed = false;
+    return judge_trial(semantics, learned, untimed, trial);
+  }
   const auto judge_with = [&](KindSet caveats) {
     caveats.erase(Kind::stale_read);
     if (trial.may_be_stale) caveats.insert(Kind::stale_read);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/core/demangle.hpp>
 
+#include "support/stop.h"
 #include "triage/causes.h"
 #include "triage/scenario_steps.h"
 
@@ -57,8 +58,7 @@ std::string atomic_action(const sim::Event& event, std::string_view opcode) {
 std::string action_of(const sim::Event& event, std::string_view opcode) {
   switch (event.kind) {
     case sim::EventKind::load:
-      return fmt::format("load {} = {}{}", place_of(event), bits_of(event, event.read),
-                         event.stale ? " (stale)" : "");
+      return fmt::format("load {} = {}", place_of(event), bits_of(event, event.read));
     case sim::EventKind::store:
       return fmt::format("store {} = {}", place_of(event), bits_of(event, event.written));
     case sim::EventKind::atomic: return atomic_action(event, opcode);
@@ -91,14 +91,29 @@ std::vector<TraceLine> trace_of(std::vector<sim::Event> events,
     const ir::Origin& origin = simulation.origin_of(event->instruction);
     TraceLine& line =
         trace.emplace_back(TraceLine{event->thread, action_of(*event, origin.opcode)});
+    if (event->stale) {
+      line.action += fmt::format(
+          " ({} thread {}'s write at {})", event->written ? "lands before" : "stale: misses",
+          event->missed.thread, simulation.source_of(event->missed.instruction));
+    }
     if (event->phase == launch::Phase::verify) line.action.insert(0, "verify: ");
     if (next - event > 1) line.action += fmt::format(" (and {} more like it)", next - event - 1);
     if (event->kind != sim::EventKind::returns) {
-      line.source = probe::source_of(simulation.target().probe, origin);
+      line.source = simulation.source_of(event->instruction);
     }
     event = next;
   }
   return trace;
+}
+
+// Seeking a cause takes further runs, and the finding must not be lost with them.
+std::string cause_unless_stopped(engine::Simulation& simulation, const Evidence& evidence,
+                                 std::span<const sim::Event> events) {
+  try {
+    return likely_cause(simulation, evidence, events);
+  } catch (const Stopped&) {
+    return "";
+  }
 }
 
 }  // namespace
@@ -124,11 +139,14 @@ Finding explain(const Evidence& evidence, engine::Simulation& simulation, const 
       .trace = trace_of(
           is_scenario(evidence.input) ? telling_events(events, evidence, simulation) : events,
           simulation)};
-  example.subject.semantics = target.probe.semantics;
-  return {.kind = evidence.violation.kind,
-          .message = evidence.violation.message,
-          .likely_cause = is_scenario(evidence.input) ? "" : likely_cause(target, evidence, events),
-          .example = std::move(example)};
+  example.subject.semantics = simulation.domain().semantics;
+  example.subject.semantics.reference.reset();
+  return {
+      .kind = evidence.violation.kind,
+      .message = evidence.violation.message +
+                 (simulation.kernel().discards_result ? " [when the call's result is unused]" : ""),
+      .likely_cause = cause_unless_stopped(simulation, evidence, events),
+      .example = std::move(example)};
 }
 
 }  // namespace atomcheck::triage

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <deque>
-#include <map>
 #include <set>
 #include <utility>
 
@@ -21,7 +20,6 @@ namespace {
 
 // A subject that is wrong alone has failed already; this bounds the search for races beneath that.
 constexpr unsigned most_explained_races = 400;
-constexpr std::size_t most_traced_calls = 16;
 
 bool has_many_cells(const Case& input) {
   return std::ranges::adjacent_find(input.calls, std::not_equal_to(), &Call::index) !=
@@ -41,22 +39,6 @@ bool could_be_a_spill(KindSet found, const Evidence& evidence) {
   const Kind kind = evidence.violation.kind;
   return (kind == Kind::wrong_value || kind == Kind::wrong_return) &&
          found.contains(Kind::neighbour_changed) && has_many_cells(evidence.input);
-}
-
-bool has_stale_call_that_wrote_nothing(std::span<const sim::Event> events) {
-  struct Conduct {
-    bool stale = false;
-    bool wrote = false;
-  };
-  std::map<std::uint32_t, Conduct> calls;
-  return std::ranges::any_of(events, [&](const sim::Event& event) {
-    Conduct& call = calls[event.thread];
-    call.stale |= event.stale;
-    call.wrote |= event.written.has_value();
-    if (event.kind != sim::EventKind::returns) return false;
-    const Conduct ended = std::exchange(call, {});
-    return ended.stale && !ended.wrote;
-  });
 }
 
 // A runner may show a case several times, but it counts once.
@@ -85,6 +67,9 @@ void Triager::learn(std::span<const Case> solos) {
     return false;
   });
   learned_ = judge::learn(semantics_, observations);
+  if (is_float(semantics_.format) && is_min_or_max(semantics_.op) && !semantics_.finite_values) {
+    builder_.set_nan_rule(learned_.nan);
+  }
 
   std::vector<bool> seen(solos.size());
   for (std::size_t index = 0; index < trials.size(); ++index) {
@@ -153,27 +138,6 @@ void Triager::examine(const Case& input, const engine::Trial& trial, bool is_new
   }
 }
 
-// A void call that gives up on a stale value leaves no returned value for the judge to go by, so
-// that looks like a lost update. The runs with fresh loads show whatever else is wrong.
-bool Triager::enter_as_stale_read(Evidence& evidence) {
-  if (semantics_.returns != Returns::none || !evidence.trial.may_be_stale) return false;
-  if (evidence.engine == Engine::sim) {
-    if (evidence.input.calls.size() > most_traced_calls) {
-      if (learned_.caveats.contains(Kind::stale_read)) return true;
-      evidence = shrink(std::move(evidence), runner_, simulation_, learned_);
-    }
-    if (!has_stale_call_that_wrote_nothing(simulation_.events_of(evidence.input, evidence.trial)))
-      return false;
-  }
-  evidence.violation.kind = Kind::stale_read;
-  evidence.violation.message += "; a call wrote nothing because of a stale load";
-  learned_.caveats.insert(Kind::stale_read);
-  if (!builder_.note(Kind::stale_read, evidence.input.space)) {
-    builder_.add(explain(evidence, simulation_, builder_.device(), seed_));
-  }
-  return true;
-}
-
 void Triager::enter_as_shape_caveat(Evidence evidence, Kind caveat) {
   ++shape_failures_;
   const Space space = evidence.input.space;
@@ -208,8 +172,6 @@ void Triager::investigate(Evidence evidence) {
   if (std::optional<Evidence> alone = fault_alone(runner_, learned_, evidence)) {
     ++explained_races_;
     evidence = std::move(*alone);
-  } else if (is_race && enter_as_stale_read(evidence)) {
-    return;
   }
   if (builder_.note(evidence.violation.kind, evidence.input.space)) return;
   if (shrinks_) evidence = shrink(std::move(evidence), runner_, simulation_, learned_);

@@ -58,7 +58,6 @@ class Triager {
 
   std::optional<results::ResultBuilder> run_ahead(const std::function<void(Triager&)>& work) const;
   void investigate(Evidence evidence);
-  bool enter_as_stale_read(Evidence& evidence);
   void enter_as_shape_caveat(Evidence evidence, Kind caveat);
   void enter_for_scenario(Evidence evidence);
 

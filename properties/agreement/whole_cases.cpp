@@ -102,7 +102,7 @@ class KernelComparison {
  private:
   void launch_waiting() {
     const launch::Image image =
-        launch::pack(waiting_, simulation_.domain().semantics.format, launch::Clock::engine);
+        launch::pack(waiting_, simulation_.domain().semantics, launch::Clock::engine);
     gpu::Launch launched = device_.run(deadlined_, image, {.deadline = std::chrono::seconds(1)});
     if (!launched.expired.empty()) launched.outcome = {Ending::hang, "a loop met the deadline; "};
     const std::vector<History> real = launch::unpack(waiting_, image, launched.outcome);

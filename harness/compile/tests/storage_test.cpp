@@ -85,7 +85,7 @@ StoredProbe any_stored_probe() {
   if (any_bool()) {
     stored.probe = {.error = "e" + any_text(), .code_is_rejected = any_bool()};
   } else {
-    stored.is_void = any_bool();
+    stored.probe.result_kind = static_cast<probe::ResultKind>(*rc::gen::inRange(0, 3));
     stored.probe.warnings = any_list(2, any_text);
     stored.probe.kernels = {{Space::shared, any_text(), any_text() + any_text() + ";\n"}};
   }
@@ -96,7 +96,7 @@ TEST(PrebuiltFile, GivesBackWhatWasStored) {
   const TemporaryDirectory folder;
   const auto stored_parts = [](const StoredProbe& it) {
     const std::string ptx = it.probe.kernels.empty() ? "" : it.probe.kernels[0].ptx;
-    return std::tuple(it.key, it.name, it.header, it.sources, it.is_void, it.probe.error,
+    return std::tuple(it.key, it.name, it.header, it.sources, it.probe.result_kind, it.probe.error,
                       it.probe.code_is_rejected, it.probe.warnings, ptx);
   };
   EXPECT_TRUE(holds_for(200, [&] {

@@ -58,9 +58,10 @@ TEST(TypeNames, UsualSpellingsHaveTheirFormat) {
                                             {"__nv_bfloat162", Format::bf16x2},
                                             {"at::Half", Format::f16},
                                             {"c10::BFloat16", Format::bf16}};
-  for (const auto& [type, format] : known) EXPECT_EQ(format_of_type(type), format) << type;
+  for (const auto& [type, format] : known)
+    EXPECT_EQ(facts_of_type(type).value().members, std::vector{format}) << type;
   for (const char* type : {"", "long double", "mine::half", "int*"}) {
-    EXPECT_EQ(format_of_type(type), std::nullopt) << type;
+    EXPECT_EQ(facts_of_type(type), std::nullopt) << type;
   }
 }
 

@@ -137,7 +137,7 @@ class TestKernel {
         input_.calls.push_back({.thread = thread, .round = round, .operand = 1});
       }
     }
-    image_ = launch::pack(std::array<const Case*, 1>{&input_}, Format::u32, launch::Clock::engine);
+    image_ = launch::pack(std::array<const Case*, 1>{&input_}, Semantics(), launch::Clock::engine);
   }
 
   Options options;

@@ -48,7 +48,7 @@ class SanitizedGpu {
 
   bool stops(const Case& input, Format format) {
     const Case* const cases[] = {&input};
-    const launch::Image image = launch::pack(cases, format, launch::Clock::engine);
+    const launch::Image image = launch::pack(cases, {format}, launch::Clock::engine);
     launch::Outcome outcome{.arena = image.arena};
     CUdeviceptr allocation = 0;
     ATOMCHECK_CALL(cuMemAlloc, &allocation, input.initial.size());
