@@ -48,6 +48,9 @@ class RareOptions final : public sim::Scheduler {
     return rng_.below(rarity_) == 0 ? 1 + rng_.below(options - 1) : 0;
   }
   void on_yield(sim::TaskId task) override { order_->on_yield(task); }
+  void on_pause(sim::TaskId task, std::uint32_t instruction) override {
+    order_->on_pause(task, instruction);
+  }
   void on_step(sim::TaskId task, const sim::Effect& effect) override {
     order_->on_step(task, effect);
   }
@@ -60,6 +63,7 @@ class RareOptions final : public sim::Scheduler {
 
 std::unique_ptr<sim::Scheduler> any_order(sim::Random& rng, std::uint32_t threads,
                                           std::uint32_t steps) {
+  if (rng.below(4) == 0) return sim::delaying_scheduler(rng.bits());
   const std::uint32_t roll = rng.below(threads <= most_ranked_threads && steps > 0 ? 10 : 5);
   if (roll < 2) return sim::random_scheduler(rng.bits());
   if (roll < 5) {

@@ -119,6 +119,7 @@ std::unique_ptr<sim::Scheduler> any_scheduler(const Case& input, const generate:
   if (roll == 0 || (roll > 1 && has_a_victim(input, group))) {
     return sim::starving_scheduler(seed, roll == 7 ? 1 + mix(seed, 2) % 3 : 0);
   }
+  if (roll == 4 || (group > 1 && roll % 2 == 1)) return sim::delaying_scheduler(seed);
   if (roll < 5) return sim::random_scheduler(seed);
   const auto steps = static_cast<std::uint32_t>(4 * input.calls.size());
   return sim::pct_scheduler(seed, static_cast<unsigned>(roll - 3), steps);

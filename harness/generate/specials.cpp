@@ -7,6 +7,7 @@
 #include "generate/assemble.h"
 #include "generate/cases.h"
 #include "generate/values.h"
+#include "oracle/cell.h"
 #include "oracle/oracle.h"
 
 namespace atomcheck::generate {
@@ -71,6 +72,24 @@ class Batch {
     cases_.push_back(assemble_on_one_cell(rng_, domain_, shape, plan));
   }
 
+  // The plan's first call, against a rival that makes its other two in turn, again and again.
+  void add_alternating(const CellPlan& plan) {
+    constexpr std::uint32_t rival_calls = 16;
+    if (!is_admissible(domain_.semantics, plan.initial, plan.calls)) return;
+    Case input = assemble_on_one_cell(rng_, domain_, independent_callers(domain_, 2),
+                                      {plan.initial, {plan.calls[0], plan.calls[1]}});
+    Call rival = input.calls.back();
+    input.calls.pop_back();
+    input.calls.front().operand = plan.calls[0].operand;
+    input.calls.front().expected = plan.calls[0].expected;
+    for (rival.round = 0; rival.round < rival_calls; ++rival.round) {
+      rival.operand = plan.calls[1 + rival.round % 2].operand;
+      rival.expected = plan.calls[1 + rival.round % 2].expected;
+      input.calls.push_back(rival);
+    }
+    cases_.push_back(std::move(input));
+  }
+
   void add(const Shape& shape) { cases_.push_back(assemble(rng_, domain_, shape)); }
 
   std::vector<Case> take() { return std::move(cases_); }
@@ -114,6 +133,25 @@ void add_triples(Batch& batch, const Domain& domain) {
               number_pick(4));
     if (domain.semantics.op == Op::cas) batch.add_chain(shape);
     if (cell_fields(domain.semantics).has_floats()) batch.add(shape, large, {one, one, one}, large);
+  }
+}
+
+// A call that reads its cell twice is fooled if the cell changes and changes back: the ABA problem.
+void add_changes_that_are_undone(Batch& batch, const Domain& domain) {
+  const Semantics& semantics = domain.semantics;
+  if (semantics.collective != Collective::none || !domain.has_witness) return;
+  const auto operand = [&](int number) { return number_in(operand_fields(semantics), number); };
+  const CellBits start = number_in(cell_fields(semantics), 5);
+  const CellBits expected = semantics.op == Op::cas ? start : 0;
+  for (const auto& [there, back] : {std::pair(2, -2), {-1, -1}, {2, 5}}) {
+    if (!oracle::is_defined(semantics, start, operand(there))) continue;
+    const CellBits away = oracle::apply(semantics, start, operand(there), expected);
+    const CellBits expected_back = semantics.op == Op::cas ? away : 0;
+    if (away == start || oracle::apply(semantics, away, operand(back), expected_back) != start)
+      continue;
+    return batch.add_alternating(
+        {start,
+         {{operand(3), expected}, {operand(there), expected}, {operand(back), expected_back}}});
   }
 }
 
@@ -183,6 +221,14 @@ void add_calls_in_a_row(Batch& batch, const Domain& domain) {
   }
 }
 
+// A collective that takes a lock must keep it until the last of its warps is done.
+void add_rival_blocks(Batch& batch, const Domain& domain) {
+  if (domain.semantics.collective == Collective::none || !allows_many_blocks(domain)) return;
+  Shape rivals = one_block(domain, 2 * warp_size, 1);
+  rivals.blocks = 2;
+  for (int draw = 0; draw < 48; ++draw) batch.add(rivals);
+}
+
 void add_neighbours(Batch& batch, const Domain& domain) {
   Shape shape = independent_callers(domain, 2);
   shape.cells = 2;
@@ -237,10 +283,12 @@ std::vector<Case> special_races(const Domain& domain, std::uint64_t seed) {
   add_triples(batch, domain);
   add_neighbours(batch, domain);
   add_pairs(batch, domain);
+  add_changes_that_are_undone(batch, domain);
   add_nan_between_numbers(batch, domain);
   add_torn_reads(batch, domain);
   add_torn_fields(batch, domain);
   add_calls_in_a_row(batch, domain);
+  add_rival_blocks(batch, domain);
   return batch.take();
 }
 

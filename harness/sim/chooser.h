@@ -37,6 +37,9 @@ class Chooser {
   }
 
   void on_yield(TaskId task) { scheduler_->on_yield(task); }
+  void on_pause(TaskId task, std::uint32_t instruction) {
+    if (is_scheduled()) scheduler_->on_pause(task, instruction);
+  }
   void on_step(TaskId task, const Effect& effect) { scheduler_->on_step(task, effect); }
 
  private:

@@ -48,6 +48,7 @@ void Machine::advance(Task& task, bool may_act) {
     }
     const Op& op = code_.ops[path.pc];
     if (!std::exchange(may_act, false) && is_scheduling_point(task, op)) {
+      chooser_.on_pause(task.id, path.pc);
       pause(task);
       return;
     }

@@ -29,10 +29,10 @@ constexpr std::uint64_t distance(Pointer pointer, Pointer start, std::uint64_t b
 constexpr std::uint64_t wild_distance = std::uint64_t{1} << 36;
 
 // Neither half of it is an address by itself.
-constexpr std::uint64_t usual_arena_address = 0x7d00'4000'0000;
+constexpr std::uint64_t usual_arena_address = 0x7b00'4000'0000;
 
-// Above the functions' addresses, and so far below the shared window that the longest gap fits.
-constexpr std::uint64_t high_bits_of_chosen_address = 0x7d02'0000'0000;
+constexpr std::uint64_t high_bits_of_chosen_address = 0x7b02'0000'0000;
+static_assert(high_bits_of_chosen_address + 2 * max_gap_bytes < ir::global_variables_base);
 
 std::uint64_t arena_address_for(const launch::Image& image) {
   if (!image.address) return usual_arena_address;
@@ -203,7 +203,8 @@ std::string Memory::describe(std::uint32_t block, Pointer pointer) const {
     return fmt::format("offset {} of {} ({} bytes)", offset, region->name, region->size);
   }
   const Window& window = windows_[block];
-  if (window.bytes != 0 && distance(pointer, window.start, window.bytes + gap_.bytes) < wild_distance) {
+  if (window.bytes != 0 &&
+      distance(pointer, window.start, window.bytes + gap_.bytes) < wild_distance) {
     return fmt::format("offset {} of the {}-byte allocation", offset,
                        window.allocation_bytes + gap_.bytes);
   }

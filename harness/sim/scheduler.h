@@ -38,6 +38,9 @@ class Scheduler {
   // The task slept or failed to make progress, so others should get a turn.
   virtual void on_yield(TaskId /*task*/) {}
 
+  // The task stands before that instruction, which its next step will execute.
+  virtual void on_pause(TaskId /*task*/, std::uint32_t /*instruction*/) {}
+
   // Told of each step before the next is picked.
   virtual void on_step(TaskId /*task*/, const Effect& /*effect*/) {}
 };
@@ -54,6 +57,10 @@ std::unique_ptr<Scheduler> starving_scheduler(std::uint64_t seed, std::uint32_t 
 // The same for a collective, whose tasks are the first `victims`: after each of their reads of the
 // allocation, the others run until they have changed it.
 std::unique_ptr<Scheduler> group_starving_scheduler(std::uint64_t seed, std::uint32_t victims);
+
+// Holds back some of the tasks that are the first to reach an instruction, until no other can run.
+// So one thread among thousands can be overtaken at just the place that matters.
+std::unique_ptr<Scheduler> delaying_scheduler(std::uint64_t seed);
 
 // Repeats recorded choices. One that does not fit, or is missing, becomes a plain one.
 std::unique_ptr<Scheduler> replay_scheduler(std::vector<std::uint32_t> choices);
