@@ -60,7 +60,7 @@ std::vector<Mutant> mutants_of(const std::vector<Original>& originals) {
   std::vector<Mutant> mutants;
   for (const Original& original : originals) {
     const std::vector<Mutation> checked = mutations_of(original.checked.probe.kernels.at(0).ptx);
-    const std::vector<Mutation> others = mutations_of(original.proved.kernels.at(0).ptx);
+    const std::vector<Mutation> others = mutations_of(original.proved.single_calls.at(0).ptx);
     const auto is_same = [](const Mutation& left, const Mutation& right) {
       // Labels are numbered across the module.
       return left.after == right.after && (left.before == right.before || left.before[0] == '@');
@@ -98,7 +98,7 @@ void require_correct(const Original& original) {
 Outcome outcome_of(const Mutant& mutant) {
   Original changed = *mutant.original;
   std::string& checked_ptx = changed.checked.probe.kernels[0].ptx;
-  std::string& proved_ptx = changed.proved.kernels[0].ptx;
+  std::string& proved_ptx = changed.proved.single_calls[0].ptx;
   checked_ptx = mutated(checked_ptx, mutant.of_checked);
   proved_ptx = mutated(proved_ptx, mutant.of_proved);
   const Fate fate = put_on_trial(changed.checked, changed.proved, fixed_seed);

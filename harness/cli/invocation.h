@@ -43,6 +43,7 @@ struct Invocation {
   std::optional<unsigned> histories;
   std::optional<unsigned> repeat;
   std::optional<unsigned> jobs;
+  unsigned lanes = 0;
   std::vector<std::string> archs;
   std::string engine = "auto";
   std::optional<int> device;

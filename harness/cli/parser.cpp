@@ -211,6 +211,8 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   add_subject(prove, invocation);
   add_judging(prove, invocation);
   add_time_limit(prove, invocation);
+  add_number(prove, "--lanes", invocation.lanes, 1, 8,
+             "Prove code whose lanes work together, for up to so many of them");
   prove.add_option("--save", invocation.save, "The folder for cases (default: atomcheck-cases)");
 
   add_fuzzing(add(Command::fuzz, "fuzz", "Search for a given time, guided by coverage"),

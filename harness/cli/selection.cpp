@@ -143,6 +143,7 @@ pipeline::Options options_of(const Invocation& invocation) {
       .cases = invocation.cases,
       .history_calls = invocation.history_calls,
       .exhaustive = invocation.exhaustive,
+      .lanes = invocation.lanes,
       .archs = archs_of(invocation),
       .engines = static_cast<engine::Engines>(index_of_word(invocation.engine, engines, "engine")),
       .device = invocation.device.value_or(0),

@@ -63,6 +63,7 @@ void fields(auto& io, Result& result) {
   io.optional("coverage", result.coverage);
   io.optional("obligations", result.obligations);
   io.optional("assumptions", result.assumptions);
+  io.optional("proof_limit", result.proof_limit);
   io.optional("nan_rule", result.nan_rule);
 }
 

@@ -75,6 +75,7 @@ std::vector<Compiled> read_probes(const Toolchain& tools, const BuiltBatch& buil
   const std::vector<MissingReturn> missing =
       missing_returns(built.diagnostics, built.build.preprocessed);
 
+  const std::vector<std::string> entries = module.entries();
   std::vector<Compiled> results;
   for (const Subject* subject : subjects) {
     const std::size_t position = results.size();
@@ -94,6 +95,12 @@ std::vector<Compiled> read_probes(const Toolchain& tools, const BuiltBatch& buil
 
     std::vector<ir::Program> programs = probe::programs_of(probe);
     add_kernel_with_unused_result(probe, programs, module, position);
+    for (const probe::Kernel& kernel : probe.kernels) {
+      const std::string entry = probe::single_call_name(kernel.entry);
+      if (std::ranges::count(entries, entry) == 0) continue;
+      probe.single_calls.push_back(
+          {kernel.space, entry, module.extract({entry}), kernel.discards_result});
+    }
     if (!built.build.refusal.empty()) {
       const std::string error = own_refusal(tools, arch, probe, programs);
       if (!error.empty()) probe = {.error = error, .code_is_rejected = true};

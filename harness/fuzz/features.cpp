@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "generate/classes.h"
-#include "sim/flow.h"
+#include "ir/flow.h"
 
 namespace atomcheck::fuzz {
 namespace {
@@ -31,7 +31,7 @@ std::vector<ir::Label> labels_in_calls(const ir::Program& program) {
     if (seen[label] || action_at<ir::EndCall>(program, label) != nullptr) continue;
     seen[label] = true;
     labels.push_back(label);
-    std::ranges::copy(sim::successors_of(program, label), std::back_inserter(pending));
+    std::ranges::copy(ir::successors_of(program, label), std::back_inserter(pending));
   }
   return labels;
 }

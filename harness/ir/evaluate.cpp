@@ -134,6 +134,9 @@ Bits host_arithmetic(const Compute& compute, Bits a, Bits b, Bits c) {
   const auto x = std::bit_cast<Float>(static_cast<Word>(a));
   const auto y = std::bit_cast<Float>(static_cast<Word>(b));
   const auto z = std::bit_cast<Float>(static_cast<Word>(c));
+  const auto rounded = [](double result) {
+    return std::bit_cast<Word>(static_cast<Float>(result));
+  };
   switch (compute.primitive) {
     case Primitive::add: return std::bit_cast<Word>(x + y);
     case Primitive::sub: return std::bit_cast<Word>(x - y);
@@ -141,6 +144,11 @@ Bits host_arithmetic(const Compute& compute, Bits a, Bits b, Bits c) {
     case Primitive::div: return std::bit_cast<Word>(x / y);
     case Primitive::fma: return std::bit_cast<Word>(std::fma(x, y, z));
     case Primitive::sqrt: return std::bit_cast<Word>(std::sqrt(x));
+    case Primitive::exp2: return rounded(std::exp2(double{x}));
+    case Primitive::log2: return rounded(std::log2(double{x}));
+    case Primitive::sine: return rounded(std::sin(double{x}));
+    case Primitive::cosine: return rounded(std::cos(double{x}));
+    case Primitive::tanh: return rounded(std::tanh(double{x}));
     default: return soft_arithmetic(compute, a, b, c);
   }
 }

@@ -69,7 +69,16 @@ enum class Primitive : std::uint8_t {
   convert,           // from `type` to `result_type`; integers truncate or extend; floats clamp
   round_to_integer,  // float to float
   flush_subnormal,   // to a zero of the same sign
+  exp2,              // from here on: on f32 only, and always approximate
+  log2,
+  sine,
+  cosine,
+  tanh,
 };
+
+constexpr bool is_transcendental(Primitive primitive) {
+  return primitive >= Primitive::exp2;
+}
 
 // Where PTX allows more than one result. Evaluation gives a typical one.
 enum class Accuracy : std::uint8_t { exact, fusable, approximate };
@@ -178,8 +187,8 @@ struct Fence {
   Scope scope = Scope::device;
 };
 
-// A proof knows only the x axis of a launch, and nothing of the machine. A register that depends on
-// more is lowered to its value in the simulator plus `tolerance`: 0 there, and anything in a proof.
+// A proof knows nothing of the machine. A register that depends on it
+// is lowered to its value in the simulator plus `tolerance`: 0 there, and anything in a proof.
 enum class Special : std::uint8_t {
   thread_index,
   block_size,

@@ -132,7 +132,7 @@ template <>
 struct Vocabulary<Obligation> {
   static constexpr std::string_view noun = "obligation";
   static constexpr auto words = std::to_array<std::string_view>(
-      {"atomicity", "value", "return", "neighbours", "bounds-and-alignment", "progress"});
+      {"atomicity", "value", "return", "neighbours", "bounds-and-alignment", "progress", "order"});
 };
 
 template <>

@@ -12,7 +12,8 @@ enum class Obligation : std::uint8_t {
   return_value,
   neighbours,
   bounds_and_alignment,
-  progress
+  progress,
+  order  // only for a subject that claims one
 };
 
 enum class ProofStatus : std::uint8_t { proved, refuted, open };

@@ -137,6 +137,7 @@ struct Result {
   Coverage coverage;
   std::vector<ObligationResult> obligations;  // the prover's only, like the assumptions
   std::vector<std::string> assumptions;
+  std::string proof_limit;          // what a proof stops short of: "proved for up to 4 lanes"
   std::optional<NanRule> nan_rule;  // that a float min or max was found to follow
 
   bool operator==(const Result&) const = default;

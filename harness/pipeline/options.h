@@ -30,7 +30,8 @@ struct Options {
   unsigned histories = 2;                      // of that size, for each space
   bool exhaustive = false;
   std::optional<generate::Recipe> recipe;  // the one case to run, in place of a campaign
-  unsigned repeat = 20;                    // runs of each case in a replay
+  unsigned lanes = 0;    // a proof covers so many lanes that work together; 0 for none
+  unsigned repeat = 20;  // runs of each case in a replay
 
   std::vector<Arch> archs;  // empty for each subject's own
   engine::Engines engines = engine::Engines::automatic;

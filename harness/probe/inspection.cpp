@@ -108,6 +108,15 @@ bool is_generated_name(std::string_view word) {
          word.starts_with("atomcheck_") || word.starts_with("prototype_");
 }
 
+std::string hash_of(const Probe& probe) {
+  std::map<Space, std::string> by_space;
+  for (const Kernel& kernel : probe.kernels) by_space[kernel.space] += canonical_code(kernel.ptx);
+  return hash_text(by_space[Space::global] + '\n' + by_space[Space::shared] +
+                   canonical_code(probe.reference.ptx));
+}
+
+}  // namespace
+
 // Labels, registers and symbols are numbered by their neighbours, so each is named anew by its
 // first appearance.
 std::string canonical_code(std::string_view ptx) {
@@ -132,15 +141,6 @@ std::string canonical_code(std::string_view ptx) {
   }
   return code;
 }
-
-std::string hash_of(const Probe& probe) {
-  std::map<Space, std::string> by_space;
-  for (const Kernel& kernel : probe.kernels) by_space[kernel.space] += canonical_code(kernel.ptx);
-  return hash_text(by_space[Space::global] + '\n' + by_space[Space::shared] +
-                   canonical_code(probe.reference.ptx));
-}
-
-}  // namespace
 
 std::string source_of(const Probe& probe, const ir::Origin& origin) {
   const auto rank = [&](const ir::SourceLine& frame) {

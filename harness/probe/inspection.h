@@ -10,6 +10,9 @@
 
 namespace atomcheck::probe {
 
+// The same for PTX that differs only in its generated names and its source lines.
+std::string canonical_code(std::string_view ptx);
+
 // One for each kernel.
 std::vector<ir::Program> programs_of(const Probe& probe);
 

@@ -11,10 +11,10 @@
 
 namespace atomcheck::probe {
 
-// A campaign's entries follow launch/abi.h. A proof's entries make one call, and take
-// (T* base, i64 index, i64 count, u64 value, u64 expected, u64* returned, u32 offset,
-// u64 value_high, u64 expected_high); in shared memory `offset` into the shared window stands in
-// for `base`. A sweep's entries follow launch/sweep_abi.h. For `types` see type_marks.h.
+// A campaign's entries follow launch/abi.h. A proof has those, and entries that make one call and
+// take (T* base, i64 index, i64 count, u64 value, u64 expected, u64* returned, u32 offset, u64
+// value_high, u64 expected_high); in shared memory `offset` into the shared window stands in for
+// `base`. A sweep's entries follow launch/sweep_abi.h. For `types` see type_marks.h.
 enum class Purpose : std::uint8_t { campaign, proof, sweep, types };
 
 // As AtomcheckResultKind in values.cuh.
@@ -39,7 +39,8 @@ struct Probe {
   // One for each of the subject's spaces; then one that discards the result, if nvcc leaves out
   // some of the call's effects when it may do that.
   std::vector<Kernel> kernels;
-  Kernel reference;  // of Op::reference; its entry follows ir/function.h
+  std::vector<Kernel> single_calls;  // for a proof: one for each kernel, which makes just one call
+  Kernel reference;                  // of Op::reference; its entry follows ir/function.h
   ResultKind result_kind = ResultKind::value;
   manifest::FoundTypes found_types;  // those of the subject's that the compiler had to be asked for
   std::string ptx_hash;  // the same for the same code, wherever and with whatever compiled

@@ -201,16 +201,16 @@ std::string scenario_source(const Subject& subject, std::size_t position) {
 
 std::string entry_source(const Subject& subject, const std::string& entry, const std::string& type,
                          Space space, Purpose purpose) {
-  if (purpose != Purpose::proof) {
-    return campaign_entry(
-        subject, entry,
-        fmt::format("atomcheck_{}_{}<{}>(atomcheck_arena);",
-                    purpose == Purpose::sweep ? "sweep" : "run", name_of(space), type));
-  }
-  return fmt::format(
-      proof_entry_text, fmt::arg("entry", entry), fmt::arg("subject", type),
-      fmt::arg("base", space == Space::shared ? "atomcheck_shared_window + atomcheck_offset"
-                                              : "atomcheck_base"));
+  const std::string campaign = campaign_entry(
+      subject, entry,
+      fmt::format("atomcheck_{}_{}<{}>(atomcheck_arena);",
+                  purpose == Purpose::sweep ? "sweep" : "run", name_of(space), type));
+  if (purpose != Purpose::proof) return campaign;
+  return campaign + fmt::format(proof_entry_text, fmt::arg("entry", single_call_name(entry)),
+                                fmt::arg("subject", type),
+                                fmt::arg("base", space == Space::shared
+                                                     ? "atomcheck_shared_window + atomcheck_offset"
+                                                     : "atomcheck_base"));
 }
 
 const std::string& operand_type_of(const Subject& subject) {
@@ -307,6 +307,10 @@ std::string entry_name(Space space, std::size_t position) {
 
 std::string unused_result_entry_name(std::size_t position) {
   return fmt::format("atomcheck_unused_{}", position);
+}
+
+std::string single_call_name(const std::string& entry) {
+  return entry + "_once";
 }
 
 std::string reference_entry_name(std::size_t position) {

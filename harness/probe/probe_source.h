@@ -36,6 +36,9 @@ std::string entry_name(Space space, std::size_t position);
 // The entry for the subject's first space once more, with the call's result unused.
 std::string unused_result_entry_name(std::size_t position);
 
+// The entry for a proof that goes with that one.
+std::string single_call_name(const std::string& entry);
+
 std::string reference_entry_name(std::size_t position);
 
 // Names a variable that starts as the call's ResultKind.

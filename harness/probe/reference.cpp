@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ir/flow.h"
 #include "ir/function.h"
 #include "model/fields.h"
 #include "oracle/cell.h"
@@ -15,18 +16,6 @@ namespace {
 
 ir::Halves halves_of(CellBits value) {
   return {static_cast<Bits>(value), static_cast<Bits>(value >> 64)};
-}
-
-bool has_one_result(const ir::Program& program) {
-  bool multiplies = false;
-  bool adds = false;
-  for (const ir::Instruction& instruction : program.code) {
-    const auto* compute = std::get_if<ir::Compute>(&instruction.action);
-    if (compute == nullptr || compute->accuracy == ir::Accuracy::exact) continue;
-    if (compute->accuracy == ir::Accuracy::approximate) return false;
-    (compute->primitive == ir::Primitive::mul ? multiplies : adds) = true;
-  }
-  return !multiplies || !adds;
 }
 
 }  // namespace
@@ -55,7 +44,9 @@ std::shared_ptr<const Reference> load_reference(const Probe& probe, const Subjec
         fmt::format(" on {} and {}", describe_cell(types, old), describe_operand(types, operand)));
   };
   const auto reference = std::make_shared<Reference>(
-      Reference{.step = step, .is_exact = has_one_result(*program), .program = program});
+      Reference{.step = step,
+                .is_exact = std::ranges::count(ir::open_results(*program), true) == 0,
+                .program = program});
   Semantics semantics = subject.semantics;
   semantics.reference = reference;
   reference->algebra = oracle::learn_algebra(semantics);

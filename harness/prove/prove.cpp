@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "model/names.h"
 #include "pipeline/engines.h"
-#include "pipeline/progress.h"
+#include "prove/proof_cache.h"
 #include "prove/search.h"
 #include "prove/status.h"
-#include "ptx/module.h"
 #include "results/verdict.h"
 
 namespace atomcheck::prove {
@@ -44,60 +44,52 @@ std::string meaning_of(Kind caveat) {
     case Kind::zero_sign: return "it is right but for the sign of a zero";
     case Kind::nan_order: return "it neither always ignores NaN nor always propagates it";
     case Kind::stale_read: return "it may return after a plain load, whose value may be stale";
+    case Kind::reassociates: return "it combines operands first, so it may round differently";
+    case Kind::stray_bits: return "its result is right only once it is cast to the cell's type";
     default: return "it may turn a neighbour's -0 into +0, or its NaN into another";
   }
 }
 
-symbolic::Proof prove_kernel(const engine::Target& target, const probe::Kernel& kernel) {
-  const ir::Program program = ptx::Module(kernel.ptx).lower(kernel.entry);
-  symbolic::Proof proof = symbolic::prove(program, kernel.space, target.probe.semantics);
-  for (symbolic::Conclusion& conclusion : proof.conclusions) {
-    if (!conclusion.instruction) continue;
-    const ir::Origin& origin = program.origins[program.code[*conclusion.instruction].origin];
-    const std::string source = probe::source_of(target.probe, origin);
-    if (!source.empty()) conclusion.result.reason += fmt::format(" (at {})", source);
-  }
-  return proof;
-}
-
-Attempt attempt_proof(const engine::Target& target) {
-  Attempt attempt{engine::blank_result(target, Engine::prover, std::string(prover_name))};
-  try {
-    for (const probe::Kernel& kernel : target.probe.kernels) {
-      attempt.proofs.push_back(prove_kernel(target, kernel));
-    }
-  } catch (const ptx::SyntaxError& error) {
-    attempt.proofs.clear();
-    attempt.result.reason = fmt::format("its PTX cannot be read: {}", error.what());
-  }
-  return attempt;
-}
-
 // A caveat needs a case only if that will be saved, or will fail the result.
-bool needs_simulator(const Attempt& attempt, const Subject& subject,
-                     const pipeline::Options& options) {
+bool needs_search(const Attempt& attempt, const Subject& subject,
+                  const pipeline::Options& options) {
   return !attempt.is_complete() || std::ranges::any_of(attempt.caveats(), [&](Kind caveat) {
     return options.save_caveats ||
            results::severity_of(caveat, subject, options.strictness) == Severity::fault;
   });
 }
 
-// `target` is the same subject, compiled for a campaign.
-void simulate(Attempt& attempt, const engine::Target& target, const pipeline::Options& options) {
-  if (!target.probe.error.empty()) {
-    attempt.result = engine::blank_result(target, Engine::prover, std::string(prover_name));
-    attempt.proofs.clear();
-    return;
+// A short simulation comes first, since it refutes most wrong code far sooner than the solver does.
+Attempt attempt_proof(const pipeline::Task& task, const pipeline::Options& options,
+                      ProofCache& cache) {
+  const engine::Target& target = task.target;
+  Attempt attempt{engine::blank_result(target, Engine::prover, std::string(prover_name))};
+  if (!target.probe.error.empty()) return attempt;
+  if (target.subject.scenario) {
+    attempt.result.reason = "a scenario cannot be proved; use check";
+    return attempt;
   }
-  results::ResultBuilder builder(std::move(attempt.result));
+  results::ResultBuilder builder(attempt.result);
+  std::deque<engine::Simulation> simulations;
+  std::vector<symbolic::Proof> proofs;
   pipeline::run_into(builder, [&] {
+    for (const probe::Kernel& kernel : target.probe.kernels) {
+      refute_quickly(simulations.emplace_back(target, kernel), options.seed, builder);
+    }
+    for (const probe::Kernel& kernel : target.probe.single_calls) {
+      proofs.push_back(builder.has_fault() ? not_attempted(target.probe.semantics)
+                                           : cache.proof_of(task, kernel));
+    }
+    attempt.proofs = std::move(proofs);
+    if (builder.has_fault() || !needs_search(attempt, target.subject, options)) return;
     for (std::size_t index = 0; index < attempt.proofs.size(); ++index) {
-      engine::Simulation simulation(target, target.probe.kernels[index]);
-      search_for_faults(simulation, attempt.proofs[index], options.seed, builder, attempt.explored);
+      search_for_faults(simulations[index], attempt.proofs[index], options.seed, builder,
+                        attempt.explored);
     }
   });
   attempt.result = std::move(builder).close();
   attempt.result.coverage.classes.clear();
+  return attempt;
 }
 
 void add_unshown_caveats(Attempt& attempt, const Subject& subject,
@@ -142,6 +134,9 @@ Result finish(Attempt attempt, const engine::Target& target, const pipeline::Opt
   Result& result = attempt.result;
   if (!attempt.proofs.empty()) {
     if (attempt.is_complete()) add_unshown_caveats(attempt, subject, options);
+    for (const symbolic::Proof& proof : attempt.proofs) {
+      if (attempt.is_complete() && !proof.limit.empty()) result.proof_limit = proof.limit;
+    }
     add_assumptions(attempt);
     result.obligations = statuses_of(attempt.proofs, results::kinds_of(result));
     result.reason = why_unsettled(attempt);
@@ -152,51 +147,17 @@ Result finish(Attempt attempt, const engine::Target& target, const pipeline::Opt
   return std::move(result);
 }
 
-// An attempt that waits for its subject to be compiled for the simulator.
-struct Unsettled {
-  const pipeline::Task* task;
-  Attempt attempt;
-};
-
-void simulate_and_settle(pipeline::Pipeline& pipeline, std::vector<Unsettled>& unsettled) {
-  if (unsettled.empty()) return;
-  const pipeline::Options& options = pipeline.options();
-  pipeline.report().edit([&](Report& report) { report.seed = options.seed; });
-  std::ranges::sort(unsettled, {}, [](const Unsettled& each) { return each.task->slot; });
-  std::vector<probe::Request> requests;
-  requests.reserve(unsettled.size());
-  for (const Unsettled& each : unsettled) {
-    requests.push_back({each.task->target.subject, each.task->target.arch});
-  }
-  pipeline::Progress progress(options, "simulating", requests.size());
-  pipeline.compiler().compile_each(
-      requests, probe::Purpose::campaign, pipeline.workers(),
-      [&](std::size_t index, probe::Probe probe) {
-        auto& [task, attempt] = unsettled[index];
-        const engine::Target target{task->target.subject, task->target.arch, std::move(probe)};
-        simulate(attempt, target, options);
-        pipeline.settle(*task, {finish(std::move(attempt), target, options)});
-        progress.advance(1);
-      });
-}
-
 }  // namespace
 
 Report prove_all(std::span<const Subject> subjects, const pipeline::Options& options) {
   pipeline::Pipeline pipeline(options, Engine::prover, std::string(prover_name));
   return pipeline.run([&] {
     pipeline.add(subjects);
-    std::mutex mutex;
-    std::vector<Unsettled> unsettled;
+    pipeline.report().edit([&](Report& report) { report.seed = options.seed; });
+    ProofCache cache({.lanes = options.lanes});
     pipeline.compile_and_run(probe::Purpose::proof, "proving", [&](const pipeline::Task& task) {
-      Attempt attempt = attempt_proof(task.target);
-      if (!needs_simulator(attempt, task.target.subject, options)) {
-        return pipeline.settle(task, {finish(std::move(attempt), task.target, options)});
-      }
-      const std::scoped_lock lock(mutex);
-      unsettled.push_back({&task, std::move(attempt)});
+      pipeline.settle(task, {finish(attempt_proof(task, options, cache), task.target, options)});
     });
-    simulate_and_settle(pipeline, unsettled);
   });
 }
 

@@ -15,6 +15,8 @@ namespace {
 constexpr unsigned schedules_per_witness = 2'000;
 constexpr unsigned schedules_per_race = 2'000;
 constexpr std::uint64_t effort_per_exploration = 60'000'000;
+constexpr check::Budget quick_budget{.cases = 200, .schedules = 8};
+constexpr check::Budget quick_collective_budget{.cases = 20, .schedules = 1};
 constexpr check::Budget campaign_budget{.cases = 4'000, .schedules = 40};
 constexpr check::Budget collective_budget{.cases = 400, .schedules = 2};
 
@@ -64,6 +66,15 @@ std::string Explored::describe() const {
       "no fault under any schedule of {} of {} races of up to {} calls ({} "
       "schedules after partial-order reduction, at most {} a race)",
       complete, races, most_calls, schedules, schedules_per_race);
+}
+
+void refute_quickly(engine::Simulation& simulation, std::uint64_t seed,
+                    results::ResultBuilder& builder) {
+  triage::Triager triager(simulation, simulation, builder, seed);
+  const bool collective = simulation.domain().semantics.collective != Collective::none;
+  check::run_stages(simulation, triager, builder,
+                    collective ? quick_collective_budget : quick_budget, seed,
+                    [](std::uint64_t) {});
 }
 
 void search_for_faults(engine::Simulation& simulation, const symbolic::Proof& proof,

@@ -1,5 +1,5 @@
-// What the simulator does for a proof: it shows the prover's counterexamples with real calls, and
-// searches where the prover cannot settle.
+// What the simulator does for a proof: it refutes what it can first, shows the prover's
+// counterexamples with real calls, and searches where the prover cannot settle.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +20,10 @@ struct Explored {
 
   std::string describe() const;
 };
+
+// A campaign that takes a small part of a compile's time.
+void refute_quickly(engine::Simulation& simulation, std::uint64_t seed,
+                    results::ResultBuilder& builder);
 
 // Runs the witnesses of `proof`. Unless that is complete, goes on with every schedule of tiny
 // races, and then with a campaign that favours the witnesses' values.

@@ -21,6 +21,8 @@ std::vector<Obligation> causes_of(Kind kind) {
     case Kind::neighbour_changed: return {Obligation::neighbours, Obligation::atomicity};
     case Kind::out_of_bounds:
     case Kind::misaligned: return {Obligation::bounds_and_alignment};
+    case Kind::memory_order: return {Obligation::order};
+    case Kind::undefined_behaviour:
     case Kind::trap:
     case Kind::hang: return {Obligation::progress};
     default: return {};
@@ -41,8 +43,8 @@ ObligationResult weakest(std::span<const symbolic::Proof> proofs, Obligation obl
 
 std::vector<ObligationResult> statuses_of(std::span<const symbolic::Proof> proofs, KindSet shown) {
   std::vector<ObligationResult> claimed;
-  for (const Obligation obligation : every<Obligation>()) {
-    claimed.push_back(weakest(proofs, obligation));
+  for (const symbolic::Conclusion& conclusion : proofs.front().conclusions) {
+    claimed.push_back(weakest(proofs, conclusion.result.obligation));
   }
   std::vector<ObligationResult> results = claimed;
   for (ObligationResult& result : results) {

@@ -39,7 +39,7 @@ class CaseBuilder {
     std::vector<Sighting> seen = witness_.sightings;
     seen.push_back({.cell = witness_.first_cell});
     for (auto start = seen.begin(); start != seen.end(); ++start) {
-      cases_.values.push_back(start->cell);
+      cases_.values.push_back(static_cast<Bits>(start->cell));
       keep(cases_.solos, call_on(*start, 1));
       add_race(*start, {{witness_.operand, witness_.expected}});
       std::vector<generate::Arguments> rivals;
@@ -49,7 +49,7 @@ class CaseBuilder {
         add_race(*start, rivals);
       }
     }
-    cases_.values.push_back(witness_.operand);
+    cases_.values.push_back(static_cast<Bits>(witness_.operand));
   }
 
  private:
@@ -111,6 +111,10 @@ bool fits_in_a_case(const Witness& witness, const generate::Domain& domain) {
 WitnessCases cases_from(std::span<const Witness> witnesses, const generate::Domain& domain) {
   WitnessCases cases;
   for (const Witness& witness : witnesses) {
+    if (domain.semantics.collective != Collective::none) {
+      cases.values.push_back(static_cast<Bits>(witness.operand));
+      continue;
+    }
     if (fits_in_a_case(witness, domain)) CaseBuilder(witness, domain, cases).add_all();
   }
   return cases;

@@ -126,6 +126,7 @@ void convert_to_float(Step& step, Type from, Format result) {
 }
 
 void lower_cvt(Step& step) {
+  if (lower_fp8_conversion(step)) return;
   const Format result = step.take_format();
   const Type from = step.take_type();
   if (ir::is_float(result.type)) return convert_to_float(step, from, result);

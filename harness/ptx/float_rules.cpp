@@ -117,6 +117,17 @@ void lower_root_or_reciprocal(Step& step) {
 }
 
 template <Primitive primitive>
+void lower_transcendental(Step& step) {
+  step.expect("approx");
+  step.expect("f32");
+  const bool flushes = step.take("ftz");
+  const Math math{step.emitter, Type::f32, ir::Rounding::nearest_even, ir::Accuracy::approximate};
+  const Math exact = step.on(Type::f32);
+  const Value argument = exact.flush_if(flushes, step.read(1, Type::f32));
+  step.write(0, exact.flush_if(flushes, math.apply(primitive, argument)));
+}
+
+template <Primitive primitive>
 void lower_float_extremum(Step& step) {
   const FloatForm form(step);
   const Math& math = form.math;
@@ -184,6 +195,11 @@ constexpr Row<Rule> float_table[] = {
     {"rcp", lower_root_or_reciprocal<false, true>},
     {"sqrt", lower_root_or_reciprocal<true, false>},
     {"rsqrt", lower_root_or_reciprocal<true, true>},
+    {"ex2", lower_transcendental<Primitive::exp2>},
+    {"lg2", lower_transcendental<Primitive::log2>},
+    {"sin", lower_transcendental<Primitive::sine>},
+    {"cos", lower_transcendental<Primitive::cosine>},
+    {"tanh", lower_transcendental<Primitive::tanh>},
     {"min", lower_float_extremum<Primitive::min>},
     {"max", lower_float_extremum<Primitive::max>},
     {"neg", lower_sign_change<true>},

@@ -68,4 +68,7 @@ void write_lanewise(Step& step, Format format, unsigned arity, Operation operati
   step.write(0, format.lanes == 1 ? low : pack_lanes(step, low, lane(1)));
 }
 
+// False unless the cvt has an FP8 format.
+bool lower_fp8_conversion(Step& step);
+
 }  // namespace atomcheck::ptx

@@ -42,7 +42,7 @@ Value fetch(Emitter& emitter, ir::Special which, ir::Axis axis = ir::Axis::whole
   return emitter.produce(ir::ReadSpecial{.which = which, .axis = axis});
 }
 
-Value with_leeway(Emitter& emitter, Value here) {
+Value on_any_machine(Emitter& emitter, Value here) {
   return Math{emitter, Type::u32}.apply(Primitive::add, here,
                                         fetch(emitter, ir::Special::tolerance));
 }
@@ -53,20 +53,18 @@ std::optional<Value> read_launch_register(Emitter& emitter, std::string_view nam
   const auto which = look_up(launch_registers, name.substr(0, dot));
   const auto axis = look_up(axis_suffixes, name.substr(dot));
   if (!which || !axis) return std::nullopt;
-  const Value value = fetch(emitter, *which, *axis);
-  return *axis == ir::Axis::x ? value : with_leeway(emitter, value);
+  return fetch(emitter, *which, *axis);
 }
 
 }  // namespace
 
 Value lane_index(Emitter& emitter) {
-  return Math{emitter, Type::u32}.bit_and(
-      with_leeway(emitter, fetch(emitter, ir::Special::thread_index)), 31);
+  return Math{emitter, Type::u32}.bit_and(fetch(emitter, ir::Special::thread_index), 31);
 }
 
 std::optional<Value> read_special(Emitter& emitter, std::string_view name) {
   const Math u32{emitter, Type::u32};
-  if (const auto value = look_up(constant_registers, name)) return with_leeway(emitter, *value);
+  if (const auto value = look_up(constant_registers, name)) return on_any_machine(emitter, *value);
   if (const auto value = read_launch_register(emitter, name)) return value;
   if (name == "%clock64" || name == "%globaltimer") return fetch(emitter, ir::Special::clock);
   if (const auto shift = look_up(clock_shifts, name)) {
@@ -80,11 +78,11 @@ std::optional<Value> read_special(Emitter& emitter, std::string_view name) {
   }
   if (name == "%laneid") return lane_index(emitter);
   if (name == "%warpid") {
-    return with_leeway(emitter, u32.shift_right(fetch(emitter, ir::Special::thread_index), 5));
+    return on_any_machine(emitter, u32.shift_right(fetch(emitter, ir::Special::thread_index), 5));
   }
   if (name == "%smid") {
     const Value block = fetch(emitter, ir::Special::block_index);
-    return with_leeway(emitter, u32.apply(Primitive::rem, block, multiprocessors));
+    return on_any_machine(emitter, u32.apply(Primitive::rem, block, multiprocessors));
   }
   return std::nullopt;
 }

@@ -53,6 +53,8 @@ std::string matrix_cell(const Result& result, const Problems& problems) {
     html += fmt::format(R"(<small title="{}">{}{}</small>)", escaped(finding.message),
                         finding.accepted ? acceptance : "", name_of(finding.kind));
   }
+  if (!result.proof_limit.empty())
+    html += fmt::format("<small>{}</small>", escaped(result.proof_limit));
   for (const std::string& warning : result.warnings) {
     html += fmt::format("<small>warning: {}</small>", escaped(warning));
   }

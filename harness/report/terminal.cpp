@@ -54,6 +54,7 @@ void print_obligations(Page& page, const Result& result) {
                                reason.empty() ? "" : ": ", reason),
                    2);
   }
+  if (!result.proof_limit.empty()) page.paragraph(result.proof_limit, 2);
   if (groups.contains({ProofStatus::proved, ""})) {
     page.paragraph(fmt::format("assuming that {}", fmt::join(result.assumptions, "; ")), 2);
   }

@@ -47,6 +47,8 @@ void add_result(Result& total, Result part) {
     total.reason = part.reason;
     total.obligations = part.obligations;
   }
+  if (total.proof_limit.empty()) total.proof_limit = part.proof_limit;
+  if (!total.nan_rule) total.nan_rule = part.nan_rule;
   total.cases += part.cases;
   total.operations += part.operations;
   add_run(total.coverage, part.coverage);

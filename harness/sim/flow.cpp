@@ -12,37 +12,8 @@ namespace {
 
 using Labels = std::vector<ir::Label>;
 
-struct Dataflow {
-  ir::Register writes = ir::no_register;
-  std::vector<ir::Operand> reads;
-};
-
-struct DataflowOf {
-  Dataflow operator()(const ir::Compute& it) const { return {it.result, {it.a, it.b, it.c}}; }
-  Dataflow operator()(const ir::Load& it) const { return {it.result, {it.address.base}}; }
-  Dataflow operator()(const ir::Store& it) const { return {.reads = {it.address.base, it.value}}; }
-  Dataflow operator()(const ir::Atomic& it) const {
-    return {it.result, {it.address.base, it.value, it.expected}};
-  }
-  Dataflow operator()(const ir::ReadSpecial& it) const { return {it.result, {}}; }
-  Dataflow operator()(const ir::ReadParameter& it) const { return {it.result, {}}; }
-  Dataflow operator()(const ir::WarpCollective& it) const {
-    return {it.result, {it.mask, it.value, it.source_lane}};
-  }
-  Dataflow operator()(const ir::Barrier& it) const {
-    return {it.votes, {it.id, it.threads, it.vote}};
-  }
-  Dataflow operator()(const ir::Branch& it) const { return {.reads = {{it.predicate}}}; }
-  Dataflow operator()(const auto& /*without_operands*/) const { return {}; }
-};
-
-template <typename... Actions>
-bool is_one_of(const ir::Program& program, ir::Label label) {
-  return (std::holds_alternative<Actions>(program.code[label].action) || ...);
-}
-
 bool has_no_effect(const ir::Program& program, ir::Label label) {
-  return is_one_of<ir::Compute, ir::ReadSpecial, ir::ReadParameter, ir::Yield>(program, label);
+  return ir::is_one_of<ir::Compute, ir::ReadSpecial, ir::ReadParameter, ir::Yield>(program, label);
 }
 
 // The instructions on the way from `start` to `end`, or nothing if `accept` refuses one of them.
@@ -87,7 +58,7 @@ class Slicer {
     slice_.registers.resize(program.code.size());
     slice_.in_delay.resize(program.code.size());
     for (ir::Label label = 0; label < program.code.size(); ++label) {
-      dataflow_.push_back(std::visit(DataflowOf{}, program.code[label].action));
+      dataflow_.push_back(ir::dataflow_of(program.code[label].action));
       for (const ir::Label next : successors_of(program, label)) {
         predecessors_[next].push_back(label);
       }
@@ -134,7 +105,7 @@ class Slicer {
     }
   }
 
-  std::vector<Dataflow> dataflow_;
+  std::vector<ir::Dataflow> dataflow_;
   std::vector<Labels> predecessors_;
   std::vector<Labels> deciders_;  // the harmless branches that decide whether an instruction runs
   std::vector<std::pair<ir::Label, ir::Register>> pending_;
@@ -155,49 +126,7 @@ Slice slice_where(Loops loops, const ir::Program& program) {
   return slicer.finish();
 }
 
-// Copying, packing, negating and flushing do not keep ptxas from fusing.
-bool passes_value_on(const ir::Compute& compute) {
-  if (compute.primitive == ir::Primitive::convert) {
-    return !ir::is_float(compute.type) && !ir::is_float(compute.result_type);
-  }
-  return compute.primitive <= ir::Primitive::permute ||
-         compute.primitive == ir::Primitive::flush_subnormal;
-}
-
-bool reads_any(const ir::Compute& compute, const std::vector<bool>& registers) {
-  const auto reads = [&](const ir::Operand& operand) {
-    return operand.source != ir::no_register && registers[operand.source];
-  };
-  return reads(compute.a) || reads(compute.b);
-}
-
-// For each register, whether it may hold a product that ptxas is free to leave unrounded.
-std::vector<bool> fusable_products(const ir::Program& program) {
-  std::vector<bool> products(program.registers);
-  for (bool grew = true; std::exchange(grew, false);) {
-    for (const ir::Instruction& instruction : program.code) {
-      const auto* compute = std::get_if<ir::Compute>(&instruction.action);
-      if (compute == nullptr || compute->result == ir::no_register) continue;
-      const bool makes =
-          compute->primitive == ir::Primitive::mul && compute->accuracy == ir::Accuracy::fusable;
-      const bool holds = makes || (passes_value_on(*compute) && reads_any(*compute, products));
-      if (!holds || products[compute->result]) continue;
-      products[compute->result] = true;
-      grew = true;
-    }
-  }
-  return products;
-}
-
 }  // namespace
-
-std::vector<ir::Label> successors_of(const ir::Program& program, ir::Label label) {
-  if (is_one_of<ir::Exit, ir::Trap, ir::Unsupported>(program, label)) return {};
-  const auto* branch = std::get_if<ir::Branch>(&program.code[label].action);
-  if (branch == nullptr) return {label + 1};
-  if (branch->predicate == ir::no_register) return {branch->target};
-  return {label + 1, branch->target};
-}
 
 std::vector<ir::Register> read_before_written(const ir::Program& program) {
   Slicer slicer(program);
@@ -214,22 +143,10 @@ Slice slice_of(const ir::Program& program) {
   return slice;
 }
 
-std::vector<bool> open_results(const ir::Program& program) {
-  const std::vector<bool> products = fusable_products(program);
-  std::vector<bool> open(program.code.size());
-  for (ir::Label label = 0; label < program.code.size(); ++label) {
-    const auto* compute = std::get_if<ir::Compute>(&program.code[label].action);
-    if (compute == nullptr || compute->accuracy == ir::Accuracy::exact) continue;
-    open[label] = compute->accuracy == ir::Accuracy::approximate ||
-                  (compute->primitive != ir::Primitive::mul && reads_any(*compute, products));
-  }
-  return open;
-}
-
 bool order_of_sides_matters(const ir::Program& program, ir::Label branch) {
   const ir::Label end = std::get<ir::Branch>(program.code[branch].action).reconverge;
   const auto is_unseen = [&](ir::Label label) {
-    return !is_one_of<ir::Load, ir::Store, ir::Atomic, ir::Barrier>(program, label);
+    return !ir::is_one_of<ir::Load, ir::Store, ir::Atomic, ir::Barrier>(program, label);
   };
   return std::ranges::none_of(successors_of(program, branch), [&](ir::Label side) {
     return region_between(program, side, end, is_unseen).has_value();

@@ -1,13 +1,11 @@
-// What can be told about a program's control and data flow without running it.
+// The parts of a program that the simulator has to watch.
 #pragma once
 
 #include <vector>
 
-#include "ir/program.h"
+#include "ir/flow.h"
 
 namespace atomcheck::sim {
-
-std::vector<ir::Label> successors_of(const ir::Program& program, ir::Label label);
 
 // The registers that some path reads before it writes them.
 std::vector<ir::Register> read_before_written(const ir::Program& program);
@@ -24,10 +22,6 @@ struct Slice {
 };
 
 Slice slice_of(const ir::Program& program);
-
-// For each instruction, whether PTX leaves its result open: it is approximate, or it is a sum that
-// ptxas may fuse with a product.
-std::vector<bool> open_results(const ir::Program& program);
 
 // Whether both sides of a branch do something that other threads can see before they rejoin.
 bool order_of_sides_matters(const ir::Program& program, ir::Label branch);

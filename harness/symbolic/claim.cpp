@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "ir/function.h"
 #include "launch/image.h"
+#include "model/fields.h"
 #include "symbolic/floats.h"
 #include "symbolic/term_math.h"
 
@@ -11,6 +13,7 @@ namespace atomcheck::symbolic {
 namespace {
 
 constexpr unsigned int_bits = 31;  // an index or a count is a positive int
+constexpr unsigned wide_index_bits = 40;
 constexpr unsigned shared_memory_bits = 18;
 
 Bits shared_window_address(const ir::Program& program) {
@@ -24,8 +27,9 @@ Bits shared_window_address(const ir::Program& program) {
 
 // A global view may be anywhere but at null, or where the IR keeps its own windows and variables.
 Term is_ordinary_memory(Term base) {
-  constexpr Bits margin = Bits{1} << 36;  // more than any view's length
-  const Term is_below = at_most(base, result_address - margin) & !at_most(base, ir::window_size);
+  constexpr Bits margin = Bits{1} << (wide_index_bits + 4);  // no view is longer
+  const Term is_below =
+      at_most(base, ir::result_address - margin) & !at_most(base, ir::window_size);
   return is_below | !at_most(base, ir::local_window + margin);
 }
 
@@ -33,98 +37,97 @@ bool is_integer_division(const Semantics& semantics) {
   return semantics.op == Op::div && !is_float(semantics.format);
 }
 
-Term arithmetic_result(const Claim& claim, Term old, Term operand, NanRule nan) {
-  const TermMath math{&claim.terms(), lane_format(claim.semantics.format), nan};
-  return step_of<TermMath, Term>(claim.semantics.op)(math, old, operand, claim.expected);
-}
-
-// Whether the claim says nothing about a call that finds `old`.
-Term is_exempt(const Claim& claim, Term old, Term operand, Term result) {
-  const Type type = cell_type(claim);
-  if (is_integer_division(claim.semantics) && ir::is_signed(type)) {
-    return equal(old, ir::sign_bit_of(type)) & equal(operand, ir::mask_of(type));
+Term holds_admissible_fields(const Semantics& semantics, const Fields& fields, Wide value) {
+  Term admissible = value.low->terms->constant(1);
+  for (const Field& field : fields) {
+    const Term bits = bits_at(value, 8 * field.offset, width_of(field.format));
+    if (field.format == Format::boolean) admissible = admissible & at_most(bits, 1);
+    if (!semantics.finite_values || !is_float(field.format)) continue;
+    admissible =
+        admissible & at_most(bits & (sign_bit(field.format) - 1), infinity(field.format) - 1);
   }
-  return claim.semantics.finite_values ? !holds_finite(type, result) : claim.terms().constant(0);
+  return admissible;
 }
 
-Term counts_as_same(const Claim& claim, const Policy& policy, Term a, Term b) {
-  const Type type = cell_type(claim);
-  const Term same = same_value(type, a, b);
-  if (!policy.caveats.contains(Kind::zero_sign)) return same;
-  return same | (holds_zero(type, a) & holds_zero(type, b));
-}
-
-// Flushing also takes a result that only the lack of subnormal digits rounds up to the smallest
-// normal. Twice the result has those digits.
-Term is_flushed_at_the_edge(const Claim& claim, Term left, Term right, Term stored) {
-  const Type type = cell_type(claim);
-  const Op op = claim.semantics.op;
-  if (!ir::is_float(type) || (op != Op::mul && op != Op::div)) return claim.terms().constant(0);
-  const Primitive primitive = op == Op::mul ? Primitive::mul : Primitive::div;
-  const Bits edge = ir::soft::smallest_normal(type);
-  const auto is_tiny = [&](Term doubled, Term other) {
-    const Term twice = apply(primitive, type, apply(Primitive::add, type, doubled, doubled), other);
-    return at_most(magnitude_of(type, twice), 2 * edge - 1);
-  };
-  Term tiny = is_tiny(left, right);
-  if (primitive == Primitive::mul) tiny = tiny | is_tiny(right, left);
-  const Term result = apply(primitive, type, left, right);
-  return tiny & equal(magnitude_of(type, result), edge) &
-         equal(stored, result & ir::sign_bit_of(type));
-}
-
-Term is_flushed_result(const Claim& claim, const Policy& policy, Term old, Term operand,
-                       Term stored) {
-  const Type type = cell_type(claim);
-  Term found = claim.terms().constant(0);
-  if (is_min_or_max(claim.semantics.op)) {
-    // A comparison that flushes sees two zeros, and may then keep either value as it is.
-    found = holds_zero(type, flushed(type, old)) & holds_zero(type, flushed(type, operand)) &
-            (equal(stored, old) | equal(stored, operand));
+// An array, and an element of it.
+struct View {
+  View(Terms& terms, const ir::Program& program, const Setting& setting) {
+    const auto size_bits =
+        static_cast<unsigned>(std::countr_zero(bytes_of(setting.semantics.format)));
+    const bool shared = setting.space == Space::shared;
+    const unsigned index_bits = shared                   ? shared_memory_bits
+                                : setting.has_wide_index ? wide_index_bits
+                                                         : int_bits;
+    place = terms.variable((shared ? shared_memory_bits : 63) - size_bits, from_layout)
+            << size_bits;
+    base = shared ? place + shared_window_address(program) : place;
+    index = terms.variable(index_bits, from_layout);
+    count = terms.variable(index_bits, from_layout);
+    target = base + (index << size_bits);
+    is_valid = (shared ? terms.constant(1) : is_ordinary_memory(place)) & !at_most(count, index);
   }
-  for (const Term left : {old, flushed(type, old)}) {
-    for (const Term right : {operand, flushed(type, operand)}) {
-      const Term result = arithmetic_result(claim, left, right, policy.nan);
-      found = found | counts_as_same(claim, policy, stored, result) |
-              counts_as_same(claim, policy, stored, flushed(type, result));
-    }
+
+  Term place, base, index, count, target, is_valid;
+};
+
+void add_caller(Claim& claim, const View& view, Term lane, bool on_target) {
+  Terms& terms = claim.terms();
+  const Semantics& semantics = claim.semantics;
+  const Sources source = Sources{1} << claim.callers.size();
+  const Wide operand = wide_variable(terms, 8 * operand_bytes(semantics), source);
+  const Wide expected = semantics.op == Op::cas
+                            ? wide_variable(terms, width_of(semantics.format), source)
+                            : terms.constant(0);
+  claim.callers.push_back(
+      {lane,
+       on_target,
+       operand,
+       expected,
+       {view.place, view.index, view.count, operand.low, expected.low,
+        terms.constant(ir::result_address), view.place, operand.high, expected.high}});
+  claim.precondition = claim.precondition & is_admissible(claim, expected) &
+                       holds_admissible_fields(semantics, operand_fields(semantics), operand);
+  if (is_integer_division(semantics)) {
+    claim.precondition = claim.precondition & !equal(operand, Wide(terms.constant(0)));
   }
-  return found | is_flushed_at_the_edge(claim, flushed(type, old), flushed(type, operand), stored);
 }
 
 }  // namespace
 
-Claim make_claim(Terms& terms, const ir::Program& program, Space space,
-                 const Semantics& semantics) {
-  const unsigned width = width_of(semantics.format);
-  const auto size_bits = static_cast<unsigned>(std::countr_zero(bytes_of(semantics.format)));
-  const bool shared = space == Space::shared;
-  const Term place = terms.variable((shared ? shared_memory_bits : 63) - size_bits) << size_bits;
+Wide Formula::of(Wide old_value, Wide operand_value) const {
+  std::map<Term, Term> arguments;
+  for (const auto& [variable, value] : {std::pair(old.low, old_value.low),
+                                        {old.high, old_value.high},
+                                        {operand.low, operand_value.low},
+                                        {operand.high, operand_value.high}}) {
+    if (!variable->is_constant()) arguments[variable] = value;
+  }
+  return {substituted(result.low, arguments), substituted(result.high, arguments)};
+}
 
-  Claim claim{semantics, space};
-  claim.base = shared ? place + shared_window_address(program) : place;
-  claim.index = terms.variable(shared ? shared_memory_bits : int_bits);
-  claim.count = terms.variable(shared ? shared_memory_bits : int_bits);
-  claim.target = claim.base + (claim.index << size_bits);
-  claim.operand = terms.variable(width);
-  claim.expected = semantics.op == Op::cas ? terms.variable(width) : terms.constant(0);
-  claim.first_cell = terms.variable(width);
-  claim.parameters = {shared ? terms.constant(0) : place,
-                      claim.index,
-                      claim.count,
-                      claim.operand,
-                      claim.expected,
-                      terms.constant(result_address),
-                      place,
-                      terms.constant(0),
-                      terms.constant(0)};
+Claim make_claim(Terms& terms, const ir::Program& program, const Setting& setting,
+                 const std::vector<bool>& on_target) {
+  const View view(terms, program, setting);
+  Claim claim{setting,    view.base,   view.index,
+              view.count, view.target, terms.variable(5, from_layout)};
+  claim.has_lanes = !on_target.empty();
+  claim.layout = view.is_valid;
+  claim.first_cell = wide_variable(terms, width_of(setting.semantics.format));
+  claim.precondition = is_admissible(claim, claim.first_cell);
+  if (on_target.empty()) add_caller(claim, view, terms.variable(5, from_layout), true);
 
-  const Term is_placed = shared ? terms.constant(1) : is_ordinary_memory(place);
-  claim.layout = is_placed & !at_most(claim.count, claim.index);
-  claim.precondition = is_admissible(claim, claim.operand) & is_admissible(claim, claim.expected) &
-                       is_admissible(claim, claim.first_cell);
-  if (is_integer_division(semantics)) {
-    claim.precondition = claim.precondition & !equal(claim.operand, 0);
+  for (const bool is_on_target : on_target) {
+    const Term lane = on_target.size() == warp_size ? terms.constant(claim.callers.size())
+                                                    : terms.variable(5, from_layout);
+    if (!claim.callers.empty())
+      claim.layout = claim.layout & !at_most(lane, claim.callers.back().lane);
+    if (is_on_target) {
+      add_caller(claim, view, lane, true);
+      continue;
+    }
+    const View other(terms, program, setting);
+    claim.layout = claim.layout & other.is_valid & !equal(other.target, view.target);
+    add_caller(claim, other, lane, false);
   }
   return claim;
 }
@@ -142,59 +145,13 @@ std::vector<std::string> assumptions_of(const Claim& claim) {
   return assumptions;
 }
 
-Term is_admissible(const Claim& claim, Term value) {
-  const Format format = claim.semantics.format;
-  if (format == Format::boolean) return at_most(value, 1);
-  Term admissible = claim.terms().constant(1);
-  if (!claim.semantics.finite_values) return admissible;
-  const Format lane = lane_format(format);
-  for (unsigned position = 0; position < width_of(format); position += width_of(lane)) {
-    admissible = admissible & holds_finite(type_of(lane), bits_at(value, position, width_of(lane)));
-  }
-  return admissible;
+Term is_admissible(const Claim& claim, Wide value) {
+  return holds_admissible_fields(claim.semantics, cell_fields(claim.semantics), value);
 }
 
-unsigned cells_in_target(const Claim& claim) {
-  return claim.semantics.op == Op::cas ? 1 : lanes_of(claim.semantics.format);
-}
-
-Term cell_of(const Claim& claim, Term value, unsigned cell) {
-  const unsigned width = width_of(claim.semantics.format) / cells_in_target(claim);
-  return bits_at(value, cell * width, width);
-}
-
-Type cell_type(const Claim& claim) {
-  return type_of(lane_format(claim.semantics.format));
-}
-
-Term correct_result(const Claim& claim, unsigned cell, Term old, NanRule nan) {
-  return arithmetic_result(claim, old, cell_of(claim, claim.operand, cell), nan);
-}
-
-Term may_store(const Claim& claim, const Policy& policy, unsigned cell, Term old, Term stored) {
-  const Term result = correct_result(claim, cell, old, policy.nan);
-  if (moves_bits(claim.semantics.op)) return equal(stored, result);
-
-  const Term operand = cell_of(claim, claim.operand, cell);
-  Term allowed =
-      counts_as_same(claim, policy, stored, result) | is_exempt(claim, old, operand, result);
-  if (policy.caveats.contains(Kind::flushes_subnormals)) {
-    allowed = allowed | is_flushed_result(claim, policy, old, operand, stored);
-  }
-  if (policy.caveats.contains(Kind::nan_order)) {
-    Policy opposite = policy;
-    opposite.caveats.erase(Kind::nan_order);
-    opposite.nan = policy.nan == NanRule::ignore ? NanRule::propagate : NanRule::ignore;
-    allowed = allowed | may_store(claim, opposite, cell, old, stored);
-  }
-  return allowed;
-}
-
-Term may_return(const Claim& claim, const Policy& policy, Term due, Term returned) {
-  if (moves_bits(claim.semantics.op)) return equal(returned, due);
-  const Term same = counts_as_same(claim, policy, returned, due);
-  if (!policy.caveats.contains(Kind::flushes_subnormals)) return same;
-  return same | counts_as_same(claim, policy, returned, flushed(cell_type(claim), due));
+bool covers_callers(const Claim& claim, ir::Scope scope, Space space) {
+  return space == Space::shared ||
+         static_cast<int>(scope) >= static_cast<int>(claim.semantics.scope);
 }
 
 }  // namespace atomcheck::symbolic

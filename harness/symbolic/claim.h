@@ -1,58 +1,71 @@
-// The call under proof: its symbolic arguments, and what it claims to do with them.
+// The calls under proof: their symbolic arguments, and what is assumed of them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "ir/program.h"
-#include "model/policy.h"
 #include "model/semantics.h"
-#include "symbolic/term.h"
+#include "symbolic/wide.h"
 
 namespace atomcheck::symbolic {
 
-// Where the probe is told to put the call's result. No view comes near it.
-inline constexpr Bits result_address = ir::global_variables_base - ir::window_size;
+// One call. A proof follows several only where the lanes of a warp work together.
+struct Caller {
+  Term lane;
+  bool on_target = true;  // otherwise its cell is another, for which the same proof speaks
+  Wide operand;
+  Wide expected;
+  std::vector<Term> parameters;  // of the entry
+};
 
-struct Claim {
-  Semantics semantics;
+// A compiled function of an old value and an operand, as a term over these two variables.
+struct Formula {
+  Wide old;
+  Wide operand;
+  Wide result;
+
+  Wide of(Wide old_value, Wide operand_value) const;
+};
+
+// What a proof is told of its kernel, besides the code.
+struct Setting {
   Space space = Space::global;
+  Semantics semantics;
+  bool has_wide_index = false;
+  bool has_setup = false;  // which may have changed any variable
+};
 
+struct Claim : Setting {
   Term base;  // a generic address, like `target`
   Term index;
   Term count;
   Term target;
-  Term operand;
-  Term expected;
-  Term first_cell;               // the target's value when the call begins
-  Term layout;                   // what is assumed of the view
-  Term precondition;             // what is assumed of the values
-  std::vector<Term> parameters;  // of the entry
+  Term warp;                    // within its block
+  std::vector<Caller> callers;  // by rising lane
+  Wide first_cell;              // the target's value when the call begins
+  Term layout;                  // what is assumed of the view and the lanes
+  Term precondition;            // what is assumed of the values
+  std::optional<Formula> step;  // for a reference, and for 8-bit floats
+  bool has_lanes = false;       // the callers are lanes of a warp, and may work together
+  bool is_locked = false;       // a lock guards the target, so any access outside it is weak
 
   Terms& terms() const { return *base->terms; }
+  bool is_of_a_warp() const { return has_lanes; }
 };
 
-Claim make_claim(Terms& terms, const ir::Program& program, Space space, const Semantics& semantics);
+// `on_target` has an entry for each lane that takes part, or none for a call that is on its own.
+Claim make_claim(Terms& terms, const ir::Program& program, const Setting& setting,
+                 const std::vector<bool>& on_target = {});
 
 // What is assumed, in words.
 std::vector<std::string> assumptions_of(const Claim& claim);
 
 // Whether the target can hold `value` at all.
-Term is_admissible(const Claim& claim, Term value);
+Term is_admissible(const Claim& claim, Wide value);
 
-// A packed cell is two cells of their own, except that cas compares the whole.
-unsigned cells_in_target(const Claim& claim);
-Term cell_of(const Claim& claim, Term value, unsigned cell);
-Type cell_type(const Claim& claim);
-
-// The rest take the values of one cell.
-
-Term correct_result(const Claim& claim, unsigned cell, Term old, NanRule nan);
-
-// Whether a call that finds `old` may leave `stored`.
-Term may_store(const Claim& claim, const Policy& policy, unsigned cell, Term old, Term stored);
-
-// Whether a call that should return `due` may return `returned`.
-Term may_return(const Claim& claim, const Policy& policy, Term due, Term returned);
+// Whether an access or a fence of that scope includes every caller.
+bool covers_callers(const Claim& claim, ir::Scope scope, Space space);
 
 }  // namespace atomcheck::symbolic

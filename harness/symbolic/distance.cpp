@@ -47,6 +47,14 @@ class Sum {
       add(b, term->is(Primitive::add) ? factor : 0 - factor);
       return true;
     }
+    if (term->is(Primitive::convert)) {
+      if (ir::is_float(term->operation.result_type) || term->width < width_ ||
+          ir::width_of(term->operation.type) < width_) {
+        return false;
+      }
+      add(a, factor);
+      return true;
+    }
     if (!b->is_constant()) return false;
     if (term->is(Primitive::mul)) {
       add(a, factor * b->value);
@@ -58,14 +66,15 @@ class Sum {
     }
     // Rounding an address down takes its low bits away from it.
     const Bits cleared = ~b->value & low_bits(std::min(width_, a->width));
-    if (!term->is(Primitive::bit_and) || cleared > 0xff || a->width <= 8) return false;
+    if (!term->is(Primitive::bit_and) || cleared > 0xff || (cleared != 0 && a->width <= 8))
+      return false;
     add(a, factor);
     if (cleared != 0) factors_[a & cleared] -= factor;
     return true;
   }
 
   unsigned width_;
-  int expansions_left_ = 200;  // a graph can hold exponentially many summands
+  int expansions_left_ = 1000;  // a graph can hold exponentially many summands
   Bits constant_ = 0;
   std::map<Term, Bits> factors_;
 };

@@ -1,7 +1,9 @@
 #include "symbolic/executor.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "ir/flow.h"
 #include "support/stop.h"
 
 namespace atomcheck::symbolic {
@@ -9,28 +11,14 @@ namespace {
 
 constexpr unsigned most_steps_between_accesses = 20'000;
 constexpr unsigned most_forks = 4'000;
+constexpr unsigned most_forks_in_a_warp = 400'000;
 // Most branches are not worth a query. One nested this deep is likely a loop, which has to end.
 constexpr unsigned unchecked_depth = 8;
 constexpr unsigned most_depth = 80;
-constexpr unsigned most_clock_reads = 4;
 
-bool has_fusable(const ir::Program& program, bool product) {
-  return std::any_of(program.code.begin(), program.code.end(), [&](const ir::Instruction& each) {
-    const auto* compute = std::get_if<ir::Compute>(&each.action);
-    return compute != nullptr && compute->accuracy == ir::Accuracy::fusable &&
-           (compute->primitive == Primitive::mul) == product;
-  });
-}
-
-Path jumped(Path path, ir::Label target) {
-  const auto last = path.accesses_at.find(target);
-  if (target <= path.next && last != path.accesses_at.end() &&
-      path.accesses.size() > last->second) {
-    path.stage = Stage::retrying;
-  }
-  path.next = target;
-  return path;
-}
+// The bits that each axis of the launch can have, for threadIdx, blockDim, blockIdx and gridDim.
+constexpr unsigned axis_bits[4][4] = {
+    {10, 10, 6, 10}, {11, 11, 7, 11}, {31, 16, 16, 32}, {31, 16, 16, 32}};
 
 Paths moved_on(Paths paths) {
   for (Path& path : paths) {
@@ -39,21 +27,23 @@ Paths moved_on(Paths paths) {
   return paths;
 }
 
-Paths only(Path path) {
-  Paths paths;
-  paths.push_back(std::move(path));
-  return paths;
+void stop(Path& path, Stage stage, std::string reason) {
+  path.stage = stage;
+  path.reason = std::move(reason);
 }
 
 }  // namespace
 
-Executor::Executor(const ir::Program& program, const Claim& claim, Solver& solver)
+Executor::Executor(const ir::Program& program, const Claim& claim, Solver& solver, const Lock* lock,
+                   Survey& survey)
     : program_(program),
       claim_(claim),
       solver_(solver),
-      memory_(program, claim, solver),
+      survey_(survey),
+      memory_(program, claim, solver, lock, survey),
       is_head_(program.code.size()),
-      may_fuse_(has_fusable(program, true) && has_fusable(program, false)) {
+      open_results_(ir::open_results(program)),
+      in_lock_step_(claim.is_of_a_warp() && program.target < 70) {
   for (ir::Label label = 0; label < program.code.size(); ++label) {
     const auto* branch = std::get_if<ir::Branch>(&program.code[label].action);
     if (branch != nullptr && branch->target <= label) is_head_[branch->target] = true;
@@ -61,15 +51,46 @@ Executor::Executor(const ir::Program& program, const Claim& claim, Solver& solve
 }
 
 Path Executor::start() const {
-  Path path{.facts = {claim_.precondition}};
-  std::generate_n(std::back_inserter(path.registers), program_.registers,
-                  [&] { return claim_.terms().variable(64); });
+  Path path;
+  path.facts = {claim_.precondition};
+  for (unsigned caller = 0; caller < claim_.callers.size(); ++caller) {
+    Thread thread{.caller = caller, .heard_from = CallerSet{1} << caller};
+    std::generate_n(std::back_inserter(thread.registers), program_.registers,
+                    [&] { return claim_.terms().variable(64); });
+    path.lanes.push_back(std::make_shared<const Thread>(std::move(thread)));
+  }
+  static_cast<Thread&>(path) = *path.lanes.front();
   return path;
 }
 
 Paths Executor::advance(Path path) {
   path.stage = Stage::running;
-  return run(std::move(path), {});
+  Paths stopped;
+  for (Paths pending = only(std::move(path)); !pending.empty();) {
+    Path current = std::move(pending.back());
+    pending.pop_back();
+    if (current.stage == Stage::running) {
+      Paths next = run(std::move(current), {});
+      std::ranges::reverse(next);
+      append(pending, std::move(next));
+    } else if (current.stage == Stage::paused) {
+      append(pending, resume(std::move(current)));
+    } else {
+      stopped.push_back(std::move(current));
+    }
+  }
+  return stopped;
+}
+
+bool Executor::is_live(ir::Label label, ir::Register index) {
+  const auto [entry, is_new] = live_.try_emplace({label, index});
+  if (is_new) entry->second = ir::is_live(program_, label, index);
+  return entry->second;
+}
+
+bool Executor::is_feasible(Path& path) {
+  if (std::exchange(path.facts_checked, path.facts.size()) == path.facts.size()) return true;
+  return solver_.may_hold(condition_of(path));
 }
 
 Paths Executor::run(Path path, Join join) {
@@ -78,52 +99,90 @@ Paths Executor::run(Path path, Join join) {
   while (!pending.empty()) {
     Path current = std::move(pending.back());
     pending.pop_back();
-    if (current.stage != Stage::running || current.next == join.label) {
+    if (!run_straight(current, join)) {
       stopped.push_back(std::move(current));
       continue;
     }
-    Paths successors = step(std::move(current), join);
+    const ir::Action& action = program_.code[current.next].action;
+    Paths successors;
+    if (current.next != delay_head_ && delay_at(current.next) != nullptr) {
+      successors = delay(current);
+    } else if (const auto* jump = std::get_if<ir::Branch>(&action)) {
+      successors = branch(std::move(current), *jump, join);
+    } else {
+      successors = moved_on(memory_.perform(std::move(current), request_of(action).value()));
+    }
     if (successors.size() > 1) ++forks_;
-    std::reverse(successors.begin(), successors.end());
+    std::ranges::reverse(successors);
     append(pending, std::move(successors));
   }
   return stopped;
 }
 
-Paths Executor::step(Path path, Join join) {
+// Runs what cannot split the path. False if it stops, and true before something that can.
+bool Executor::run_straight(Path& path, Join join) {
   throw_if_stopped();
-  if (forks_ > most_forks) return only(stuck(std::move(path), "it has too many paths"));
-  if (++path.steps > most_steps_between_accesses || join.depth > most_depth) {
-    return only(stuck(std::move(path), "it has a long or endless loop that is no retry loop"));
-  }
-  if (is_head_[path.next]) path.accesses_at[path.next] = path.accesses.size();
+  while (path.stage == Stage::running) {
+    if (delay_head_ != ir::no_label && !(*delay_at(delay_head_))[path.next])
+      path.stage = Stage::paused;
+    if (path.section) survey_.run_while_locked.insert(path.next);
+    while (!path.divergences.empty() && path.divergences.back().reconverge == path.next) {
+      path.divergences.pop_back();
+    }
+    if (path.stage != Stage::running || path.next == join.label) break;
+    if (forks_ > (claim_.is_of_a_warp() ? most_forks_in_a_warp : most_forks)) {
+      stop(path, Stage::stuck, "it has too many paths");
+    } else if (++path.steps > most_steps_between_accesses || join.depth > most_depth) {
+      stop(path, Stage::stuck, "it has a long or endless loop that is no retry loop");
+    }
+    if (path.stage != Stage::running) break;
+    if (path.next != delay_head_ && delay_at(path.next) != nullptr) return true;
+    if (is_head_[path.next]) path.waits_at[path.next] = path.waits;
 
-  const ir::Action& action = program_.code[path.next].action;
-  if (const auto* jump = std::get_if<ir::Branch>(&action)) {
-    return branch(std::move(path), *jump, join);
+    const ir::Action& action = program_.code[path.next].action;
+    if (const auto* fork = std::get_if<ir::Branch>(&action)) {
+      if (fork->predicate != ir::no_register && !path.registers[fork->predicate]->is_constant())
+        return true;
+      jump(path, *fork,
+           fork->predicate == ir::no_register ||
+               (path.registers[fork->predicate]->value & 1) == fork->when);
+    } else if (request_of(action)) {
+      return true;
+    } else {
+      execute(path, action);
+      if (path.stage == Stage::running) ++path.next;
+    }
   }
-  if (const auto* load = std::get_if<ir::Load>(&action)) {
-    return moved_on(memory_.perform(path, *load));
+  return false;
+}
+
+void Executor::jump(Path& path, const ir::Branch& branch, bool is_taken) const {
+  if (in_lock_step_ && branch.predicate != ir::no_register) {
+    if (path.divergences.empty() || path.divergences.back().reconverge != branch.reconverge) {
+      path.divergences.push_back({branch.reconverge});
+    }
+    path.divergences.back().turns.emplace_back(path.next, is_taken);
   }
-  if (const auto* store = std::get_if<ir::Store>(&action)) {
-    return moved_on(memory_.perform(path, *store));
+  const ir::Label from = std::exchange(path.next, is_taken ? branch.target : path.next + 1);
+  if (path.next > from) return;
+  const auto last = path.waits_at.find(path.next);
+  if (path.next == delay_head_) {
+    path.stage = Stage::paused;
+  } else if (last != path.waits_at.end() && path.waits > last->second) {
+    path.stage = Stage::retrying;
   }
-  if (const auto* atomic = std::get_if<ir::Atomic>(&action)) {
-    return moved_on(memory_.perform(path, *atomic));
-  }
-  execute(path, action);
-  return moved_on(only(std::move(path)));
 }
 
 // Follows both sides to where they meet, and joins them there if it can: a conversion written in
 // software would otherwise multiply the paths by its own.
 Paths Executor::branch(Path path, const ir::Branch& branch, Join join) {
-  if (branch.predicate == ir::no_register) return only(jumped(std::move(path), branch.target));
   const Term is_taken = equal(path.registers[branch.predicate] & 1, Bits{branch.when});
   Paths sides;
-  if (auto fallen = assuming(path, !is_taken)) sides = moved_on(only(std::move(*fallen)));
-  if (auto taken = assuming(path, is_taken)) {
-    sides.push_back(jumped(std::move(*taken), branch.target));
+  for (const bool takes : {false, true}) {
+    if (auto side = assuming(path, takes ? is_taken : !is_taken)) {
+      jump(*side, branch, takes);
+      sides.push_back(std::move(*side));
+    }
   }
   if (sides.size() < 2) return sides;
 
@@ -132,7 +191,7 @@ Paths Executor::branch(Path path, const ir::Branch& branch, Join join) {
                    join.depth + 1};
   Paths met;
   for (Path& side : sides) {
-    if (join.depth >= unchecked_depth && !solver_.may_hold(condition_of(side))) continue;
+    if (join.depth >= unchecked_depth && !is_feasible(side)) continue;
     append(met, run(std::move(side), inner));
   }
   return merged(std::move(met), inner.label);
@@ -142,43 +201,90 @@ void Executor::execute(Path& path, const ir::Action& action) {
   if (const auto* operation = std::get_if<ir::Compute>(&action)) {
     compute(path, *operation);
   } else if (const auto* parameter = std::get_if<ir::ReadParameter>(&action)) {
-    path.registers[parameter->result] = claim_.parameters.at(parameter->index);
+    path.registers[parameter->result] = claim_.callers[path.caller].parameters.at(parameter->index);
   } else if (const auto* read = std::get_if<ir::ReadSpecial>(&action)) {
-    path.registers[read->result] = special(read->which);
-    if (read->which == ir::Special::clock && ++path.clock_reads > most_clock_reads) {
-      path = stuck(std::move(path), "it waits on the clock");
-    }
+    path.registers[read->result] = special(path, *read);
+    if (read->which == ir::Special::clock) path.clock_reads.push_back(path.registers[read->result]);
+  } else if (const auto* fence = std::get_if<ir::Fence>(&action)) {
+    memory_.fence(path, *fence);
   } else if (std::holds_alternative<ir::Exit>(action)) {
-    path.stage = path.result ? Stage::returned : Stage::trapped;
-    if (!path.result) path.reason = "its thread exits inside the call";
+    path.activity = Activity::ended;
+    path.stage = Stage::paused;
+    if (!path.result) stop(path, Stage::trapped, "its thread exits inside the call");
+    if (path.section) stop(path, Stage::stuck, "it may return while it holds its lock");
   } else if (const auto* trap = std::get_if<ir::Trap>(&action)) {
-    path.stage = Stage::trapped;
-    path.reason = trap->reason;
+    stop(path, Stage::trapped, trap->reason);
   } else if (const auto* unsupported = std::get_if<ir::Unsupported>(&action)) {
-    path = stuck(std::move(path), unsupported->reason);
-  } else if (!std::holds_alternative<ir::Fence>(action) &&
-             !std::holds_alternative<ir::Yield>(action) &&
-             !std::holds_alternative<ir::BeginCall>(action) &&
-             !std::holds_alternative<ir::EndCall>(action)) {
-    path = stuck(std::move(path), "it works together with other threads of its warp or block");
+    stop(path, Stage::stuck, unsupported->reason);
+  } else if (std::holds_alternative<ir::Barrier>(action)) {
+    stop(path, Stage::stuck, "it works together with other threads of its block");
+  } else if (std::holds_alternative<ir::WarpCollective>(action)) {
+    path.activity = Activity::waits;
+    path.stage = Stage::paused;
+    if (!claim_.is_of_a_warp()) {
+      stop(
+          path, Stage::stuck,
+          "it works together with other threads of its warp; give --lanes N, or --collective warp");
+    }
   }
 }
 
-void Executor::compute(Path& path, const ir::Compute& compute) const {
-  if (compute.accuracy == ir::Accuracy::approximate) {
-    path = stuck(std::move(path), "it uses approximate arithmetic, whose result PTX leaves open");
-  } else if (compute.accuracy == ir::Accuracy::fusable && may_fuse_) {
-    path = stuck(std::move(path), "it has a multiplication and an addition that ptxas may fuse");
-  } else {
-    path.registers[compute.result] = apply(compute, value_of(path, compute.a),
-                                           value_of(path, compute.b), value_of(path, compute.c));
+void Executor::compute(Path& path, const ir::Compute& compute) {
+  if (ir::is_transcendental(compute.primitive)) {
+    survey_.assumptions.insert(
+        "an approximate instruction gives the same result on the same input");
+  } else if (open_results_[path.next]) {
+    return stop(path, Stage::stuck,
+                compute.accuracy == ir::Accuracy::approximate
+                    ? "it uses approximate arithmetic, whose result PTX leaves open"
+                    : "it has a multiplication and an addition that ptxas may fuse");
   }
+  const Term a = value_of(path, compute.a);
+  const Term b = value_of(path, compute.b);
+  Term result = settled(apply(compute, a, b, value_of(path, compute.c)));
+  const bool compares =
+      compute.primitive >= Primitive::equal && compute.primitive <= Primitive::less_equal;
+  if (compares && delay_head_ != ir::no_label) path.comparisons.push_back({path.next, a, b});
+  if (compares && claim_.is_of_a_warp() && !result->is_constant()) {
+    if (states(path, result)) result = path.terms().constant(1);
+    if (states(path, !result)) result = path.terms().constant(0);
+  }
+  path.registers[compute.result] = result;
 }
 
-Term Executor::special(ir::Special which) {
-  if (which == ir::Special::clock) return claim_.terms().variable(64);
-  if (which == ir::Special::tolerance) return claim_.terms().variable(32);
-  return specials_.try_emplace(which, claim_.terms().variable(32)).first->second;
+// Much that lanes work out from their numbers and addresses, such as a rank, has only one value.
+Term Executor::settled(Term term) {
+  if (!claim_.is_of_a_warp() || term->sources != from_layout) return term;
+  const auto [entry, is_new] = settled_.try_emplace(term, term);
+  if (!is_new) return entry->second;
+  if (layouts_.empty()) layouts_.push_back(solver_.solve(claim_.layout).model);
+  const std::vector<Term> parts = subterms(term);
+  const Bits value = layouts_.front().evaluate(parts);
+  for (Valuation& layout : layouts_) {
+    if (layout.evaluate(parts) != value) return term;
+  }
+  Solution other = solver_.solve(claim_.layout & !equal(term, value));
+  if (other.answer == Answer::sometimes) layouts_.push_back(std::move(other.model));
+  if (other.answer == Answer::never) entry->second = claim_.terms().constant(value);
+  return entry->second;
+}
+
+Term Executor::special(const Path& path, const ir::ReadSpecial& read) {
+  Terms& terms = claim_.terms();
+  if (read.which == ir::Special::clock) return terms.variable(64);
+  if (read.which == ir::Special::tolerance) return terms.variable(32);
+  const bool is_thread = read.which == ir::Special::thread_index;
+  const Term whole = claim_.warp << 5 | claim_.callers[path.caller].lane;
+  if (is_thread && read.axis == ir::Axis::whole) return whole;
+  if (claim_.is_of_a_warp() && read.which <= ir::Special::block_size &&
+      read.axis != ir::Axis::whole) {
+    if (is_thread || read.axis != ir::Axis::x)
+      survey_.assumptions.insert("blocks have one dimension");
+    if (read.axis != ir::Axis::x) return terms.constant(is_thread ? 0 : 1);
+    if (is_thread) return whole;
+  }
+  const unsigned bits = axis_bits[static_cast<int>(read.which)][static_cast<int>(read.axis)];
+  return specials_.try_emplace({read.which, read.axis}, terms.variable(bits)).first->second;
 }
 
 }  // namespace atomcheck::symbolic

@@ -4,48 +4,31 @@
 #include <utility>
 
 #include "symbolic/executor.h"
+#include "symbolic/generalisation.h"
 
 namespace atomcheck::symbolic {
 namespace {
 
-constexpr unsigned most_rounds_after_change = 2;
+// A call in parts changes each of four lanes, and a lock is taken and freed.
+constexpr unsigned most_changes_of_a_call = 4;
 constexpr unsigned most_undisturbed_rounds = 6;
 
+// Where every lane stands when one of them is back at the head of a loop. Among lanes, the flags
+// that say who is done belong to the place: an induction would forget them.
+struct Head {
+  unsigned caller = 0;
+  std::vector<std::pair<ir::Label, Activity>> places;
+  std::vector<std::tuple<unsigned, ir::Register, Bits>> flags;
+
+  bool operator==(const Head&) const = default;
+};
+
 // The heads of the loops whose induction is under way, outermost first.
-using Heads = std::vector<ir::Label>;
+using Heads = std::vector<Head>;
 
 struct Round {
   Paths again;  // back at the head, with memory unchanged
   Paths left;
-};
-
-// A state at a loop's head, less whatever a round may overwrite.
-class Generalisation {
- public:
-  explicit Generalisation(Path entry) : state_(std::move(entry)), varies_(state_.registers.size()) {
-    state_.generalised = true;
-  }
-
-  const Path& state() const { return state_; }
-
-  // Widens the state to include each of `paths`. False if it did already.
-  bool include(const Paths& paths, Terms& terms) {
-    bool widened = false;
-    for (const Path& path : paths) {
-      widened |= state_.local.forget_differences(path.local);
-      for (std::size_t index = 0; index < varies_.size(); ++index) {
-        if (varies_[index] || path.registers[index] == state_.registers[index]) continue;
-        varies_[index] = true;
-        state_.registers[index] = terms.variable(64);
-        widened = true;
-      }
-    }
-    return widened;
-  }
-
- private:
-  Path state_;
-  std::vector<bool> varies_;
 };
 
 Paths pursued(Paths paths, Pursuit pursuit) {
@@ -61,30 +44,33 @@ Paths staged(Paths paths, Stage stage) {
 // Of rounds that are not checked, only this matters: a path that could not be followed might have
 // come round again.
 Paths only_stuck(Paths paths) {
-  std::erase_if(paths, [](const Path& path) {
-    return path.stage != Stage::stuck || path.rounds_after_change != 0;
-  });
+  std::erase_if(paths, [](const Path& path) { return path.stage != Stage::stuck; });
   return paths;
 }
 
 class Induction {
  public:
-  Induction(const ir::Program& program, const Claim& claim, Solver& solver, unsigned depth)
-      : executor_(program, claim, solver), terms_(claim.terms()), solver_(solver), depth_(depth) {}
+  Induction(const ir::Program& program, const Claim& claim, Solver& solver, unsigned depth,
+            const Lock* lock, Survey& survey)
+      : executor_(program, claim, solver, lock, survey),
+        claim_(claim),
+        solver_(solver),
+        depth_(depth) {}
 
   Paths explore() { return follow(executor_.start(), {}); }
 
  private:
   Paths follow(Path path, const Heads& heads);
   Paths retry(const Path& path, const Heads& heads);
-  Paths retry_after_change(Path path, const Heads& heads);
+  Paths retry_after_change(Path path);
+  Head head_of(const Path& path);
   Round rounds(Paths paths, const Heads& heads, unsigned count);
   Paths close_loop(const Path& entry, const Heads& heads);
   Paths check_progress(const Path& entry, const Path& general, const Heads& heads);
   Round spin(Path path, const Heads& heads);
 
   Executor executor_;
-  Terms& terms_;
+  const Claim& claim_;
   Solver& solver_;
   unsigned depth_;
 };
@@ -102,33 +88,55 @@ Paths Induction::follow(Path path, const Heads& heads) {
   return paths;
 }
 
+Head Induction::head_of(const Path& path) {
+  Head head{path.caller};
+  for (unsigned caller = 0; caller < path.lanes.size(); ++caller) {
+    const Thread& thread = path.thread(caller);
+    head.places.emplace_back(thread.next, thread.activity);
+    if (!claim_.is_of_a_warp() || thread.activity == Activity::ended) continue;
+    for (ir::Register index = 0; index < thread.registers.size(); ++index) {
+      const Term value = thread.registers[index];
+      if (claim_.callers[caller].on_target && value->is_constant() && value->value <= 1 &&
+          executor_.is_live(thread.next, index)) {
+        head.flags.emplace_back(caller, index, value->value);
+      }
+    }
+  }
+  return head;
+}
+
 Paths Induction::retry(const Path& path, const Heads& heads) {
   const Term changed = has_changed_memory(path);
   Paths paths;
-  if (auto committed = assuming(path, changed)) {
-    paths = retry_after_change(std::move(*committed), heads);
+  // Rounds that are not checked stand only for rounds that change nothing.
+  if (auto committed = assuming(path, changed); committed && path.pursuit == Pursuit::check) {
+    paths = retry_after_change(std::move(*committed));
   }
   auto unchanged = assuming(path, !changed);
-  if (!unchanged || path.rounds_after_change != 0) return paths;
+  if (!unchanged ||
+      ((claim_.is_of_a_warp() || !heads.empty()) && !solver_.may_hold(condition_of(*unchanged))))
+    return paths;
 
-  if (std::find(heads.begin(), heads.end(), path.next) != heads.end()) {
+  const Head head = head_of(path);
+  if (std::ranges::count(heads, head) > 0) {
     paths.push_back(std::move(*unchanged));
   } else {
     Heads deeper = heads;
-    deeper.push_back(path.next);
+    deeper.push_back(head);
     append(paths, close_loop(*unchanged, deeper));
   }
   return paths;
 }
 
-// The induction forgets rounds, so it cannot take in one that changed memory. Such a path has to
-// end by itself, as it does where a loop tests a flag at its head.
-Paths Induction::retry_after_change(Path path, const Heads& heads) {
+// An induction forgets rounds, so it cannot take in one that changed memory. It starts afresh.
+Paths Induction::retry_after_change(Path path) {
   if (solver_.solve(condition_of(path)).answer == Answer::never) return {};
-  if (++path.rounds_after_change > most_rounds_after_change) {
-    return {stuck(std::move(path), "it goes on looping after it has changed memory")};
+  if (++path.changes >= most_changes_of_a_call + claim_.callers.size()) {
+    return only(stuck(std::move(path), "it goes on looping after it has changed memory"));
   }
-  return follow(std::move(path), heads);
+  path.accesses_at_change = path.accesses.size();
+  path.locks_at_change = path.locks_taken;
+  return follow(std::move(path), {});
 }
 
 Round Induction::rounds(Paths paths, const Heads& heads, unsigned count) {
@@ -136,7 +144,7 @@ Round Induction::rounds(Paths paths, const Heads& heads, unsigned count) {
   for (; count != 0; --count) {
     for (Path& path : std::exchange(round.again, {})) {
       for (Path& next : follow(std::move(path), heads)) {
-        const bool is_back = next.stage == Stage::retrying && next.next == heads.back();
+        const bool is_back = next.stage == Stage::retrying && head_of(next) == heads.back();
         (is_back ? round.again : round.left).push_back(std::move(next));
       }
     }
@@ -148,12 +156,14 @@ Paths Induction::close_loop(const Path& entry, const Heads& heads) {
   Round base = rounds({entry}, heads, depth_);
   if (base.again.empty()) return std::move(base.left);
 
-  Generalisation general(entry);
-  general.include(base.again, terms_);
+  Path anywhere = entry;
+  anywhere.generalised = true;
+  Generalisation general(std::move(anywhere));
+  general.include(base.again);
   Round first;
   do {
     first = rounds(pursued({general.state()}, Pursuit::hypothesis), heads, 1);
-  } while (general.include(first.again, terms_));
+  } while (general.include(first.again));
   Round hypothesis = rounds(std::move(first.again), heads, depth_ - 1);
   Round step = rounds(pursued(std::move(hypothesis.again), entry.pursuit), heads, 1);
 
@@ -195,8 +205,9 @@ Round Induction::spin(Path path, const Heads& heads) {
 
 }  // namespace
 
-Paths explore(const ir::Program& program, const Claim& claim, Solver& solver, unsigned depth) {
-  return Induction(program, claim, solver, depth).explore();
+Paths explore(const ir::Program& program, const Claim& claim, Solver& solver, unsigned depth,
+              const Lock* lock, Survey& survey) {
+  return Induction(program, claim, solver, depth, lock, survey).explore();
 }
 
 }  // namespace atomcheck::symbolic

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "symbolic/floats.h"
+#include "symbolic/remainder.h"
 
 namespace atomcheck::symbolic {
 namespace {
@@ -17,13 +18,17 @@ Type result_type_of(Term term) {
   return term->is(Primitive::convert) ? term->operation.result_type : term->operation.type;
 }
 
-// Rounding twice is harmless here, as f32 has over twice the precision of either 16-bit type.
-Term through_f32(Term term) {
+// Rounding twice is harmless here, as `wider` has over twice the precision of the term's type.
+Term through(Type wider, Term term) {
   const Type type = term->operation.type;
-  const auto widened = [&](Term operand) { return convert(type, Type::f32, operand); };
-  const Term wide = apply(term->operation.primitive, Type::f32, widened(term->operands[0]),
+  const auto widened = [&](Term operand) {
+    if (ir::width_of(type) == 32) return convert(type, wider, operand);
+    const Term f32 = convert(type, Type::f32, operand);
+    return wider == Type::f32 ? f32 : convert(Type::f32, wider, f32);
+  };
+  const Term wide = apply(term->operation.primitive, wider, widened(term->operands[0]),
                           widened(term->operands[1]));
-  return convert(Type::f32, type, wide);
+  return convert(wider, type, wide);
 }
 
 Term rounded_to_high_half(Term f32) {
@@ -152,6 +157,7 @@ void add_uninterpreted(Term root, std::vector<Term>& found) {
 
 Detail detail_needed(Term term) {
   if (term->form != Form::operation) return Detail::bits;
+  if (ir::is_transcendental(term->operation.primitive)) return Detail::never;
   const bool on_floats = ir::is_float(term->operation.type) || ir::is_float(result_type_of(term));
   const bool by_constant = term->operands[1]->is_constant();
   switch (term->operation.primitive) {
@@ -172,7 +178,7 @@ Detail detail_needed(Term term) {
   }
 }
 
-std::vector<Term> restatements(Term term) {
+std::vector<Term> restatements(Term term, bool through_f64) {
   const ir::Compute& operation = term->operation;
   if (!ir::is_float(operation.type) || operation.rounding != ir::Rounding::nearest_even) return {};
   if (term->is(Primitive::fma)) return without_fma(term);
@@ -180,7 +186,10 @@ std::vector<Term> restatements(Term term) {
   const auto& [a, b, c] = term->operands;
   std::vector<Term> ways;
   if (is_basic_arithmetic(term) && ir::width_of(operation.type) == 16) {
-    ways.push_back(through_f32(term));
+    ways.push_back(through(Type::f32, term));
+  }
+  if (is_basic_arithmetic(term) && operation.type != Type::f64 && through_f64) {
+    ways.push_back(through(Type::f64, term));
   }
   if (term->is(Primitive::sub)) {
     ways.push_back(apply(Primitive::add, operation.type, a, negated(operation.type, b)));
@@ -196,11 +205,17 @@ Term lemmas_for(Term goal) {
   Term lemmas = goal->terms->constant(1);
   std::vector<Term> opaque;
   add_uninterpreted(goal, opaque);
+  const bool uses_f64 = std::ranges::any_of(opaque, [](Term term) {
+    return is_basic_arithmetic(term) && term->operation.type == Type::f64;
+  });
+  for (const Term term : subterms(goal)) {
+    if (const auto divisor = modulus_of(term)) lemmas = lemmas & at_most(term, *divisor - 1);
+  }
   for (std::size_t next = 0; next < opaque.size(); ++next) {
     const Term term = opaque[next];
     lemmas = lemmas & nan_lemma(term);
     if (is_integer(term, Primitive::div)) lemmas = lemmas & unit_divisor_lemma(term);
-    for (const Term way : restatements(term)) {
+    for (const Term way : restatements(term, uses_f64)) {
       lemmas = lemmas & same_value(result_type_of(term), term, way);
       add_uninterpreted(way, opaque);
     }

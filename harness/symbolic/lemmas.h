@@ -10,13 +10,13 @@
 namespace atomcheck::symbolic {
 
 // How much of a goal the solver sees as circuits. Each level includes those before it.
-enum class Detail : std::uint8_t { bits, conversions, arithmetic };
+enum class Detail : std::uint8_t { bits, conversions, arithmetic, never };
 
 // Below this level, the term is an uninterpreted function of its operands.
 Detail detail_needed(Term term);
 
 // Other ways to compute `term`, which give the same bits or else a NaN for a NaN.
-std::vector<Term> restatements(Term term);
+std::vector<Term> restatements(Term term, bool through_f64 = true);
 
 // The lemmas about the uninterpreted operations in `goal`, alone and in pairs.
 Term lemmas_for(Term goal);

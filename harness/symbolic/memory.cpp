@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/function.h"
 #include "symbolic/distance.h"
-#include "symbolic/floats.h"
 
 namespace atomcheck::symbolic {
 namespace {
@@ -14,63 +14,26 @@ constexpr Bits reach = 32;
 constexpr Bits elsewhere = 2 * reach;
 constexpr std::size_t most_places = 32;
 
-Term updated_lane(const ir::Atomic& atomic, Space space, Term old, Term value, Term expected) {
-  const Type type = atomic.type;
-  const auto flush = [&](Term bits) {
-    return type == Type::f32 && space == Space::global ? flushed(type, bits) : bits;
-  };
-  const auto old_plus = [&](Bits step) { return (old + step) & ir::mask_of(type); };
-  switch (atomic.op) {
-    case ir::AtomicOp::exchange: return value;
-    case ir::AtomicOp::compare_exchange: return select(equal(old, expected), value, old);
-    case ir::AtomicOp::add: return flush(apply(Primitive::add, type, flush(old), flush(value)));
-    case ir::AtomicOp::min: return apply(Primitive::min, type, old, value);
-    case ir::AtomicOp::max: return apply(Primitive::max, type, old, value);
-    case ir::AtomicOp::bit_and: return old & value;
-    case ir::AtomicOp::bit_or: return old | value;
-    case ir::AtomicOp::bit_xor: return old ^ value;
-    case ir::AtomicOp::increment:
-      return select(at_most(value, old), old->terms->constant(0), old_plus(1));
-    case ir::AtomicOp::decrement:
-      return select(equal(old, 0) | !at_most(old, value), value, old_plus(~Bits{0}));
+bool is_in_result(Bits address) {
+  return address == ir::result_address || address == ir::result_address + 8;
+}
+
+void store_result(Path& path, Bits address, Term value) {
+  Wide result = path.result.value_or(path.terms().constant(0));
+  (address == ir::result_address ? result.low : result.high) = value;
+  path.result = result;
+}
+
+void perform_locally(Path& path, const Request& request, std::int64_t offset) {
+  if (request.load != nullptr) {
+    request.set_result(path, path.local.load(path.terms(), offset, request.size));
+  } else {
+    path.local.store(offset, request.size,
+                     value_of(path, request.store->value) & low_bits(8 * request.size));
   }
-  return old;
-}
-
-void set_register(Path& path, ir::Register result, Term value) {
-  if (result != ir::no_register) path.registers[result] = value;
-}
-
-Access shaped(const Path& path, unsigned size, unsigned alignment, bool strong) {
-  return {.instruction = path.next,
-          .size = size,
-          .alignment = std::max(size, alignment),
-          .strong = strong,
-          .assumed = path.pursuit != Pursuit::check};
 }
 
 }  // namespace
-
-Term value_of(const Path& path, const ir::Operand& operand) {
-  if (operand.source != ir::no_register) return path.registers[operand.source];
-  return path.facts.front()->terms->constant(operand.constant);
-}
-
-Term updated(const ir::Atomic& atomic, Space space, Term old, Term value, Term expected) {
-  const unsigned width = ir::width_of(atomic.type);
-  Term result = old->terms->constant(0);
-  for (unsigned position = 0; position < atomic.lanes * width; position += width) {
-    const auto lane = [&](Term bits) { return bits_at(bits, position, width); };
-    result = result | updated_lane(atomic, space, lane(old), lane(value), lane(expected))
-                          << position;
-  }
-  return result;
-}
-
-bool Memory::covers_callers(ir::Scope scope) const {
-  return scope != ir::Scope::block || claim_.space == Space::shared ||
-         claim_.semantics.scope == Scope::block;
-}
 
 Term Memory::place_near_target(const ir::Address& address, Term sum) const {
   const Term far = claim_.terms().constant(elsewhere);
@@ -87,8 +50,10 @@ Term Memory::place_near_target(const ir::Address& address, Term sum) const {
 
 Term Memory::place_of(const Path& path, const ir::Address& address) {
   const Term sum = value_of(path, address.base) + static_cast<Bits>(address.displacement);
-  if (sum->is(result_address) && address.space <= ir::Space::global) return sum;
-  const Term near = place_near_target(address, sum);
+  if (sum->is_constant() && is_in_result(sum->value) && address.space <= ir::Space::global)
+    return sum;
+  const Term near = claim_.callers[path.caller].on_target ? place_near_target(address, sum)
+                                                          : claim_.terms().constant(elsewhere);
   if (address.space != ir::Space::local && address.space != ir::Space::generic) return near;
 
   const Term generic =
@@ -109,137 +74,198 @@ std::vector<Bits> Memory::places(const Path& path, Term place) {
   return entry->second;
 }
 
-std::vector<Memory::Located> Memory::locate(const Path& path, const ir::Address& address,
-                                            const Access& access, Paths& lost) {
-  const Term place = place_of(path, address);
-  const std::vector<Bits> values = places(path, place);
-  std::vector<Located> found;
-  for (const Bits value : values) {
-    Located located{path, Region::target, access};
-    if (values.size() > 1) assume(located.path, equal(place, value));
-    if (!place->is_constant()) located.path.pinned[place] = value;
-
-    const Bits in_local = value - ir::local_window;
-    if (value < elsewhere) {
-      located.access.offset = static_cast<std::int64_t>(value - reach);
-    } else if (value == result_address) {
-      located.region = Region::result;
-    } else if (value == elsewhere) {
-      lost.push_back(stuck(
-          std::move(located.path),
-          "it uses memory away from its target: a lock, a table, or an address that overflows"));
-      continue;
-    } else if (in_local + access.size > program_.local_bytes || in_local % access.alignment != 0) {
-      lost.push_back(stuck(std::move(located.path), "it makes an invalid access to local memory"));
-      continue;
-    } else {
-      located.region = Region::local;
-      located.access.offset = static_cast<std::int64_t>(in_local);
-    }
-    found.push_back(std::move(located));
+// Another lane's cell may hold anything. Where nothing changes, it holds one thing.
+Path Memory::perform_off_target(Path path, const Request& request) const {
+  Term found = claim_.terms().variable(8 * request.size);
+  if (path.undisturbed) {
+    const Term address =
+        value_of(path, request.address.base) + static_cast<Bits>(request.address.displacement);
+    const Term generic =
+        request.address.space == ir::Space::shared ? address + ir::shared_window : address;
+    found = still_cells_.try_emplace({generic, request.size}, found).first->second;
+    assume(path, equal(request.leaves(path, claim_.space, found), found));
   }
-  return found;
+  if (request.load != nullptr || request.compares()) ++path.waits;
+  request.set_result(path, found);
+  return path;
 }
 
-Term Memory::read(Located& located) const {
-  auto& [path, region, access] = located;
-  if (region == Region::local) return path.local.load(claim_.terms(), access.offset, access.size);
-  if (!path.undisturbed) return claim_.terms().variable(8 * access.size);
-  return path.undisturbed->load(claim_.terms(), access.offset, access.size);
+// The memory around the target, as the access finds it.
+Bytes Memory::surroundings(const Path& path, const Request& request) const {
+  Bytes memory = path.undisturbed.value_or(Bytes());
+  const unsigned size = bytes_of(claim_.semantics.format);
+  if (path.section) store_wide(memory, size, path.section->left);
+  if (request.part == ir::Part::later && !path.section)
+    store_wide(memory, size, path.accesses.back().target_after);
+  return memory;
 }
 
-void Memory::record(Located& located, Term before, std::optional<Term> written) const {
-  auto& [path, region, access] = located;
-  Bytes instant;
-  Bytes& memory = path.undisturbed ? *path.undisturbed : instant;
-  const auto target_holding = [&, &at = access](Term bytes) {
-    memory.store(at.offset, at.size, bytes);
-    return memory.load(claim_.terms(), 0, bytes_of(claim_.semantics.format));
+Access Memory::describe(const Path& path, const Request& request, std::int64_t offset) const {
+  const bool covers =
+      request.order != ir::Order::weak && covers_callers(claim_, request.scope, claim_.space);
+  return {.instruction = path.next,
+          .offset = offset,
+          .size = request.size,
+          .alignment = request.alignment,
+          .strong = covers && !claim_.is_locked,
+          .assumed = path.pursuit != Pursuit::check,
+          .is_summed_up = path.section || request.part != ir::Part::whole,
+          .may_miss_own_writes = request.load != nullptr && !request.load->coherent,
+          .reads = request.reads(),
+          .releases = covers && (ir::releases(request.order) || path.has_released),
+          .acquires = covers && request.reads() && ir::acquires(request.order),
+          .follows_full_fence = path.has_full_fence,
+          .caller = path.caller,
+          .begun = path.heard_from,
+          .awaited = CallerSet{1} << path.caller};
+}
+
+void Memory::record(Path& path, const Request& request, Access access, Bytes memory) const {
+  const auto target_holding = [&](Term bytes) {
+    memory.store(access.offset, access.size, bytes);
+    return load_wide(memory, claim_.terms(), bytes_of(claim_.semantics.format));
   };
-  access.writes = written.has_value();
-  access.before = before;
-  access.after = written.value_or(before) & low_bits(8 * access.size);
   access.target_before = target_holding(access.before);
   access.target_after = target_holding(access.after);
-  assume(path, is_admissible(claim_, access.target_before));
-  path.accesses.push_back(access);
+  if (path.undisturbed) path.undisturbed = memory;
+  if (!path.section && request.part != ir::Part::later)
+    assume(path, is_admissible(claim_, access.target_before));
   path.steps = 0;
-  path.clock_reads = 0;
-}
+  if (!claim_.is_of_a_warp() || request.load != nullptr || request.compares()) ++path.waits;
 
-Paths Memory::perform(const Path& path, const ir::Load& load) {
-  const bool strong = load.order != ir::Order::weak && covers_callers(load.scope);
-  const Access access = shaped(path, load.size, load.alignment, strong);
-  Paths paths;
-  for (Located& located : locate(path, load.address, access, paths)) {
-    if (!load.coherent && located.region == Region::target && located.path.undisturbed) {
-      paths.push_back(
-          stuck(std::move(located.path),
-                "a retry reads through the non-coherent cache, which may never see the new value"));
-      continue;
-    }
-    const Term value = read(located);
-    if (located.region == Region::target) record(located, value, std::nullopt);
-    set_register(located.path, load.result, value);
-    paths.push_back(std::move(located.path));
+  Access summary = access;
+  summary.size = 0;
+  summary.is_summed_up = false;
+  summary.before = summary.after = claim_.terms().constant(0);
+  if (request.part == ir::Part::later && !path.section) {
+    summary.target_before = path.accesses.back().target_before;
+    summary.writes |= path.accesses.back().writes;
+    path.accesses.pop_back();
   }
-  return paths;
-}
-
-Paths Memory::perform(const Path& path, const ir::Store& store) {
-  const bool strong = store.order != ir::Order::weak && covers_callers(store.scope);
-  const Access access = shaped(path, store.size, store.alignment, strong);
-  const Term value = value_of(path, store.value) & low_bits(8 * store.size);
-  Paths paths;
-  for (Located& located : locate(path, store.address, access, paths)) {
-    switch (located.region) {
-      case Region::target: record(located, read(located), value); break;
-      case Region::local: located.path.local.store(located.access.offset, store.size, value); break;
-      case Region::result: located.path.result = value; break;
-    }
-    paths.push_back(std::move(located.path));
+  path.accesses.push_back(access);
+  if (path.section) {
+    path.section->left = access.target_after;
+    path.section->has_released = false;
+  } else if (request.part != ir::Part::whole) {
+    path.accesses.push_back(summary);
   }
-  return paths;
 }
 
-// On success the bytes found are the expected term itself, so that the value stored is plainly a
-// function of them.
-Paths Memory::compare_exchange(Located located, const ir::Atomic& atomic) const {
-  const Term found = read(located);
-  const Term expected = value_of(located.path, atomic.expected) & low_bits(8 * located.access.size);
-  const Term desired = value_of(located.path, atomic.value);
+Paths Memory::perform_on_target(Path path, const Request& request, std::int64_t offset) const {
+  Access access = describe(path, request, offset);
+  if (request.address.global_only && claim_.space != Space::global) {
+    return only(stuck(std::move(path), "it uses a form that PTX defines for global memory only"));
+  }
+  if (access.may_miss_own_writes && (path.undisturbed || path.section)) {
+    return only(stuck(std::move(path), "it reloads through a cache that need never see a write"));
+  }
+  if (request.load != nullptr && request.load->uniform) {
+    return only(stuck(std::move(path), "it uses ldu, for which all lanes must give one address"));
+  }
+  if (path.section && !path.section->has_acquired) {
+    return only(stuck(std::move(path), "it uses its cell before a fence has acquired the lock"));
+  }
+  Bytes memory = surroundings(path, request);
+  const Term found = memory.load(claim_.terms(), offset, request.size);
+  if (!request.compares()) {
+    access.writes = request.load == nullptr;
+    access.before = found;
+    access.after = request.leaves(path, claim_.space, found);
+    request.set_result(path, found);
+    record(path, request, access, std::move(memory));
+    return only(std::move(path));
+  }
+
+  // On success the bytes found are the expected term itself, so that the value stored is plainly a
+  // function of them.
+  const Term expected = value_of(path, request.atomic->expected) & low_bits(8 * request.size);
+  const Term desired = value_of(path, request.atomic->value) & low_bits(8 * request.size);
   Paths paths;
   for (const bool succeeds : {true, false}) {
-    const Term matches = equal(found, expected);
-    auto path = assuming(located.path, succeeds ? matches : !matches);
-    if (!path) continue;
-    Located outcome{std::move(*path), located.region, located.access};
-    const Term before = succeeds ? expected : found;
-    record(outcome, before, succeeds ? std::optional(desired) : std::nullopt);
-    set_register(outcome.path, atomic.result, before);
-    paths.push_back(std::move(outcome.path));
+    auto outcome = assuming(path, succeeds ? equal(found, expected) : !equal(found, expected));
+    if (!outcome) continue;
+    access.writes = succeeds;
+    access.before = succeeds ? expected : found;
+    access.after = succeeds ? desired : found;
+    request.set_result(*outcome, access.before);
+    record(*outcome, request, access, memory);
+    paths.push_back(std::move(*outcome));
   }
   return paths;
 }
 
-Paths Memory::perform(const Path& path, const ir::Atomic& atomic) {
-  const Access access =
-      shaped(path, ir::size_of(atomic), atomic.alignment, covers_callers(atomic.scope));
-  const Term value = value_of(path, atomic.value);
+Paths Memory::perform_at(Path path, const Request& request, Bits place) const {
+  if (place < elsewhere)
+    return perform_on_target(std::move(path), request, static_cast<std::int64_t>(place - reach));
+  if (place == elsewhere) {
+    if (!claim_.callers[path.caller].on_target)
+      return only(perform_off_target(std::move(path), request));
+    return only(stuck(std::move(path),
+                      "it uses memory away from its target, or an address that overflows"));
+  }
+  const Bits in_local = place - ir::local_window;
+  if (is_in_result(place) && request.store != nullptr) {
+    store_result(path, place, value_of(path, request.store->value) & low_bits(8 * request.size));
+  } else if (request.atomic != nullptr) {
+    return only(stuck(std::move(path), "it applies an atomic to local memory"));
+  } else if (in_local >= program_.local_bytes || in_local + request.size > program_.local_bytes ||
+             in_local % request.alignment != 0 || request.address.global_only) {
+    return only(stuck(std::move(path), "it makes an invalid access to local memory"));
+  } else {
+    perform_locally(path, request, static_cast<std::int64_t>(in_local));
+  }
+  return only(std::move(path));
+}
+
+Paths Memory::perform(Path path, const Request& request) {
+  if (std::optional<Paths> paths = variables_.perform(path, request)) return std::move(*paths);
+  const Term place = place_of(path, request.address);
+  const std::vector<Bits> values = places(path, place);
   Paths paths;
-  for (Located& located : locate(path, atomic.address, access, paths)) {
-    if (located.region != Region::target) {
-      paths.push_back(stuck(std::move(located.path), "it applies an atomic to local memory"));
-    } else if (atomic.op == ir::AtomicOp::compare_exchange) {
-      append(paths, compare_exchange(std::move(located), atomic));
-    } else {
-      const Term old = read(located);
-      record(located, old, updated(atomic, claim_.space, old, value, old));
-      set_register(located.path, atomic.result, old);
-      paths.push_back(std::move(located.path));
-    }
+  for (const Bits value : values) {
+    Path located = value == values.back() ? std::move(path) : path;
+    if (values.size() > 1) assume(located, equal(place, value));
+    if (!place->is_constant()) located.pinned[place] = value;
+    append(paths, perform_at(std::move(located), request, value));
   }
   return paths;
+}
+
+void Memory::fence(Path& path, const ir::Fence& fence) const {
+  if (path.section && covers_callers(claim_, fence.scope, Space::global)) {
+    path.section->has_acquired |= ir::acquires(fence.order);
+    path.section->has_released |= ir::releases(fence.order);
+  }
+  // Without a claim, noting it would only keep paths from being joined.
+  if (claim_.semantics.order == Order::relaxed ||
+      !covers_callers(claim_, fence.scope, claim_.space))
+    return;
+  path.has_released |= ir::releases(fence.order);
+  path.has_full_fence |= fence.order == ir::Order::seq_cst;
+  for (Access& access : path.accesses) {
+    access.acquires |=
+        ir::acquires(fence.order) && access.strong && access.reads && access.caller == path.caller;
+  }
+}
+
+std::optional<Request> request_of(const ir::Action& action) {
+  if (const auto* load = std::get_if<ir::Load>(&action)) {
+    return Request{load->address, load->size,  std::max(load->size, load->alignment),
+                   load->order,   load->scope, load->part,
+                   load->result,  load};
+  }
+  if (const auto* store = std::get_if<ir::Store>(&action)) {
+    return Request{store->address,  store->size,  std::max(store->size, store->alignment),
+                   store->order,    store->scope, store->part,
+                   ir::no_register, nullptr,      store};
+  }
+  const auto* atomic = std::get_if<ir::Atomic>(&action);
+  if (atomic == nullptr) return std::nullopt;
+  const unsigned size = ir::size_of(*atomic);
+  return Request{atomic->address, size,          std::max<unsigned>(size, atomic->alignment),
+                 atomic->order,   atomic->scope, atomic->part,
+                 atomic->result,  nullptr,       nullptr,
+                 atomic};
 }
 
 }  // namespace atomcheck::symbolic

@@ -4,14 +4,16 @@
 #include <bit>
 
 #include "symbolic/floats.h"
+#include "symbolic/term_math.h"
 
 namespace atomcheck::symbolic {
 namespace {
 
 // One cell of the target across one access.
 struct Transition {
-  Term old;
-  Term stored;
+  Wide old;
+  Wide stored;
+  const Access* access;
 
   Term changes() const { return !equal(old, stored); }
 };
@@ -19,9 +21,9 @@ struct Transition {
 std::vector<Transition> writes_to(const Claim& claim, const Path& path, unsigned cell) {
   std::vector<Transition> writes;
   for (const Access& access : path.accesses) {
-    if (!access.writes) continue;
-    writes.push_back(
-        {cell_of(claim, access.target_before, cell), cell_of(claim, access.target_after, cell)});
+    if (!access.writes || access.is_summed_up) continue;
+    writes.push_back({cell_of(claim, access.target_before, cell),
+                      cell_of(claim, access.target_after, cell), &access});
   }
   return writes;
 }
@@ -32,43 +34,49 @@ Term keeps(const Claim& claim, const std::vector<Transition>& writes) {
   return kept;
 }
 
-// The values that the cell is known to have had during the call. It had one when the call began,
-// which serves a call that returns at once because its operand changes nothing.
-std::vector<Term> values_seen(const Claim& claim, const Path& path, const Policy& policy,
-                              unsigned cell) {
-  std::vector<Term> values{cell_of(claim, claim.first_cell, cell)};
+// A cas that fails is only a load.
+bool has_claimed_order(const Claim& claim, const Access& access, bool changes) {
+  const Order order = claim.semantics.order;
+  const bool must_release = releases(order) && (changes || claim.semantics.op != Op::cas);
+  return (!acquires(order) || access.acquires) &&
+         (!must_release || (access.releases && access.writes)) &&
+         (order != Order::seq_cst || access.follows_full_fence);
+}
+
+// A write that is skipped for a stale value must be needless for the newest too. A cas tells its
+// caller that it failed instead.
+bool may_be_stale(const Claim& claim, const Policy& policy, const Access& access) {
+  const bool reports_failure = claim.semantics.op == Op::cas &&
+                               claim.semantics.returns != Returns::none &&
+                               !access.may_miss_own_writes;
+  return policy.caveats.contains(Kind::stale_read) && !claim.is_locked &&
+         (stays_needless(claim) || reports_failure);
+}
+
+// The values that the cell is known to have had during the call, oldest first. It had one when the
+// call began, which serves a call that returns at once because its operand changes nothing.
+std::vector<std::pair<Wide, bool>> values_seen(const Claim& claim, const Path& path,
+                                               const Excuses& excuses, unsigned caller) {
+  std::vector<std::pair<Wide, bool>> values;
+  if (!excuses.in_order) values.emplace_back(claim.first_cell, false);
+  const CallerSet own = CallerSet{1} << caller;
+  const bool is_void = claim.semantics.returns == Returns::none;
   for (const Access& access : path.accesses) {
     // A weak write is for the atomicity obligation to refuse.
-    if (!access.strong && !access.writes && !policy.caveats.contains(Kind::stale_read)) continue;
-    values.push_back(cell_of(claim, access.target_before, cell));
+    const bool counts =
+        access.strong || access.writes || may_be_stale(claim, excuses.policy, access);
+    const bool is_during_call = !claim.is_of_a_warp() || (is_void && stays_needless(claim)) ||
+                                ((access.begun & own) != 0 && (access.awaited & own) != 0);
+    if (access.is_summed_up || !counts || !is_during_call ||
+        (excuses.in_order && !has_claimed_order(claim, access, false)))
+      continue;
+    values.emplace_back(access.target_before, access.strong && access.caller == caller);
   }
   return values;
 }
 
-Term may_keep(const Claim& claim, const Path& path, const Policy& policy, unsigned cell) {
-  Term excused = claim.terms().constant(0);
-  for (const Term seen : values_seen(claim, path, policy, cell)) {
-    excused = excused | may_store(claim, policy, cell, seen, seen);
-  }
-  return excused;
-}
-
-Term breaks_return_of(const Claim& claim, const Path& path, const Policy& policy, bool value_holds,
-                      unsigned cell) {
-  const Term returned = cell_of(claim, *path.result, cell);
-  const bool returns_old = claim.semantics.returns == Returns::old_value;
-  const std::vector<Transition> writes = writes_to(claim, path, cell);
-  Term broken = keeps(claim, writes);
-  for (const Term seen : values_seen(claim, path, policy, cell)) {
-    Term explains = may_return(claim, policy, seen, returned);
-    if (value_holds) explains = explains & may_store(claim, policy, cell, seen, seen);
-    broken = broken & !explains;
-  }
-  for (const Transition& write : writes) {
-    const Term due = returns_old ? write.old : write.stored;
-    broken = broken | (write.changes() & !may_return(claim, policy, due, returned));
-  }
-  return broken;
+Wide returned_by(const Claim& claim, const Path& path, unsigned cell) {
+  return cell_of(claim, *path.result, cell);
 }
 
 // The bits of an access that belong to the target.
@@ -125,11 +133,14 @@ Term is_in_bounds(const Claim& claim, const Access& access, const Policy& policy
 
 }  // namespace
 
+Term writes_weakly(const Claim& claim, const Path& path) {
+  return claim.terms().constant(std::ranges::any_of(path.accesses, [](const Access& each) {
+    return each.writes && !each.strong && !each.assumed && !each.is_summed_up;
+  }));
+}
+
 Term breaks_atomicity(const Claim& claim, const Path& path) {
-  const bool writes_weakly =
-      std::any_of(path.accesses.begin(), path.accesses.end(),
-                  [](const Access& each) { return each.writes && !each.strong && !each.assumed; });
-  Term broken = claim.terms().constant(writes_weakly);
+  Term broken = writes_weakly(claim, path);
   for (unsigned cell = 0; cell < cells_in_target(claim); ++cell) {
     Term changed = claim.terms().constant(0);
     for (const Transition& write : writes_to(claim, path, cell)) {
@@ -140,34 +151,131 @@ Term breaks_atomicity(const Claim& claim, const Path& path) {
   return broken;
 }
 
-Term breaks_value(const Claim& claim, const Path& path, const Policy& policy) {
+Term is_excused(const Claim& claim, const Path& path, const Excuses& excuses, unsigned caller,
+                unsigned cell, std::optional<Wide> returned, bool value_holds) {
+  const Arguments arguments = arguments_of(claim, claim.callers[caller], cell);
+  Term excused = claim.terms().constant(0);
+  Term was_needless = claim.terms().constant(0);
+  for (const auto& [value, is_coherent] : values_seen(claim, path, excuses, caller)) {
+    const Wide seen = cell_of(claim, value, cell);
+    Term is_needless = value_holds ? may_store(claim, excuses.policy, arguments, seen, seen)
+                                   : claim.terms().constant(1);
+    if (excuses.by_earlier_value && is_coherent)
+      is_needless = was_needless = was_needless | is_needless;
+    if (returned)
+      is_needless =
+          is_needless & may_return(claim, excuses.policy, arguments, seen, seen, *returned);
+    excused = excused | is_needless;
+  }
+  return excused;
+}
+
+Term breaks_value(const Claim& claim, const Path& path, const Excuses& excuses) {
   Term broken = claim.terms().constant(0);
   if (path.stage != Stage::returned) return broken;
   for (unsigned cell = 0; cell < cells_in_target(claim); ++cell) {
+    const Arguments arguments = arguments_of(claim, claim.callers[0], cell);
     const std::vector<Transition> writes = writes_to(claim, path, cell);
-    broken = broken | (keeps(claim, writes) & !may_keep(claim, path, policy, cell));
+    broken =
+        broken | (keeps(claim, writes) & !is_excused(claim, path, excuses, 0, cell, std::nullopt));
     for (const Transition& write : writes) {
-      broken =
-          broken | (write.changes() & !may_store(claim, policy, cell, write.old, write.stored));
+      broken = broken | (write.changes() &
+                         !may_store(claim, excuses.policy, arguments, write.old, write.stored));
     }
   }
   return broken;
 }
 
-Term breaks_return(const Claim& claim, const Path& path, const Policy& policy, bool value_holds) {
+Term breaks_return(const Claim& claim, const Path& path, const Excuses& excuses, bool value_holds) {
   Term broken = claim.terms().constant(0);
   if (path.stage != Stage::returned || claim.semantics.returns == Returns::none) return broken;
-  if (!path.result) return claim.terms().constant(1);
   for (unsigned cell = 0; cell < cells_in_target(claim); ++cell) {
-    broken = broken | breaks_return_of(claim, path, policy, value_holds, cell);
+    const Arguments arguments = arguments_of(claim, claim.callers[0], cell);
+    const Wide returned = returned_by(claim, path, cell);
+    const std::vector<Transition> writes = writes_to(claim, path, cell);
+    broken = broken | (keeps(claim, writes) &
+                       !is_excused(claim, path, excuses, 0, cell, returned, value_holds));
+    for (const Transition& write : writes) {
+      broken = broken | (write.changes() & !may_return(claim, excuses.policy, arguments, write.old,
+                                                       write.stored, returned));
+    }
   }
   return broken;
+}
+
+Term has_stray_bits(const Claim& claim, const Path& path) {
+  Term stray = claim.terms().constant(0);
+  if (path.stage != Stage::returned || claim.semantics.returns == Returns::none) return stray;
+  for (unsigned caller = 0; caller < claim.callers.size(); ++caller) {
+    const std::optional<Wide>& result = path.thread(caller).result;
+    if (result && claim.callers[caller].on_target)
+      stray = stray | !at_most(result->low, mask_of(claim.semantics.format));
+  }
+  return stray;
+}
+
+Term breaks_order(const Claim& claim, const Path& path, Excuses excuses) {
+  Term broken = claim.terms().constant(0);
+  if (path.stage != Stage::returned) return broken;
+  excuses.in_order = true;
+  for (unsigned cell = 0; cell < cells_in_target(claim); ++cell) {
+    const std::vector<Transition> writes = writes_to(claim, path, cell);
+    const bool is_void = claim.semantics.returns == Returns::none;
+    const auto returned = is_void ? std::nullopt : std::optional(returned_by(claim, path, cell));
+    broken = broken | (keeps(claim, writes) & !is_excused(claim, path, excuses, 0, cell, returned));
+    for (const Transition& write : writes) {
+      if (!has_claimed_order(claim, *write.access, true)) broken = broken | write.changes();
+    }
+  }
+  return broken;
+}
+
+bool may_act_in_parts(const Claim& claim) {
+  const Semantics& semantics = claim.semantics;
+  const Op op = semantics.op;
+  return semantics.returns == Returns::none && semantics.order == Order::relaxed &&
+         !claim.is_of_a_warp() && !is_float(semantics.format) &&
+         semantics.format != Format::boolean &&
+         (is_sum(op) || op == Op::bit_xor || op == Op::bit_or || op == Op::bit_and);
+}
+
+// The differences that the writes make come to the operand, whatever lies between them. An or may
+// set only the operand's bits, and has to see each of them set; an and likewise.
+Term breaks_sum_of_parts(const Claim& claim, const Path& path) {
+  Terms& terms = claim.terms();
+  if (path.stage != Stage::returned) return terms.constant(0);
+  using Math = WideTermMath;
+  const Op op = claim.semantics.op;
+  const CellBits mask = cell_mask_of(claim.semantics.format);
+  const Wide ones{terms.constant(static_cast<Bits>(mask)),
+                  terms.constant(static_cast<Bits>(mask >> 64))};
+  const auto as_for_or = [&](Wide value) {
+    return op == Op::bit_and ? Math::bit_xor(value, ones) : value;
+  };
+  const Wide operand = as_for_or(claim.callers[0].operand);
+  Wide total = terms.constant(0);
+  Term broken = terms.constant(0);
+  for (const Access& access : path.accesses) {
+    if (access.is_summed_up || !access.strong) continue;
+    const Wide before = as_for_or(access.target_before);
+    const Wide after = as_for_or(access.target_after);
+    if (is_sum(op)) {
+      total = Math::add(total, op == Op::add ? Math::sub(after, before) : Math::sub(before, after));
+    } else if (op == Op::bit_xor) {
+      total = Math::bit_xor(total, Math::bit_xor(before, after));
+    } else {
+      total = Math::bit_or(total, Math::bit_and(after, operand));
+      broken = broken | !equal(Math::bit_or(before, Math::bit_and(after, operand)), after);
+    }
+  }
+  return broken | !equal(Math::bit_and(total, ones), operand);
 }
 
 Term breaks_neighbours(const Claim& claim, const Path& path, const Policy& policy) {
   Term broken = claim.terms().constant(0);
   for (const Access& access : path.accesses) {
-    if (access.writes) broken = broken | changes_neighbours(claim, access, policy);
+    if (access.writes && access.size != 0)
+      broken = broken | changes_neighbours(claim, access, policy);
   }
   return broken;
 }
@@ -175,7 +283,7 @@ Term breaks_neighbours(const Claim& claim, const Path& path, const Policy& polic
 Term breaks_bounds_or_alignment(const Claim& claim, const Path& path, const Policy& policy) {
   Term broken = claim.terms().constant(0);
   for (const Access& access : path.accesses) {
-    if (access.assumed) continue;
+    if (access.assumed || access.size == 0) continue;
     const Term misalignment =
         (claim.target + static_cast<Bits>(access.offset)) & (access.alignment - 1);
     broken = broken | !(equal(misalignment, 0) & is_in_bounds(claim, access, policy));

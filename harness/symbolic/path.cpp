@@ -6,10 +6,6 @@
 namespace atomcheck::symbolic {
 namespace {
 
-bool states(const Path& path, Term fact) {
-  return fact->is(1) || std::find(path.facts.begin(), path.facts.end(), fact) != path.facts.end();
-}
-
 void absorb(Path& path, const Path& other) {
   Terms& terms = *path.facts.front()->terms;
   const auto [mine, theirs] =
@@ -28,9 +24,50 @@ void absorb(Path& path, const Path& other) {
     return found == other.pinned.end() || found->second != pin.second;
   });
   path.steps = std::max(path.steps, other.steps);
+  path.waits = std::max(path.waits, other.waits);
+  path.facts_checked = std::min(path.facts_checked, path.facts.size());
+  path.has_released &= other.has_released;
+  path.has_full_fence &= other.has_full_fence;
+  if (path.clock_reads != other.clock_reads) path.clock_reads.clear();
+  path.comparisons.resize(std::ranges::mismatch(path.comparisons, other.comparisons, {},
+                                                &Comparison::instruction, &Comparison::instruction)
+                              .in1 -
+                          path.comparisons.begin());
+}
+
+bool can_merge(const Path& path, const Path& other) {
+  return other.accesses == path.accesses && other.result == path.result &&
+         other.section == path.section && other.locks_taken == path.locks_taken;
 }
 
 }  // namespace
+
+Paths only(Path path) {
+  Paths paths;
+  paths.push_back(std::move(path));
+  return paths;
+}
+
+void switch_to(Path& path, unsigned caller) {
+  if (caller == path.caller) return;
+  Thread& running = path;
+  const unsigned previous = running.caller;
+  path.lanes[previous] = std::make_shared<const Thread>(std::move(running));
+  running = *path.lanes[caller];
+}
+
+Term value_of(const Thread& thread, Terms& terms, const ir::Operand& operand) {
+  if (operand.source != ir::no_register) return thread.registers[operand.source];
+  return terms.constant(operand.constant);
+}
+
+Term value_of(const Path& path, const ir::Operand& operand) {
+  return value_of(path, path.terms(), operand);
+}
+
+bool states(const Path& path, Term fact) {
+  return fact->is(1) || std::find(path.facts.begin(), path.facts.end(), fact) != path.facts.end();
+}
 
 void append(Paths& paths, Paths more) {
   std::move(more.begin(), more.end(), std::back_inserter(paths));
@@ -58,8 +95,8 @@ Path stuck(Path path, std::string reason) {
 }
 
 Term has_changed_memory(const Path& path) {
-  Term changed = path.facts.front()->terms->constant(0);
-  for (const Access& access : path.accesses) {
+  Term changed = path.terms().constant(Bits{path.locks_taken != path.locks_at_change});
+  for (const Access& access : std::span(path.accesses).subspan(path.accesses_at_change)) {
     changed = changed | !equal(access.before, access.after);
   }
   return changed;
@@ -72,8 +109,7 @@ Paths merged(Paths paths, ir::Label label) {
   Paths fewer;
   for (Path& path : paths) {
     const auto twin = std::find_if(fewer.begin(), fewer.end(), [&](const Path& other) {
-      return waits(path) && waits(other) && other.accesses == path.accesses &&
-             other.result == path.result;
+      return waits(path) && waits(other) && can_merge(path, other);
     });
     if (twin == fewer.end()) {
       fewer.push_back(std::move(path));

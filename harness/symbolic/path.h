@@ -1,19 +1,24 @@
-// One way through a call: its state, the condition for getting there, and the accesses it made.
+// One way through the calls under proof: their state, the condition for getting there, and the
+// accesses that they made.
 #pragma once
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "ir/program.h"
-#include "symbolic/bytes.h"
-#include "symbolic/term.h"
+#include "symbolic/wide.h"
 
 namespace atomcheck::symbolic {
 
-// An access to memory at or near the target.
+// A bit for each of a claim's callers.
+using CallerSet = std::uint32_t;
+
+// An access to memory at or near the target. Several that no caller can come between, as under a
+// lock, are followed by one of size 0 that sums them up.
 struct Access {
   ir::Label instruction = 0;
   std::int64_t offset = 0;  // from the target
@@ -22,15 +27,27 @@ struct Access {
   bool strong = false;  // atomic with respect to every caller
   bool writes = false;
   bool assumed = false;  // made in an induction's hypothesis, and checked on other paths
-  Term before, after;    // the bytes accessed
-  Term target_before, target_after;
+  bool is_summed_up = false;
+  bool may_miss_own_writes = false;
+  Term before, after;  // the bytes accessed
+  Wide target_before, target_after;
+
+  bool reads = true;  // in the memory model's sense, which a store and a reduction do not
+  bool releases = false;
+  bool acquires = false;
+  bool follows_full_fence = false;
+
+  unsigned caller = 0;
+  CallerSet begun = 0;    // the calls that must have begun before it
+  CallerSet awaited = 0;  // those that cannot end before it
 
   bool operator==(const Access&) const = default;
 };
 
 enum class Stage : std::uint8_t {
   running,
-  retrying,  // back at the head of a loop that has accessed the target
+  paused,    // its lane has ended or waits for others, or a delay loop has turned
+  retrying,  // back at the head of a loop that has accessed memory
   returned,
   trapped,
   covered,   // it goes round again, and the induction speaks for the rest
@@ -41,13 +58,59 @@ enum class Stage : std::uint8_t {
 // Why a path is being followed.
 enum class Pursuit : std::uint8_t { check, hypothesis, progress };
 
-struct Path {
+enum class Activity : std::uint8_t { runs, waits, ended };
+
+// In lock step, a branch whose sides have not met again yet.
+struct Divergence {
+  ir::Label reconverge = 0;
+  std::vector<std::pair<ir::Label, bool>> turns;
+
+  bool operator==(const Divergence&) const = default;
+};
+
+// What belongs to one call.
+struct Thread {
+  unsigned caller = 0;
   ir::Label next = 0;
+  Activity activity = Activity::runs;
   std::vector<Term> registers;
   Bytes local;
+  std::optional<Wide> result;
+
+  bool has_released = false;  // by a fence
+  bool has_full_fence = false;
+  CallerSet heard_from = 0;
+  std::vector<Divergence> divergences;
+
+  std::map<ir::Label, unsigned> waits_at;  // Path::waits on last passing a loop's head
+  unsigned steps = 0;                      // since the last access
+};
+
+// A lock that the call holds.
+struct CriticalSection {
+  Term word;  // what the call wrote to take it
+  Wide found;
+  Wide left;  // the target's value now
+  bool has_acquired = false;
+  bool has_released = false;
+
+  bool operator==(const CriticalSection&) const = default;
+};
+
+// The operands of a comparison, in a delay loop.
+struct Comparison {
+  ir::Label instruction = 0;
+  Term left;
+  Term right;
+};
+
+// Its base is the call that runs now.
+struct Path : Thread {
+  std::vector<std::shared_ptr<const Thread>> lanes;  // by caller; the running one's is out of date
   std::vector<Term> facts;
   std::vector<Access> accesses;
-  std::optional<Term> result;
+  CallerSet excused = 0;  // calls that went their own way, and are checked on other paths
+  bool has_met = false;
 
   Stage stage = Stage::running;
   std::string reason;  // for a path that is trapped or stuck
@@ -55,24 +118,43 @@ struct Path {
   bool generalised = false;          // it starts from a state that no call may be able to reach
   std::optional<Bytes> undisturbed;  // the target's memory, while no other thread changes it
 
+  std::optional<CriticalSection> section;
+  unsigned locks_taken = 0;
+
   std::map<Term, Bits> pinned;  // addresses that the facts give one value
-  std::map<ir::Label, std::size_t>
-      accesses_at;           // how many there were on last passing a loop's head
-  unsigned steps = 0;        // since the last access
-  unsigned clock_reads = 0;  // the same
-  unsigned rounds_after_change = 0;
+  std::vector<Term> clock_reads;
+  std::vector<Comparison> comparisons;
+  unsigned waits = 0;  // accesses that a loop might be retrying
+
+  // The induction starts afresh after each round that changes memory.
+  unsigned changes = 0;
+  std::size_t accesses_at_change = 0;
+  unsigned locks_at_change = 0;
+  std::size_t facts_checked = 0;  // so many are known not to contradict each other
+
+  const Thread& thread(unsigned index) const { return index == caller ? *this : *lanes[index]; }
+  Terms& terms() const { return *facts.front()->terms; }
 };
 
 using Paths = std::vector<Path>;
 
+Paths only(Path path);
 void append(Paths& paths, Paths more);
 
+// Makes that caller's thread the one that runs.
+void switch_to(Path& path, unsigned caller);
+
+Term value_of(const Thread& thread, Terms& terms, const ir::Operand& operand);
+Term value_of(const Path& path, const ir::Operand& operand);
+
 Term condition_of(const Path& path);
+bool states(const Path& path, Term fact);
 void assume(Path& path, Term fact);
 // A copy that assumes `fact`, unless the path plainly rules it out.
 std::optional<Path> assuming(const Path& path, Term fact);
 Path stuck(Path path, std::string reason);
 
+// Since the induction last started afresh.
 Term has_changed_memory(const Path& path);
 
 // Joins paths that stand at `label` having made the same accesses. No two may overlap.

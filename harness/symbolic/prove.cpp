@@ -3,159 +3,92 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
-#include "model/names.h"
-#include "symbolic/induction.h"
-#include "symbolic/obligations.h"
-#include "symbolic/search.h"
+#include "ir/flow.h"
+#include "model/case.h"
+#include "symbolic/argument.h"
+#include "symbolic/formula.h"
 
 namespace atomcheck::symbolic {
 namespace {
 
-constexpr unsigned deepest_induction = 3;
-
-constexpr auto breaches = std::to_array<const char*>({
-    "a call changes its cell twice, or with a write that is not atomic for every caller",
-    "a call leaves a wrong value in its cell",
-    "a call returns a wrong value",
-    "a call changes bytes beside its cell",
-    "a call makes an access that is misaligned or out of bounds",
-    "a call goes on retrying although no other thread is at work",
-});
-
-using Settlements = std::array<Settlement, breaches.size()>;
-
-std::vector<Kind> value_caveats(const Semantics& semantics) {
-  if (!is_float(semantics.format) || moves_bits(semantics.op)) return {Kind::stale_read};
-  return {Kind::stale_read, Kind::flushes_subnormals, Kind::zero_sign};
+void add_assumption(Proof& proof, const std::string& assumption) {
+  if (std::ranges::count(proof.assumptions, assumption) == 0)
+    proof.assumptions.push_back(assumption);
 }
 
-bool has_nan_rule(const Semantics& semantics) {
-  return is_float(semantics.format) && is_min_or_max(semantics.op);
-}
-
-// A min or max is held to the rule demanded; or else to either, and failing both to neither.
-Settlement settle_value(Search& search, const Claim& claim) {
-  const Semantics& semantics = claim.semantics;
-  const Breach breach = [&](const Path& path, const Policy& policy) {
-    return breaks_value(claim, path, policy);
-  };
-  std::vector<Kind> caveats = value_caveats(semantics);
-  Settlement first =
-      search.settle(breach, {.nan = semantics.nan.value_or(NanRule::ignore)}, caveats);
-  if (first.lead.answer == Answer::never || semantics.nan || !has_nan_rule(semantics)) return first;
-
-  Settlement second = search.settle(breach, {.nan = NanRule::propagate}, caveats);
-  if (second.lead.answer == Answer::never) return second;
-  caveats.push_back(Kind::nan_order);
-  return search.settle(breach, {}, caveats);
-}
-
-Settlements settle_all(Search& search, const Claim& claim) {
-  const Settlement value = settle_value(search, claim);
-  const auto atomicity = [&](const Path& path, const Policy&) {
-    return breaks_atomicity(claim, path);
-  };
-  const auto result = [&](const Path& path, const Policy& policy) {
-    return breaks_return(claim, path, policy, value.lead.answer == Answer::never);
-  };
-  const auto neighbours = [&](const Path& path, const Policy& policy) {
-    return breaks_neighbours(claim, path, policy);
-  };
-  const auto bounds = [&](const Path& path, const Policy& policy) {
-    return breaks_bounds_or_alignment(claim, path, policy);
-  };
-  const auto progress = [&](const Path& path, const Policy&) {
-    return breaks_progress(claim, path);
-  };
-  std::vector<Kind> neighbour_caveats;
-  if (is_float(claim.semantics.format)) neighbour_caveats.push_back(Kind::neighbour_canonicalised);
-  return {search.settle(atomicity, {}, {}),
-          value,
-          search.settle(result, value.policy, value_caveats(claim.semantics)),
-          search.settle(neighbours, {}, neighbour_caveats),
-          search.settle(bounds, {}, {Kind::needs_padding}),
-          search.settle(progress, {}, {})};
-}
-
-// Whether a longer hypothesis might do away with a failure or a caveat.
-bool is_worth_deepening(const Settlements& settlements, const Lead& obstacle) {
-  bool doubtful = obstacle.is_doubtful();
-  if (obstacle.answer != Answer::never && !doubtful) return false;
-  for (const Settlement& settlement : settlements) {
-    if (settlement.lead.answer != Answer::never && !settlement.lead.is_doubtful()) return false;
-    doubtful |= settlement.lead.is_doubtful();
-    for (const auto& [kind, need] : settlement.caveats) doubtful |= need.is_doubtful();
+Proof argue_with_lock(const ir::Program& program, Claim claim, Solver& solver, const Lock& lock) {
+  if (!depends_on_target_alone(claim, solver, lock.address)) {
+    return all_open(claim.semantics, "two calls on one cell may choose different locks");
   }
-  return doubtful;
+  claim.is_locked = true;
+  Survey survey;
+  Proof proof = argue(program, claim, solver, &lock, survey);
+  const std::optional<ir::Label> hazard =
+      program.target < 70 ? lock_step_hazard(program, survey) : std::nullopt;
+  if (hazard && proof.on(Obligation::progress).result.status == ProofStatus::proved) {
+    proof.conclusions[static_cast<std::size_t>(Obligation::progress)] = {
+        {Obligation::progress, ProofStatus::open,
+         "in lock step, the lane that holds the lock may wait for lanes that spin on it"},
+        hazard};
+  }
+  for (const std::string& assumption : survey.assumptions) add_assumption(proof, assumption);
+  add_assumption(
+      proof, "the lock is free at the launch, and nothing but these calls touches it or the cell");
+  proof.limit =
+      "proved free of deadlock under fair scheduling; it takes a lock, so it is not lock-free";
+  return proof;
 }
 
-Conclusion conclude(Search& search, const Claim& claim, Obligation obligation, const Lead& lead,
-                    const Lead& obstacle) {
-  if (lead.answer == Answer::never) {
-    if (obstacle.answer == Answer::never) return {{obligation, ProofStatus::proved}};
-    return {{obligation, ProofStatus::open, obstacle.path->reason},
-            obstacle.path->next,
-            search.witness_of(obstacle)};
-  }
-  if (lead.answer == Answer::unknown) {
-    return {{obligation, ProofStatus::open, "the solver reached its limit"}};
-  }
-
-  Conclusion conclusion{
-      {obligation, ProofStatus::refuted, breaches[static_cast<std::size_t>(obligation)]},
-      std::nullopt,
-      search.witness_of(lead)};
-  ObligationResult& result = conclusion.result;
-  if (obligation == Obligation::progress) {
-    conclusion.instruction = lead.path->next;
-    if (lead.path->stage == Stage::trapped) result.reason = "a call traps: " + lead.path->reason;
-  }
-  if (obligation == Obligation::value && claim.semantics.ulp != 0) {
-    result = {obligation, ProofStatus::open, "only correctly rounded results can be proved"};
-  } else if (lead.is_doubtful()) {
-    result = {obligation, ProofStatus::open, "induction cannot rule out that " + result.reason};
-  }
-  return conclusion;
+Proof prove_for(const ir::Program& program, const Setting& setting, const Limits& limits,
+                const std::vector<bool>& lanes_on_target) {
+  Terms terms;
+  Claim claim = make_claim(terms, program, setting, lanes_on_target);
+  Solver solver(claim.layout, limits.solver_steps);
+  if (const std::string problem = add_step(claim, solver); !problem.empty())
+    return all_open(setting.semantics, problem);
+  Survey survey;
+  Proof proof = argue(program, claim, solver, nullptr, survey);
+  if (!proof.is_complete() && survey.lock && !claim.is_of_a_warp())
+    return argue_with_lock(program, claim, solver, *survey.lock);
+  for (const std::string& assumption : survey.assumptions) add_assumption(proof, assumption);
+  return proof;
 }
 
-bool reads_weakly(const Paths& paths) {
-  return std::any_of(paths.begin(), paths.end(), [](const Path& path) {
-    return std::any_of(path.accesses.begin(), path.accesses.end(),
-                       [](const Access& access) { return access.assumed && !access.strong; });
+// Adds the proof of another case. False once the whole is no proof.
+bool add_case(Proof& whole, Proof part) {
+  if (!part.is_complete()) {
+    whole = std::move(part);
+    return false;
+  }
+  for (Caveat& caveat : part.caveats) {
+    if (std::ranges::count(whole.caveats, caveat.kind, &Caveat::kind) == 0)
+      whole.caveats.push_back(std::move(caveat));
+  }
+  for (const std::string& assumption : part.assumptions) add_assumption(whole, assumption);
+  return true;
+}
+
+// Each cell is proved on its own: any of the lanes are on it, and the others on any other cells.
+Proof prove_for_some_lanes(const ir::Program& program, Setting setting, const Limits& limits) {
+  Proof whole = prove_for(program, setting, limits, {true});
+  if (whole.nan) setting.semantics.nan = whole.nan;
+  for (unsigned lanes = 2; lanes <= limits.lanes && whole.is_complete(); ++lanes) {
+    for (unsigned chosen = 1; chosen < 1U << lanes; ++chosen) {
+      std::vector<bool> on_target;
+      for (unsigned lane = 0; lane < lanes; ++lane) on_target.push_back((chosen >> lane & 1) != 0);
+      if (!add_case(whole, prove_for(program, setting, limits, on_target))) return whole;
+    }
+  }
+  whole.limit =
+      fmt::format("proved for up to {} {}", limits.lanes, limits.lanes == 1 ? "lane" : "lanes");
+  return whole;
+}
+
+bool has_collectives(const ir::Program& program) {
+  return std::ranges::any_of(program.code, [](const ir::Instruction& instruction) {
+    return std::holds_alternative<ir::WarpCollective>(instruction.action);
   });
-}
-
-Proof write_up(Search& search, const Claim& claim, const Paths& paths,
-               const Settlements& settlements, const Lead& obstacle) {
-  Proof proof{.assumptions = assumptions_of(claim)};
-  if (reads_weakly(paths)) {
-    proof.assumptions.emplace_back("a plain load sees the last write once the writing has stopped");
-  }
-  for (std::size_t index = 0; index < settlements.size(); ++index) {
-    const Settlement& settlement = settlements[index];
-    const auto obligation = static_cast<Obligation>(index);
-    proof.conclusions.push_back(conclude(search, claim, obligation, settlement.lead, obstacle));
-    if (proof.conclusions.back().result.status != ProofStatus::proved) continue;
-    if (obligation == Obligation::value && has_nan_rule(claim.semantics) &&
-        !settlement.policy.caveats.contains(Kind::nan_order)) {
-      proof.nan = settlement.policy.nan;
-      proof.assumptions.push_back(fmt::format("it is meant to {} NaN", name_of(*proof.nan)));
-    }
-    for (const auto& [kind, need] : settlement.caveats) {
-      proof.caveats.push_back({kind, search.witness_of(need)});
-    }
-  }
-  return proof;
-}
-
-Proof all_open(const std::string& reason) {
-  Proof proof;
-  for (std::size_t index = 0; index < breaches.size(); ++index) {
-    proof.conclusions.push_back({{static_cast<Obligation>(index), ProofStatus::open, reason}});
-  }
-  return proof;
 }
 
 }  // namespace
@@ -166,30 +99,21 @@ bool Proof::is_complete() const {
   });
 }
 
-Proof prove(const ir::Program& program, Space space, const Semantics& semantics,
-            const Limits& limits) {
-  if (semantics.collective != Collective::none) {
-    return all_open("it is called by a whole warp or block together");
+Proof prove(const ir::Program& program, const Setting& setting, const Limits& limits) {
+  const Semantics& semantics = setting.semantics;
+  if (semantics.collective == Collective::block)
+    return all_open(semantics, "it is called by a whole block together");
+  if (semantics.op == Op::complex_mul ||
+      (semantics.op == Op::div && is_wide_integer(semantics.format))) {
+    return all_open(semantics, "the prover has no specification of this op on this format");
   }
-  if (!has_lane_arithmetic(semantics) || bytes_of(semantics.format) > sizeof(Bits) ||
-      facts(semantics.format).may_saturate) {
-    return all_open("the prover has no claim for this op on this format");
-  }
-  Terms terms;
-  const Claim claim = make_claim(terms, program, space, semantics);
-  Solver solver(claim.layout, limits.solver_steps);
-  const Breach is_stuck = [&](const Path& path, const Policy&) {
-    return terms.constant(path.stage == Stage::stuck);
-  };
-  for (unsigned depth = 1;; ++depth) {
-    const Paths paths = explore(program, claim, solver, depth);
-    Search search(claim, paths, solver);
-    const Lead obstacle = search.find(is_stuck, {});
-    const Settlements settlements = settle_all(search, claim);
-    if (depth == deepest_induction || !is_worth_deepening(settlements, obstacle)) {
-      return write_up(search, claim, paths, settlements, obstacle);
-    }
-  }
+  const bool is_collective = semantics.collective == Collective::warp;
+  if (!is_collective && (limits.lanes == 0 || !has_collectives(program)))
+    return prove_for(program, setting, limits, {});
+  if (semantics.order != Order::relaxed)
+    return all_open(semantics, "a memory order is proved only for a call that is on its own");
+  if (is_collective) return prove_for(program, setting, limits, std::vector<bool>(warp_size, true));
+  return prove_for_some_lanes(program, setting, limits);
 }
 
 }  // namespace atomcheck::symbolic

@@ -12,6 +12,7 @@
 #include "model/kind.h"
 #include "model/obligation.h"
 #include "model/semantics.h"
+#include "symbolic/claim.h"
 
 namespace atomcheck::symbolic {
 
@@ -20,18 +21,18 @@ struct Sighting {
   std::int64_t offset = 0;  // from the target
   std::uint32_t size = 0;
   Bits bytes = 0;
-  Bits cell = 0;  // the target's own value
+  CellBits cell = 0;  // the target's own value
 };
 
 // A run of one call, checked by evaluation. Its environment is free to do anything, so real callers
 // may be unable to bring it about.
 struct Witness {
-  Bits operand = 0;
-  Bits expected = 0;
+  CellBits operand = 0;
+  CellBits expected = 0;
   std::uint32_t view_offset = 0;  // from a 16-byte boundary
   std::uint32_t index = 0;
   std::uint32_t count = 1;
-  Bits first_cell = 0;  // the target's value when the call began
+  CellBits first_cell = 0;  // the target's value when the call began
   std::vector<Sighting> sightings;
 };
 
@@ -47,10 +48,11 @@ struct Caveat {
 };
 
 struct Proof {
-  std::vector<Conclusion> conclusions;  // one for each Obligation, in order
+  std::vector<Conclusion> conclusions;  // one for each Obligation that applies, in order
   std::vector<Caveat> caveats;          // what the proved obligations hold modulo
   std::optional<NanRule> nan;           // the rule that a float min or max was proved to follow
   std::vector<std::string> assumptions;
+  std::string limit;  // what a complete proof stops short of, if anything
 
   const Conclusion& on(Obligation obligation) const {
     return conclusions[static_cast<std::size_t>(obligation)];
@@ -60,10 +62,10 @@ struct Proof {
 
 struct Limits {
   unsigned solver_steps = 20'000'000;  // for each query, as Z3 counts them
+  unsigned lanes = 0;                  // that may work together in code that is no collective
 };
 
-// `program` is a proof's entry for `space`: see probe::Purpose.
-Proof prove(const ir::Program& program, Space space, const Semantics& semantics,
-            const Limits& limits = {});
+// `program` is an entry that makes one call: see probe::Purpose.
+Proof prove(const ir::Program& program, const Setting& setting, const Limits& limits = {});
 
 }  // namespace atomcheck::symbolic

@@ -5,9 +5,10 @@ namespace atomcheck::symbolic {
 // What a call does is mostly settled by its last access alone.
 Answer Search::decide(const Path& path, Term goal) {
   if (goal->is(0)) return Answer::never;
-  if (!path.accesses.empty()) {
+  if (!path.accesses.empty() && claim_.callers.size() == 1) {
     const Access& last = path.accesses.back();
-    const Term focused = focus_.on(goal, {last.before, last.after, last.target_before});
+    const Term focused =
+        focus_.on(goal, {last.before, last.after, last.target_before.low, last.target_before.high});
     if (solver_.solve(focused).answer == Answer::never) return Answer::never;
   }
   return solver_.solve(goal).answer;
@@ -18,7 +19,9 @@ Lead Search::find(const Breach& breach, const Policy& policy) {
   for (const bool generalised : {false, true}) {
     for (const Path& path : paths_) {
       if (path.generalised != generalised) continue;
-      const Term goal = condition_of(path) & breach(path, policy);
+      const Term broken = breach(path, policy);
+      if (broken->is(0)) continue;
+      const Term goal = condition_of(path) & broken;
       const Answer answer = decide(path, goal);
       if (answer == Answer::sometimes) return {answer, &path, goal};
       if (answer == Answer::unknown) lead = {answer, &path, goal};
@@ -58,15 +61,16 @@ std::optional<Witness> Search::witness_of(const Lead& lead) {
 
   Valuation& model = solution.model;
   const auto small = [&](Term term) { return static_cast<std::uint32_t>(model.evaluate(term)); };
-  Witness witness{.operand = model.evaluate(claim_.operand),
-                  .expected = model.evaluate(claim_.expected),
+  const Caller& caller = claim_.callers[lead.path->caller];
+  Witness witness{.operand = evaluate(model, caller.operand),
+                  .expected = evaluate(model, caller.expected),
                   .view_offset = small(claim_.base & 15),
                   .index = small(claim_.index),
                   .count = small(claim_.count),
-                  .first_cell = model.evaluate(claim_.first_cell)};
+                  .first_cell = evaluate(model, claim_.first_cell)};
   for (const Access& access : lead.path->accesses) {
     witness.sightings.push_back({access.offset, access.size, model.evaluate(access.before),
-                                 model.evaluate(access.target_before)});
+                                 evaluate(model, access.target_before)});
   }
   return witness;
 }

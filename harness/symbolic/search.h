@@ -37,7 +37,8 @@ class Search {
       : claim_(claim),
         paths_(paths),
         solver_(solver),
-        focus_({claim.layout, claim.operand, claim.expected}) {}
+        focus_({claim.layout, claim.callers[0].operand.low, claim.callers[0].operand.high,
+                claim.callers[0].expected.low, claim.callers[0].expected.high}) {}
 
   Lead find(const Breach& breach, const Policy& policy);
 

@@ -34,7 +34,7 @@ std::array<unsigned, 3> widths_read(const ir::Compute& compute) {
     case Primitive::convert:
     case Primitive::round_to_integer:
     case Primitive::flush_subnormal: return {width, 0, 0};
-    default: return {width, width, 0};
+    default: return {width, ir::is_transcendental(compute.primitive) ? 0 : width, 0};
   }
 }
 
@@ -93,6 +93,29 @@ bool are_complements(Term a, Term b) {
   return a->width == 1 && (negates(a, b) || negates(b, a));
 }
 
+// A value that is put together from two parts: `low | high << shift`, which do not overlap.
+struct Packed {
+  Term low;
+  Term high;
+  Bits shift;
+};
+
+std::optional<Packed> as_packed(Term low, Term shifted) {
+  for (int order = 0; order < 2; ++order, std::swap(low, shifted)) {
+    const std::optional<Bits> shift = constant_operand(shifted, Primitive::shift_left);
+    if (shift && low->width <= *shift &&
+        shifted->operands[0]->width + *shift <= ir::width_of(shifted->operation.type)) {
+      return Packed{low, shifted->operands[0], *shift};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Packed> as_packed(Term term) {
+  if (!term->is(Primitive::bit_or)) return std::nullopt;
+  return as_packed(term->operands[0], term->operands[1]);
+}
+
 // In the rules below, `b` is the constant if there is one.
 
 std::optional<Term> simplify_and(Term a, Term b) {
@@ -103,12 +126,20 @@ std::optional<Term> simplify_and(Term a, Term b) {
   if (const auto mask = constant_operand(a, Primitive::bit_and)) {
     return a->operands[0] & (*mask & b->value);
   }
+  if (const auto parts = as_packed(a); parts && b->width <= parts->shift) return parts->low & b;
   return std::nullopt;
 }
 
 std::optional<Term> simplify_or(Term a, Term b) {
   if (a == b || b->is(0)) return a;
   if (are_complements(a, b) || (a->width == 1 && b->is(1))) return a->terms->constant(1);
+  // A shuffle takes a wide value apart, and puts it together again.
+  const std::optional<Packed> parts = as_packed(a, b);
+  if (parts && constant_operand(parts->high, Primitive::shift_right) == parts->shift &&
+      parts->high->operation.type == Type::u64) {
+    const Term whole = parts->high->operands[0];
+    if (parts->low == (whole & low_bits(static_cast<unsigned>(parts->shift)))) return whole;
+  }
   return std::nullopt;
 }
 
@@ -160,12 +191,20 @@ std::optional<Term> simplify(const ir::Compute& compute, const Operands& operand
                    a->terms->constant(std::countr_zero(b->value)));
     case Primitive::fma:
       return apply(Primitive::add, compute.type, apply(Primitive::mul, compute.type, a, b), c);
+    case Primitive::shift_right:
+      if (b->is(0)) return a;
+      if (compute.type != Type::u64 || !b->is_constant()) return std::nullopt;
+      if (b->value >= a->width) return a->terms->constant(0);
+      if (const auto parts = as_packed(a); parts && b->value >= parts->shift) {
+        return apply(Primitive::shift_right, Type::u64, parts->high,
+                     a->terms->constant(b->value - parts->shift));
+      }
+      return std::nullopt;
     case Primitive::sub:
       if (a == b) return a->terms->constant(0);
       [[fallthrough]];
     case Primitive::add:
-    case Primitive::shift_left:
-    case Primitive::shift_right: return b->is(0) ? std::optional(a) : std::nullopt;
+    case Primitive::shift_left: return b->is(0) ? std::optional(a) : std::nullopt;
     default: return std::nullopt;
   }
 }

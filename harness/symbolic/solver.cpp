@@ -10,6 +10,7 @@
 #include "support/stop.h"
 #include "symbolic/circuit_size.h"
 #include "symbolic/encoder.h"
+#include "symbolic/known_results.h"
 #include "symbolic/lemmas.h"
 #include "symbolic/sampling.h"
 
@@ -103,8 +104,12 @@ std::uint64_t Solver::State::circuit_size_of(const z3::solver& solver) {
 
 Solution Solver::State::check(Term formula, Detail detail) {
   if (formula->is(0)) return {Answer::never};
+  const std::string shape = shape_of(formula);
+  if (is_known_to_be_false(shape)) return {Answer::never};
   if (spent_queries[detail] >= most_spent_queries) return {};
-  return unless_stopped(context, [&] { return ask_z3(formula, detail); });
+  Solution solution = unless_stopped(context, [&] { return ask_z3(formula, detail); });
+  if (solution.answer == Answer::never) note_as_false(shape);
+  return solution;
 }
 
 Solution Solver::State::ask_z3(Term formula, Detail detail) {

@@ -24,8 +24,8 @@ Term Terms::constant(Bits value) {
   return entry->second;
 }
 
-Term Terms::variable(unsigned width) {
-  return add({.form = Form::variable, .width = width});
+Term Terms::variable(unsigned width, Sources source) {
+  return add({.form = Form::variable, .width = width, .sources = source});
 }
 
 Term Terms::operation(const ir::Compute& compute, const std::array<Term, 3>& operands,
@@ -34,7 +34,11 @@ Term Terms::operation(const ir::Compute& compute, const std::array<Term, 3>& ope
       Key{compute.primitive, compute.type, compute.result_type, compute.rounding, operands});
   if (is_new) {
     entry->second =
-        add({.form = Form::operation, .width = width, .operation = compute, .operands = operands});
+        add({.form = Form::operation,
+             .width = width,
+             .sources = operands[0]->sources | operands[1]->sources | operands[2]->sources,
+             .operation = compute,
+             .operands = operands});
   }
   return entry->second;
 }
@@ -136,6 +140,18 @@ std::vector<Term> subterms(Term root) {
   }
   std::sort(found.begin(), found.end());
   return found;
+}
+
+Term substituted(Term root, std::map<Term, Term> replacements) {
+  for (const Term part : subterms(root)) {
+    if (replacements.contains(part)) continue;
+    const auto& [a, b, c] = part->operands;
+    replacements[part] =
+        part->form != Form::operation
+            ? part
+            : apply(part->operation, replacements.at(a), replacements.at(b), replacements.at(c));
+  }
+  return replacements.at(root);
 }
 
 void Valuation::set(Term variable, Bits value) {

@@ -39,12 +39,18 @@ class Term {
 
 enum class Form : std::uint8_t { constant, variable, operation };
 
+// Which variables a term is made of: a bit for each lane's operand, and these two.
+using Sources = std::uint64_t;
+inline constexpr Sources from_layout = Sources{1} << 32;  // addresses, and the lanes' numbers
+inline constexpr Sources from_elsewhere = Sources{1} << 33;
+
 struct Node {
   Terms* terms = nullptr;
   std::uint32_t id = 0;  // greater than those of its operands
   Form form = Form::constant;
   unsigned width = 1;  // every bit from here up is 0
   Bits value = 0;      // of a constant
+  Sources sources = 0;
   ir::Compute operation;
   std::array<Term, 3> operands;  // each cut to the bits that the operation reads
 
@@ -63,7 +69,7 @@ class Terms {
   Terms& operator=(const Terms&) = delete;
 
   Term constant(Bits value);
-  Term variable(unsigned width);
+  Term variable(unsigned width, Sources source = from_elsewhere);
   // Takes operands as `apply` leaves them.
   Term operation(const ir::Compute& compute, const std::array<Term, 3>& operands, unsigned width);
 
@@ -109,6 +115,9 @@ Term all_of(Terms& terms, std::span<const Term> predicates);
 
 // Everything that `root` is built from, operands first, and then `root` itself.
 std::vector<Term> subterms(Term root);
+
+// `root` with each key of `replacements` replaced.
+Term substituted(Term root, std::map<Term, Term> replacements);
 
 // A value for every variable; 0 for those that were never set.
 class Valuation {

@@ -33,4 +33,24 @@ Term TermMath::extremum(Primitive primitive, Term a, Term b) const {
   return select(holds_nan(type, a), a, select(holds_nan(type, b), b, result));
 }
 
+Wide WideTermMath::add(Wide a, Wide b) {
+  const Term low = a.low + b.low;
+  return {low, a.high + b.high + !at_most(a.low, low)};
+}
+
+Wide WideTermMath::sub(Wide a, Wide b) {
+  return {a.low - b.low, a.high - b.high - !at_most(b.low, a.low)};
+}
+
+Wide WideTermMath::mul(Wide a, Wide b) {
+  const auto times = [](Term x, Term y) { return apply(Primitive::mul, Type::u64, x, y); };
+  const Term carried = apply(Primitive::mul_high, Type::u64, a.low, b.low);
+  return {times(a.low, b.low), carried + times(a.low, b.high) + times(a.high, b.low)};
+}
+
+Term WideTermMath::less(Wide a, Wide b) {
+  return symbolic::select(symbolic::equal(a.high, b.high), !at_most(b.low, a.low),
+                          !at_most(b.high, a.high));
+}
+
 }  // namespace atomcheck::symbolic

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/semantics.h"
-#include "symbolic/term.h"
+#include "symbolic/wide.h"
 
 namespace atomcheck::symbolic {
 
@@ -36,6 +36,29 @@ struct TermMath {
  private:
   Term of(Primitive primitive, Term a, Term b) const;
   Term extremum(Primitive primitive, Term a, Term b) const;
+};
+
+// The same on 128-bit integers, which the prover cannot divide.
+struct WideTermMath {
+  Terms* terms;
+  bool is_signed;
+
+  static Wide add(Wide a, Wide b);
+  static Wide sub(Wide a, Wide b);
+  static Wide mul(Wide a, Wide b);
+  Wide div(Wide /*a*/, Wide /*b*/) const { return wide_variable(*terms, 128); }
+  Wide min(Wide a, Wide b) const { return select(less(ranked(a), ranked(b)), a, b); }
+  Wide max(Wide a, Wide b) const { return select(less(ranked(a), ranked(b)), b, a); }
+  static Wide bit_and(Wide a, Wide b) { return {a.low & b.low, a.high & b.high}; }
+  static Wide bit_or(Wide a, Wide b) { return {a.low | b.low, a.high | b.high}; }
+  static Wide bit_xor(Wide a, Wide b) { return {a.low ^ b.low, a.high ^ b.high}; }
+  Wide number(int value) const { return terms->constant(static_cast<Bits>(value)); }
+  static Term equal(Wide a, Wide b) { return symbolic::equal(a, b); }
+  static Term less(Wide a, Wide b);
+  static Wide select(Term condition, Wide a, Wide b) { return symbolic::select(condition, a, b); }
+
+ private:
+  Wide ranked(Wide value) const { return {value.low, value.high ^ (Bits{is_signed} << 63)}; }
 };
 
 }  // namespace atomcheck::symbolic

@@ -1,0 +1,198 @@
+#include "symbolic/commits.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "symbolic/regrouping.h"
+
+namespace atomcheck::symbolic {
+namespace {
+
+// Past so many calls that wrote nothing, only all of them or none are tried as a group.
+constexpr int most_idle_calls_for_all_subsets = 4;
+
+// How the calls are shared out is a guess. What is returned states that the guess is right, so a
+// bad guess can only leave the proof open.
+class Commits {
+ public:
+  Commits(const Claim& claim, const Path& path, const Policy& policy, bool heeds_results,
+          unsigned cell)
+      : claim_(claim),
+        path_(path),
+        policy_(policy),
+        cell_(cell),
+        heeds_results_(heeds_results && claim.semantics.returns != Returns::none),
+        members_(path.accesses.size()) {
+    for (unsigned caller = 0; caller < claim.callers.size(); ++caller) {
+      if (claim.callers[caller].on_target && (path.excused >> caller & 1) == 0) place(caller);
+    }
+  }
+
+  Term are_right() const {
+    Term right = are_right_with(0, 0);
+    const bool tries_all = std::popcount(idle_) <= most_idle_calls_for_all_subsets;
+    for (CallerSet group = idle_; group != 0 && !right->is(1);
+         group = tries_all ? (group - 1) & idle_ : 0) {
+      for (std::size_t index = 0; index < members_.size(); ++index) {
+        if (could_commit(index) && std::popcount(group | members_[index]) > 1)
+          right = right | are_right_with(index, group);
+      }
+    }
+    return right;
+  }
+
+ private:
+  // A call belongs to the last write whose value its operand went into, or else to its own.
+  void place(unsigned caller) {
+    const CallerSet own = CallerSet{1} << caller;
+    for (const bool by_value : {true, false}) {
+      for (std::size_t index = members_.size(); index-- > 0;) {
+        const Access& access = path_.accesses[index];
+        const Sources sources =
+            access.target_after.low->sources | access.target_after.high->sources;
+        if (!access.writes || access.is_summed_up ||
+            (by_value ? (sources & own) == 0 : access.caller != caller))
+          continue;
+        members_[index] |= own;
+        return;
+      }
+    }
+    idle_ |= own;
+  }
+
+  // A write, or the last that its lane saw of the cell.
+  bool could_commit(std::size_t index) const {
+    const Access& access = path_.accesses[index];
+    const auto is_later = [&](const Access& other) {
+      return other.caller == access.caller && other.strong && !other.is_summed_up;
+    };
+    return access.strong && !access.is_summed_up &&
+           (access.writes ||
+            std::ranges::none_of(std::span(path_.accesses).subspan(index + 1), is_later));
+  }
+
+  // With `group` of the idle calls added to that access.
+  Term are_right_with(std::size_t joined, CallerSet group) const {
+    Term right = claim_.terms().constant(1);
+    for (std::size_t index = 0; index < members_.size() && !right->is(0); ++index) {
+      if (path_.accesses[index].is_summed_up) continue;
+      right =
+          right & commits(path_.accesses[index], members_[index] | (index == joined ? group : 0));
+    }
+    for (CallerSet alone = idle_ & ~group; alone != 0 && !right->is(0); alone &= alone - 1) {
+      const unsigned caller = std::countr_zero(alone);
+      right = right & is_excused(claim_, path_, {policy_}, caller, cell_,
+                                 heeds_results_ ? std::optional(result_of(caller)) : std::nullopt);
+    }
+    return right;
+  }
+
+  Wide result_of(unsigned caller) const {
+    return cell_of(claim_, path_.thread(caller).result.value(), cell_);
+  }
+  Arguments arguments(unsigned caller) const {
+    return arguments_of(claim_, claim_.callers[caller], cell_);
+  }
+
+  Term commits(const Access& access, CallerSet group) const {
+    const Wide old = cell_of(claim_, access.target_before, cell_);
+    const Wide stored = cell_of(claim_, access.target_after, cell_);
+    if (group == 0) return equal(old, stored);
+    // A void call may end before it is committed, if the order of calls makes no difference.
+    const bool may_end_early = claim_.semantics.returns == Returns::none && combiner_of(claim_);
+    if ((group & ~access.begun) != 0 || (!may_end_early && (group & ~access.awaited) != 0))
+      return claim_.terms().constant(0);
+
+    std::vector<unsigned> order;
+    for (; group != 0; group &= group - 1) order.push_back(std::countr_zero(group));
+    if (order.size() > 1) {
+      if (const std::optional<Term> right = as_one_call(order, old, stored)) return *right;
+    }
+    return one_by_one(order, old, stored);
+  }
+
+  Term one_by_one(std::span<const unsigned> order, Wide old, Wide stored) const {
+    Term right = claim_.terms().constant(1);
+    for (const unsigned caller : order) {
+      const bool is_last = caller == order.back();
+      const Wide next =
+          is_last ? stored : correct_result(claim_, arguments(caller), old, policy_.nan);
+      if (is_last) right = right & may_store(claim_, policy_, arguments(caller), old, stored);
+      if (heeds_results_)
+        right =
+            right & may_return(claim_, policy_, arguments(caller), old, next, result_of(caller));
+      old = next;
+    }
+    return right;
+  }
+
+  bool may_regroup() const {
+    if (!is_float(claim_.semantics.format)) return true;
+    if (is_min_or_max(claim_.semantics.op)) return policy_.nan == NanRule::ignore;
+    return claim_.semantics.returns == Returns::none &&
+           policy_.caveats.contains(Kind::reassociates);
+  }
+
+  // The code's own combination of these operands, if it has one.
+  std::optional<Term> combination_in(Term root, std::span<const Term> operands) const {
+    Sources sources = 0;
+    for (const Term operand : operands) sources |= operand->sources;
+    for (const Term part : subterms(root)) {
+      if (part->sources == sources && is_combination(claim_, part, operands))
+        return part & ir::mask_of(cell_type(claim_));
+    }
+    return std::nullopt;
+  }
+
+  // Whether `term` is `old` after these operands.
+  bool comes_of(Term term, Wide old, std::span<const Term> operands) const {
+    std::vector<Term> parts(operands.begin(), operands.end());
+    const bool subtracts = claim_.semantics.op == Op::sub;
+    if (subtracts && is_float(claim_.semantics.format)) return false;
+    parts.push_back(subtracts ? term : old.low);
+    return is_combination(claim_, subtracts ? old.low : term, parts);
+  }
+
+  // Nothing unless the code combines the operands, and the results are plain to see.
+  std::optional<Term> as_one_call(std::span<const unsigned> order, Wide old, Wide stored) const {
+    if (!combiner_of(claim_) || !may_regroup()) return std::nullopt;
+    std::vector<Term> operands;
+    for (const unsigned caller : order) {
+      if (!heeds_results_) {
+        operands.push_back(arguments(caller).operand.low);
+        continue;
+      }
+      const bool returns_old = claim_.semantics.returns == Returns::old_value;
+      if (!returns_old) operands.push_back(arguments(caller).operand.low);
+      if (!comes_of(result_of(caller).low, old, operands)) return std::nullopt;
+      if (returns_old) operands.push_back(arguments(caller).operand.low);
+    }
+    if (comes_of(stored.low, old, operands)) return claim_.terms().constant(1);
+    std::optional<Term> total = combination_in(stored.low, operands);
+    if (!total) total = combination_in(condition_of(path_), operands);
+    if (!total) return std::nullopt;
+    return may_store(claim_, policy_, {*total, *total}, old, stored);
+  }
+
+  const Claim& claim_;
+  const Path& path_;
+  const Policy& policy_;
+  unsigned cell_;
+  bool heeds_results_;
+  std::vector<CallerSet> members_;  // of each access
+  CallerSet idle_ = 0;              // the calls that no write seems to be for
+};
+
+}  // namespace
+
+Term breaks_commits(const Claim& claim, const Path& path, const Policy& policy,
+                    bool heeds_results) {
+  Term broken = claim.terms().constant(0);
+  if (path.stage != Stage::returned) return broken;
+  for (unsigned cell = 0; cell < cells_in_target(claim); ++cell) {
+    broken = broken | !Commits(claim, path, policy, heeds_results, cell).are_right();
+  }
+  return broken;
+}
+
+}  // namespace atomcheck::symbolic

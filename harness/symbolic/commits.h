@@ -1,0 +1,13 @@
+// The obligations on value and result where lanes work together. One access then commits several
+// calls, which take effect there one after the other.
+#pragma once
+
+#include "symbolic/obligations.h"
+
+namespace atomcheck::symbolic {
+
+// No way was found to share the calls out among the accesses such that each access does what its
+// calls would do. With `heeds_results`, they have to return what they would, too.
+Term breaks_commits(const Claim& claim, const Path& path, const Policy& policy, bool heeds_results);
+
+}  // namespace atomcheck::symbolic

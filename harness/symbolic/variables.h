@@ -1,0 +1,96 @@
+// Accesses to the module's own variables: constant tables, statistics, and a lock.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "symbolic/claim.h"
+#include "symbolic/path.h"
+#include "symbolic/solver.h"
+
+namespace atomcheck::symbolic {
+
+// The word of a lock, or a table of them. A word is free while it holds its initial value.
+struct Lock {
+  const ir::Variable* variable = nullptr;
+  Term address;  // of the word that guards the target
+  unsigned size = 0;
+  Bits free = 0;
+  std::optional<Bits> taken;  // what every holder writes, if they all write one constant
+};
+
+// What the paths showed of the code as a whole.
+struct Survey {
+  std::optional<Lock> lock;  // the first word that looks like one
+  std::set<ir::Label> lock_attempts;
+  std::set<ir::Label> run_while_locked;
+  std::set<std::string> assumptions;
+};
+
+// A load, a store or an atomic, as the three are alike.
+struct Request {
+  const ir::Address& address;
+  unsigned size = 0;
+  unsigned alignment = 0;
+  ir::Order order = ir::Order::weak;
+  ir::Scope scope = ir::Scope::device;
+  ir::Part part = ir::Part::whole;
+  ir::Register result = ir::no_register;
+  const ir::Load* load = nullptr;
+  const ir::Store* store = nullptr;
+  const ir::Atomic* atomic = nullptr;
+
+  bool reads() const { return load != nullptr || (atomic != nullptr && !atomic->reduction); }
+  bool compares() const {
+    return atomic != nullptr && atomic->op == ir::AtomicOp::compare_exchange;
+  }
+
+  // What it leaves where it finds `old`.
+  Term leaves(const Path& path, Space space, Term old) const;
+  void set_result(Path& path, Term value) const;
+};
+
+// What `atomic` stores where it finds `old`.
+Term updated(const ir::Atomic& atomic, Space space, Term old, Term value, Term expected);
+
+class Variables {
+ public:
+  Variables(const ir::Program& program, const Claim& claim, Solver& solver, const Lock* lock,
+            Survey& survey)
+      : program_(program), claim_(claim), solver_(solver), lock_(lock), survey_(survey) {}
+
+  // Nothing unless the address is formed from a variable's.
+  std::optional<Paths> perform(const Path& path, const Request& request);
+
+ private:
+  const ir::Variable* variable_near(Term address, ir::Space space) const;
+  bool is_constant(const Path& path, const Request& request, const ir::Variable& variable) const;
+  void consider_as_lock(const Path& path, const Request& request, const ir::Variable& variable,
+                        Term address);
+
+  // lock.cpp
+  Paths perform_on_lock(Path path, const Request& request, Term address);
+  Paths attempt(Path path, const Request& request);
+  Paths access_while_holding(Path path, const Request& request);
+
+  bool may_hold(const Path& path, Term predicate) {
+    return solver_.may_hold(condition_of(path) & predicate);
+  }
+
+  const ir::Program& program_;
+  const Claim& claim_;
+  Solver& solver_;
+  const Lock* lock_;
+  Survey& survey_;
+};
+
+// lock.cpp
+
+// Whether every call on one cell picks the same word.
+bool depends_on_target_alone(const Claim& claim, Solver& solver, Term address);
+
+// A branch at which a warp in lock step may keep a lock's holder waiting for lanes that spin on it.
+std::optional<ir::Label> lock_step_hazard(const ir::Program& program, const Survey& survey);
+
+}  // namespace atomcheck::symbolic
