@@ -174,10 +174,12 @@ Trial Simulation::run_once(const Packed& packed, sim::Scheduler& scheduler, bool
   }
   sim::Options options = options_for(*packed.input, domain_.semantics, stale_loads);
   options.outcomes = records_outcomes_;
+  options.instruction_budget = most_instructions_.value_or(options.instruction_budget);
   sim::Run run = simulator_.run(packed.image, scheduler, options);
   if (run.undefined_at) run.outcome.violations.front().message += at_source(*run.undefined_at);
   effort_ += run.instructions + effort_per_run + packed.image.arena.size() / bytes_per_effort;
-  can_go_larger_ = run.instructions < 30'000'000 + 2'000 * packed.input->calls.size();
+  can_go_larger_ = run.instructions <
+                   most_instructions_.value_or(30'000'000 + 2'000 * packed.input->calls.size());
 
   Trial trial{
       .history = std::move(launch::unpack({&packed.input, 1}, packed.image, run.outcome)[0]),

@@ -29,6 +29,9 @@ class Simulation final : public Runner {
   // if about `runs` runs were too few, or the observer had seen enough.
   bool walk_distinct_schedules(const Case& input, unsigned runs, const Observer& observe);
 
+  // A run that takes more is inconclusive, and the last of its kind.
+  void limit_instructions(std::optional<std::uint64_t> most) { most_instructions_ = most; }
+
   void record_outcomes() { records_outcomes_ = true; }
 
   // Has the generators aim at these values too.
@@ -76,6 +79,7 @@ class Simulation final : public Runner {
   launch::Phases phases_;
   ScenarioSchedules scenario_schedules_;
   std::uint64_t effort_ = 0;
+  std::optional<std::uint64_t> most_instructions_;
   bool can_go_larger_ = true;
   bool records_outcomes_ = false;
 };

@@ -73,6 +73,31 @@ std::vector<bool> walk(const Program& program, Label start, GoesOn goes_on) {
   return seen;
 }
 
+using Predecessors = std::vector<std::vector<Label>>;
+
+Predecessors predecessors_in(const Program& program) {
+  Predecessors predecessors(program.code.size());
+  for (Label label = 0; label < program.code.size(); ++label) {
+    for (const Label next : successors_of(program, label)) predecessors[next].push_back(label);
+  }
+  return predecessors;
+}
+
+// The head, and all that gets to one of `pending` without passing it.
+std::vector<bool> loop_of(const Predecessors& predecessors, Label head,
+                          std::vector<Label> pending) {
+  std::vector<bool> body(predecessors.size());
+  body[head] = true;
+  while (!pending.empty()) {
+    const Label label = pending.back();
+    pending.pop_back();
+    if (body[label]) continue;
+    body[label] = true;
+    pending.insert(pending.end(), predecessors[label].begin(), predecessors[label].end());
+  }
+  return body;
+}
+
 }  // namespace
 
 Dataflow dataflow_of(const Action& action) {
@@ -94,22 +119,26 @@ std::vector<bool> reachable_from(const Program& program, Label start, Label end)
 }
 
 std::vector<bool> loop_at(const Program& program, Label head) {
-  std::vector<std::vector<Label>> predecessors(program.code.size());
-  for (Label label = 0; label < program.code.size(); ++label) {
-    for (const Label next : successors_of(program, label)) predecessors[next].push_back(label);
+  const Predecessors predecessors = predecessors_in(program);
+  std::vector<Label> latches = predecessors[head];
+  std::erase_if(latches, [&](Label source) { return source < head; });
+  return loop_of(predecessors, head, latches);
+}
+
+std::vector<bool> innermost_loop(const Program& program, Label label) {
+  const Predecessors predecessors = predecessors_in(program);
+  std::vector<bool> smallest;
+  for (Label head = 0; head < program.code.size(); ++head) {
+    if (predecessors[head].size() < (head == 0 ? 1 : 2)) continue;
+    const std::vector<bool> avoids_head = reachable_from(program, 0, head);
+    std::vector<Label> latches = predecessors[head];
+    std::erase_if(latches, [&](Label source) { return avoids_head[source]; });
+    std::vector<bool> body = loop_of(predecessors, head, latches);
+    const bool is_smaller =
+        smallest.empty() || std::ranges::count(body, true) < std::ranges::count(smallest, true);
+    if (!latches.empty() && body[label] && is_smaller) smallest = std::move(body);
   }
-  std::vector<Label> pending = predecessors[head];
-  std::erase_if(pending, [&](Label source) { return source < head; });
-  std::vector<bool> body(program.code.size());
-  body[head] = true;
-  while (!pending.empty()) {
-    const Label label = pending.back();
-    pending.pop_back();
-    if (body[label]) continue;
-    body[label] = true;
-    pending.insert(pending.end(), predecessors[label].begin(), predecessors[label].end());
-  }
-  return body;
+  return smallest;
 }
 
 bool is_live(const Program& program, Label start, Register wanted) {

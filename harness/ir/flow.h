@@ -27,6 +27,9 @@ std::vector<bool> reachable_from(const Program& program, Label start, Label end 
 // The instructions of the loop that branches back to `head` make.
 std::vector<bool> loop_at(const Program& program, Label head);
 
+// The smallest loop with one entry that holds the instruction; empty if there is none.
+std::vector<bool> innermost_loop(const Program& program, Label label);
+
 // Whether some path from the instruction reads the register before it writes it.
 bool is_live(const Program& program, Label start, Register wanted);
 

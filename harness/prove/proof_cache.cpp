@@ -4,6 +4,7 @@
 
 #include "probe/inspection.h"
 #include "ptx/module.h"
+#include "support/text.h"
 #include "symbolic/argument.h"
 
 namespace atomcheck::prove {
@@ -22,8 +23,12 @@ std::string code_key(const engine::Target& target, const probe::Kernel& kernel) 
 symbolic::Proof ProofCache::prove_kernel(const engine::Target& target,
                                          const probe::Kernel& kernel) const {
   const ir::Program program = ptx::Module(kernel.ptx).lower(kernel.entry);
+  const std::string& call = target.subject.call;
+  const bool sees_array =
+      contains(call, "{base}") || contains(call, "{index}") || contains(call, "{count}");
   const symbolic::Setting setting{kernel.space, probe::semantics_of(target.probe, kernel),
-                                  probe::passes_wide_index(kernel), !target.subject.setup.empty()};
+                                  sees_array, probe::passes_wide_index(kernel),
+                                  !target.subject.setup.empty()};
   symbolic::Proof proof = symbolic::prove(program, setting, limits_);
   for (symbolic::Conclusion& conclusion : proof.conclusions) {
     if (!conclusion.instruction) continue;

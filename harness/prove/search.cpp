@@ -15,6 +15,7 @@ namespace {
 constexpr unsigned schedules_per_witness = 2'000;
 constexpr unsigned schedules_per_race = 2'000;
 constexpr std::uint64_t effort_per_exploration = 60'000'000;
+constexpr std::uint64_t quick_instructions = 2'000'000;
 constexpr check::Budget quick_budget{.cases = 200, .schedules = 8};
 constexpr check::Budget quick_collective_budget{.cases = 20, .schedules = 1};
 constexpr check::Budget campaign_budget{.cases = 4'000, .schedules = 40};
@@ -72,9 +73,13 @@ void refute_quickly(engine::Simulation& simulation, std::uint64_t seed,
                     results::ResultBuilder& builder) {
   triage::Triager triager(simulation, simulation, builder, seed);
   const bool collective = simulation.domain().semantics.collective != Collective::none;
+  simulation.limit_instructions(quick_instructions);
   check::run_stages(simulation, triager, builder,
                     collective ? quick_collective_budget : quick_budget, seed,
                     [](std::uint64_t) {});
+  simulation.limit_instructions(std::nullopt);
+  // A proof does not need the simulator to have got to the end.
+  builder.drop_doubt();
 }
 
 void search_for_faults(engine::Simulation& simulation, const symbolic::Proof& proof,

@@ -27,6 +27,7 @@ class ResultBuilder {
 
   // Keeps the result from passing, unless the reason is empty. The first reason stays.
   void give_up(std::string_view reason);
+  void drop_doubt() { result_.reason.clear(); }
 
   // Lists a domain's classes in the coverage, reached or not.
   void expect_classes(const generate::Domain& domain);

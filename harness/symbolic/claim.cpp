@@ -61,8 +61,9 @@ struct View {
     place = terms.variable((shared ? shared_memory_bits : 63) - size_bits, from_layout)
             << size_bits;
     base = shared ? place + shared_window_address(program) : place;
-    index = terms.variable(index_bits, from_layout);
-    count = terms.variable(index_bits, from_layout);
+    // For a call that cannot tell one array from another, the shortest is the hardest.
+    index = setting.sees_array ? terms.variable(index_bits, from_layout) : terms.constant(0);
+    count = setting.sees_array ? terms.variable(index_bits, from_layout) : terms.constant(1);
     target = base + (index << size_bits);
     is_valid = (shared ? terms.constant(1) : is_ordinary_memory(place)) & !at_most(count, index);
   }
@@ -106,28 +107,30 @@ Wide Formula::of(Wide old_value, Wide operand_value) const {
 }
 
 Claim make_claim(Terms& terms, const ir::Program& program, const Setting& setting,
-                 const std::vector<bool>& on_target) {
+                 const std::vector<unsigned>& cells) {
   const View view(terms, program, setting);
   Claim claim{setting,    view.base,   view.index,
               view.count, view.target, terms.variable(5, from_layout)};
-  claim.has_lanes = !on_target.empty();
+  claim.has_lanes = !cells.empty();
   claim.layout = view.is_valid;
   claim.first_cell = wide_variable(terms, width_of(setting.semantics.format));
   claim.precondition = is_admissible(claim, claim.first_cell);
-  if (on_target.empty()) add_caller(claim, view, terms.variable(5, from_layout), true);
+  if (cells.empty()) add_caller(claim, view, terms.variable(5, from_layout), true);
 
-  for (const bool is_on_target : on_target) {
-    const Term lane = on_target.size() == warp_size ? terms.constant(claim.callers.size())
-                                                    : terms.variable(5, from_layout);
+  std::map<unsigned, View> views{{0, view}};
+  for (const unsigned cell : cells) {
+    const Term lane = cells.size() == warp_size ? terms.constant(claim.callers.size())
+                                                : terms.variable(5, from_layout);
     if (!claim.callers.empty())
       claim.layout = claim.layout & !at_most(lane, claim.callers.back().lane);
-    if (is_on_target) {
-      add_caller(claim, view, lane, true);
-      continue;
+    if (!views.contains(cell)) {
+      const View other(terms, program, setting);
+      claim.layout = claim.layout & other.is_valid;
+      for (const auto& [number, known] : views)
+        claim.layout = claim.layout & !equal(other.target, known.target);
+      views.emplace(cell, other);
     }
-    const View other(terms, program, setting);
-    claim.layout = claim.layout & other.is_valid & !equal(other.target, view.target);
-    add_caller(claim, other, lane, false);
+    add_caller(claim, views.at(cell), lane, cell == 0);
   }
   return claim;
 }

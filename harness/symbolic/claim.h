@@ -33,6 +33,7 @@ struct Formula {
 struct Setting {
   Space space = Space::global;
   Semantics semantics;
+  bool sees_array = true;  // the call is given more than its cell's address
   bool has_wide_index = false;
   bool has_setup = false;  // which may have changed any variable
 };
@@ -55,9 +56,10 @@ struct Claim : Setting {
   bool is_of_a_warp() const { return has_lanes; }
 };
 
-// `on_target` has an entry for each lane that takes part, or none for a call that is on its own.
+// `cells` numbers the cell of each lane that takes part, with 0 for the target. It is empty for a
+// call that is on its own.
 Claim make_claim(Terms& terms, const ir::Program& program, const Setting& setting,
-                 const std::vector<bool>& on_target = {});
+                 const std::vector<unsigned>& cells = {});
 
 // What is assumed, in words.
 std::vector<std::string> assumptions_of(const Claim& claim);

@@ -41,6 +41,11 @@ class Commits {
     return right;
   }
 
+  // Puts any value in the place of each large combination, whose inside no longer matters.
+  Term abstracted(Term predicate) const {
+    return totals_.empty() ? predicate : substituted(condition_of(path_) & predicate, totals_);
+  }
+
  private:
   // A call belongs to the last write whose value its operand went into, or else to its own.
   void place(unsigned caller) {
@@ -155,8 +160,14 @@ class Commits {
 
   // Nothing unless the code combines the operands, and the results are plain to see.
   std::optional<Term> as_one_call(std::span<const unsigned> order, Wide old, Wide stored) const {
-    if (!combiner_of(claim_) || !may_regroup()) return std::nullopt;
+    if (!combiner_of(claim_)) return std::nullopt;
     std::vector<Term> operands;
+    if (!may_regroup()) {
+      for (const unsigned caller : order) operands.push_back(arguments(caller).operand.low);
+      // Asking the solver whether that makes a difference would take long.
+      return combination_in(stored.low, operands) ? std::optional(claim_.terms().constant(0))
+                                                  : std::nullopt;
+    }
     for (const unsigned caller : order) {
       if (!heeds_results_) {
         operands.push_back(arguments(caller).operand.low);
@@ -171,6 +182,8 @@ class Commits {
     std::optional<Term> total = combination_in(stored.low, operands);
     if (!total) total = combination_in(condition_of(path_), operands);
     if (!total) return std::nullopt;
+    if (order.size() > most_idle_calls_for_all_subsets)
+      totals_.try_emplace(*total, claim_.terms().variable((*total)->width));
     return may_store(claim_, policy_, {*total, *total}, old, stored);
   }
 
@@ -181,6 +194,7 @@ class Commits {
   bool heeds_results_;
   std::vector<CallerSet> members_;  // of each access
   CallerSet idle_ = 0;              // the calls that no write seems to be for
+  mutable std::map<Term, Term> totals_;
 };
 
 }  // namespace
@@ -190,7 +204,9 @@ Term breaks_commits(const Claim& claim, const Path& path, const Policy& policy,
   Term broken = claim.terms().constant(0);
   if (path.stage != Stage::returned) return broken;
   for (unsigned cell = 0; cell < cells_in_target(claim); ++cell) {
-    broken = broken | !Commits(claim, path, policy, heeds_results, cell).are_right();
+    const Commits commits(claim, path, policy, heeds_results, cell);
+    const Term is_wrong = !commits.are_right();
+    broken = broken | commits.abstracted(is_wrong);
   }
   return broken;
 }

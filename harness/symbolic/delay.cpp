@@ -190,7 +190,8 @@ Paths Executor::delay(const Path& entry) {
     any = turn(general.state(), head);
     if (any.uses_memory) return give_up();
   } while (general.include(any.again));
-  if (!comes_to_an_end(entry, general.state()))
+  // Every round that a call can really make is checked on some path.
+  if (entry.pursuit == Pursuit::check && !comes_to_an_end(entry, general.state()))
     return only(stuck(entry, "it has a delay loop that may never end"));
   for (Path& path : any.left) path.comparisons.clear();
   return std::move(any.left);

@@ -88,6 +88,12 @@ bool Executor::is_live(ir::Label label, ir::Register index) {
   return entry->second;
 }
 
+const std::vector<bool>& Executor::loop_around(ir::Label label) {
+  const auto [entry, is_new] = loops_.try_emplace(label);
+  if (is_new) entry->second = ir::innermost_loop(program_, label);
+  return entry->second;
+}
+
 bool Executor::is_feasible(Path& path) {
   if (std::exchange(path.facts_checked, path.facts.size()) == path.facts.size()) return true;
   return solver_.may_hold(condition_of(path));
@@ -156,7 +162,7 @@ bool Executor::run_straight(Path& path, Join join) {
   return false;
 }
 
-void Executor::jump(Path& path, const ir::Branch& branch, bool is_taken) const {
+void Executor::jump(Path& path, const ir::Branch& branch, bool is_taken) {
   if (in_lock_step_ && branch.predicate != ir::no_register) {
     if (path.divergences.empty() || path.divergences.back().reconverge != branch.reconverge) {
       path.divergences.push_back({branch.reconverge});
@@ -168,7 +174,10 @@ void Executor::jump(Path& path, const ir::Branch& branch, bool is_taken) const {
   const auto last = path.waits_at.find(path.next);
   if (path.next == delay_head_) {
     path.stage = Stage::paused;
-  } else if (last != path.waits_at.end() && path.waits > last->second) {
+  } else if (last != path.waits_at.end()
+                 ? path.waits > last->second
+                 : path.waits > 0 && delay_head_ == ir::no_label && !claim_.is_of_a_warp() &&
+                       delay_at(path.next) == nullptr && !loop_around(path.next).empty()) {
     path.stage = Stage::retrying;
   }
 }
@@ -257,13 +266,13 @@ Term Executor::settled(Term term) {
   if (!claim_.is_of_a_warp() || term->sources != from_layout) return term;
   const auto [entry, is_new] = settled_.try_emplace(term, term);
   if (!is_new) return entry->second;
-  if (layouts_.empty()) layouts_.push_back(solver_.solve(claim_.layout).model);
+  if (layouts_.empty()) layouts_.push_back(solver_.solve(claim_.terms().constant(1)).model);
   const std::vector<Term> parts = subterms(term);
   const Bits value = layouts_.front().evaluate(parts);
   for (Valuation& layout : layouts_) {
     if (layout.evaluate(parts) != value) return term;
   }
-  Solution other = solver_.solve(claim_.layout & !equal(term, value));
+  Solution other = solver_.solve(!equal(term, value));
   if (other.answer == Answer::sometimes) layouts_.push_back(std::move(other.model));
   if (other.answer == Answer::never) entry->second = claim_.terms().constant(value);
   return entry->second;

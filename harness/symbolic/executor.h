@@ -21,6 +21,9 @@ class Executor {
 
   bool is_live(ir::Label label, ir::Register index);
 
+  // See ir::innermost_loop.
+  const std::vector<bool>& loop_around(ir::Label label);
+
  private:
   // Where the paths of the branch that is being followed meet again, and how deep it is nested.
   struct Join {
@@ -31,7 +34,7 @@ class Executor {
   Paths run(Path path, Join join);
   bool run_straight(Path& path, Join join);
   Paths branch(Path path, const ir::Branch& branch, Join join);
-  void jump(Path& path, const ir::Branch& branch, bool is_taken) const;
+  void jump(Path& path, const ir::Branch& branch, bool is_taken);
   void execute(Path& path, const ir::Action& action);
   void compute(Path& path, const ir::Compute& compute);
   Term special(const Path& path, const ir::ReadSpecial& read);
@@ -73,6 +76,7 @@ class Executor {
   std::vector<Valuation> layouts_;  // some that the claim allows
   std::map<std::pair<ir::Label, ir::Register>, bool> live_;
   std::map<ir::Label, std::vector<bool>> reachable_;
+  std::map<ir::Label, std::vector<bool>> loops_;
   std::map<ir::Label, std::optional<std::vector<bool>>> delays_;
   ir::Label delay_head_ = ir::no_label;  // of the delay loop that is being turned
   unsigned forks_ = 0;

@@ -5,16 +5,6 @@ namespace {
 
 using Renaming = std::map<Term, Term>;
 
-std::set<Term> variables_in(const std::vector<Term>& terms) {
-  std::set<Term> variables;
-  for (const Term term : terms) {
-    for (const Term part : subterms(term)) {
-      if (part->form == Form::variable) variables.insert(part);
-    }
-  }
-  return variables;
-}
-
 // Adds each subterm of `goal` whose variables are all in `renamed`.
 void rename_subterms(Term goal, Renaming& renamed) {
   for (const Term part : subterms(goal)) {

@@ -1,7 +1,8 @@
-// A state at a loop's head, less whatever a round may overwrite.
+// A state at a loop's head, less whatever a round may overwrite. Registers that are equal on entry
+// and after every round stay equal.
 #pragma once
 
-#include <vector>
+#include <set>
 
 #include "symbolic/path.h"
 
@@ -17,10 +18,10 @@ class Generalisation {
   bool include(const Paths& paths);
 
  private:
-  bool include(const Thread& thread);
+  bool include(const Path& path);
 
   Path state_;
-  std::vector<std::vector<bool>> varies_;  // by caller and register
+  std::set<Term> unknowns_;
 };
 
 }  // namespace atomcheck::symbolic

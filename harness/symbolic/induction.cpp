@@ -122,6 +122,11 @@ Paths Induction::retry(const Path& path, const Heads& heads) {
     paths.push_back(std::move(*unchanged));
   } else {
     Heads deeper = heads;
+    // A loop that has been left gets an induction of its own the next time that it is entered.
+    std::erase_if(deeper, [&](const Head& other) {
+      const std::vector<bool>& loop = executor_.loop_around(other.places[other.caller].first);
+      return other.caller == head.caller && !loop.empty() && !loop[path.next];
+    });
     deeper.push_back(head);
     append(paths, close_loop(*unchanged, deeper));
   }

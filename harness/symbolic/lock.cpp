@@ -27,6 +27,7 @@ Paths Variables::perform_on_lock(Path path, const Request& request, Term address
 // It either takes a free lock, or leaves the word as it is.
 Paths Variables::attempt(Path path, const Request& request) {
   Terms& terms = claim_.terms();
+  if (!solver_.may_hold(condition_of(path))) return {};
   survey_.lock_attempts.insert(path.next);
   const Term free = terms.constant(lock_->free);
   Term found = path.undisturbed ? free : terms.variable(8 * request.size);

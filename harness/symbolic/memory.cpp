@@ -15,12 +15,13 @@ constexpr Bits elsewhere = 2 * reach;
 constexpr std::size_t most_places = 32;
 
 bool is_in_result(Bits address) {
-  return address == ir::result_address || address == ir::result_address + 8;
+  return address - ir::result_address < 16;
 }
 
 void store_result(Path& path, Bits address, Term value) {
   Wide result = path.result.value_or(path.terms().constant(0));
-  (address == ir::result_address ? result.low : result.high) = value;
+  Term& half = address - ir::result_address < 8 ? result.low : result.high;
+  half = half | value << 8 * (address % 8);
   path.result = result;
 }
 

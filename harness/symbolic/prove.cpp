@@ -41,9 +41,9 @@ Proof argue_with_lock(const ir::Program& program, Claim claim, Solver& solver, c
 }
 
 Proof prove_for(const ir::Program& program, const Setting& setting, const Limits& limits,
-                const std::vector<bool>& lanes_on_target) {
+                const std::vector<unsigned>& cells) {
   Terms terms;
-  Claim claim = make_claim(terms, program, setting, lanes_on_target);
+  Claim claim = make_claim(terms, program, setting, cells);
   Solver solver(claim.layout, limits.solver_steps);
   if (const std::string problem = add_step(claim, solver); !problem.empty())
     return all_open(setting.semantics, problem);
@@ -69,15 +69,28 @@ bool add_case(Proof& whole, Proof part) {
   return true;
 }
 
+// The ways to spread one more lane over the cells. Those other than the target count up from 1.
+std::vector<std::vector<unsigned>> with_one_more_lane(
+    const std::vector<std::vector<unsigned>>& spreads) {
+  std::vector<std::vector<unsigned>> longer;
+  for (const std::vector<unsigned>& spread : spreads) {
+    for (unsigned cell = 0; cell <= std::ranges::max(spread) + 1; ++cell)
+      longer.emplace_back(spread).push_back(cell);
+  }
+  return longer;
+}
+
 // Each cell is proved on its own: any of the lanes are on it, and the others on any other cells.
 Proof prove_for_some_lanes(const ir::Program& program, Setting setting, const Limits& limits) {
-  Proof whole = prove_for(program, setting, limits, {true});
+  Proof whole = prove_for(program, setting, limits, {0});
   if (whole.nan) setting.semantics.nan = whole.nan;
+  std::vector<std::vector<unsigned>> spreads{{0}, {1}};
   for (unsigned lanes = 2; lanes <= limits.lanes && whole.is_complete(); ++lanes) {
-    for (unsigned chosen = 1; chosen < 1U << lanes; ++chosen) {
-      std::vector<bool> on_target;
-      for (unsigned lane = 0; lane < lanes; ++lane) on_target.push_back((chosen >> lane & 1) != 0);
-      if (!add_case(whole, prove_for(program, setting, limits, on_target))) return whole;
+    spreads = with_one_more_lane(spreads);
+    for (const std::vector<unsigned>& cells : spreads) {
+      if (std::ranges::count(cells, 0) > 0 &&
+          !add_case(whole, prove_for(program, setting, limits, cells)))
+        return whole;
     }
   }
   whole.limit =
@@ -112,7 +125,8 @@ Proof prove(const ir::Program& program, const Setting& setting, const Limits& li
     return prove_for(program, setting, limits, {});
   if (semantics.order != Order::relaxed)
     return all_open(semantics, "a memory order is proved only for a call that is on its own");
-  if (is_collective) return prove_for(program, setting, limits, std::vector<bool>(warp_size, true));
+  if (is_collective)
+    return prove_for(program, setting, limits, std::vector<unsigned>(warp_size, 0));
   return prove_for_some_lanes(program, setting, limits);
 }
 

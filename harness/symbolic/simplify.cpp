@@ -60,7 +60,9 @@ unsigned result_width(const ir::Compute& compute, const Operands& operands) {
     case Primitive::bit_and: return std::min(a->width, b->width);
     case Primitive::bit_or:
     case Primitive::bit_xor:
-    case Primitive::select: return std::max(a->width, b->width);
+    case Primitive::select:
+    case Primitive::min:
+    case Primitive::max: return ir::is_float(compute.type) ? full : std::max(a->width, b->width);
     case Primitive::add:
       return ir::is_float(compute.type) ? full : std::min(full, std::max(a->width, b->width) + 1);
     case Primitive::shift_left:
@@ -163,6 +165,17 @@ std::optional<Term> simplify_select(Term then, Term otherwise, Term condition) {
   if (condition->is(0)) return otherwise;
   if (then->is(1) && otherwise->is(0)) return condition;
   if (then->is(0) && otherwise->is(1)) return !condition;
+  if (constant_operand(condition, Primitive::bit_xor) == Bits{1}) {
+    return select(condition->operands[0], otherwise, then);
+  }
+  // A choice between the two integers that were compared is their minimum or maximum.
+  const bool orders = condition->is(Primitive::less) || condition->is(Primitive::less_equal);
+  if (!orders || ir::is_float(condition->operation.type)) return std::nullopt;
+  const auto& [left, right, unused] = condition->operands;
+  if (left == then && right == otherwise)
+    return apply(Primitive::min, condition->operation.type, left, right);
+  if (left == otherwise && right == then)
+    return apply(Primitive::max, condition->operation.type, left, right);
   return std::nullopt;
 }
 
@@ -213,7 +226,8 @@ bool commutes_exactly(const ir::Compute& compute) {
   const Primitive primitive = compute.primitive;
   return !ir::is_float(compute.type) &&
          (is_bit_logic(primitive) || primitive == Primitive::equal || primitive == Primitive::add ||
-          primitive == Primitive::mul);
+          primitive == Primitive::mul || primitive == Primitive::min ||
+          primitive == Primitive::max);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "support/stop.h"
+#include "symbolic/background.h"
 #include "symbolic/circuit_size.h"
 #include "symbolic/encoder.h"
 #include "symbolic/known_results.h"
@@ -73,6 +74,8 @@ struct Solver::State {
   Solution refine(Term predicate);
 
   Term background;
+  Background parts_of_background{background};
+  Valuation usual;  // satisfies the background
   z3::context context;
   Encoder encoder{context};
   // Starting a SAT solver costs more than most queries, so those without floats share one.
@@ -128,7 +131,7 @@ Solution Solver::State::ask_z3(Term formula, Detail detail) {
     ++spent_queries[detail];
     return {};
   }
-  Solution solution{Answer::sometimes};
+  Solution solution{Answer::sometimes, usual};
   const z3::model model = solver.get_model();
   for (const Term part : parts) {
     if (part->form != Form::variable) continue;
@@ -143,7 +146,7 @@ Solution Solver::State::check_in_context(Term formula, Detail detail) {
   if (solution.answer != Answer::sometimes || solution.model.evaluate(background) != 0) {
     return solution;
   }
-  return check(formula & background, detail);
+  return check(formula & parts_of_background.that_bear_on(formula), detail);
 }
 
 Solution Solver::State::refine(Term predicate) {
@@ -151,8 +154,9 @@ Solution Solver::State::refine(Term predicate) {
   const std::vector<Term> parts = subterms(formula);
   for (const Detail detail : {Detail::bits, Detail::conversions, Detail::arithmetic}) {
     if (detail != Detail::bits && !uses(parts, detail)) continue;
-    Solution solution = detail == Detail::bits ? check_in_context(formula, detail)
-                                               : check(formula & background, detail);
+    Solution solution = detail == Detail::bits
+                            ? check_in_context(formula, detail)
+                            : check(formula & parts_of_background.that_bear_on(formula), detail);
     if (solution.answer != Answer::sometimes) return solution;
     if (auto model = satisfy_near(predicate & background, solution.model)) {
       return {Answer::sometimes, std::move(*model)};
@@ -166,6 +170,7 @@ Solver::Solver(Term background, unsigned steps) {
   static std::once_flag once;
   std::call_once(once, [] { z3::set_param("ctrl_c", false); });
   state_ = std::make_unique<State>(background, steps);
+  state_->usual = state_->check(background, Detail::bits).model;
 }
 
 Solver::~Solver() = default;

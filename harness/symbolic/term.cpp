@@ -142,6 +142,16 @@ std::vector<Term> subterms(Term root) {
   return found;
 }
 
+std::set<Term> variables_in(const std::vector<Term>& terms) {
+  std::set<Term> variables;
+  for (const Term term : terms) {
+    for (const Term part : subterms(term)) {
+      if (part->form == Form::variable) variables.insert(part);
+    }
+  }
+  return variables;
+}
+
 Term substituted(Term root, std::map<Term, Term> replacements) {
   for (const Term part : subterms(root)) {
     if (replacements.contains(part)) continue;

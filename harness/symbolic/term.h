@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <set>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -115,6 +116,8 @@ Term all_of(Terms& terms, std::span<const Term> predicates);
 
 // Everything that `root` is built from, operands first, and then `root` itself.
 std::vector<Term> subterms(Term root);
+
+std::set<Term> variables_in(const std::vector<Term>& terms);
 
 // `root` with each key of `replacements` replaced.
 Term substituted(Term root, std::map<Term, Term> replacements);

@@ -86,7 +86,7 @@
 
 #include <cub/warp/warp_reduce.cuh>
 
-constexpr unsigned all = ~0u;
+constexpr unsigned everyone = ~0u;
 
 __device__ inline unsigned lane() {
   unsigned id;
@@ -96,7 +96,7 @@ __device__ inline unsigned lane() {
 
 template <int first, class T>
 __device__ T tree_sum(T value) {
-  for (int step = first; step != 0; step /= 2) value += __shfl_down_sync(all, value, step);
+  for (int step = first; step != 0; step /= 2) value += __shfl_down_sync(everyone, value, step);
   return value;
 }
 
@@ -124,7 +124,8 @@ __device__ inline void add_by_thread_index(int* cell, int value) {
 
 __device__ inline void butterfly_max(float* cell, float value) {
 #pragma unroll 1
-  for (int step = 1; step < 32; step *= 2) value = fmaxf(value, __shfl_xor_sync(all, value, step));
+  for (int step = 1; step < 32; step *= 2)
+    value = fmaxf(value, __shfl_xor_sync(everyone, value, step));
   if (lane() != 31) return;
   for (int seen = *(int*)cell, old = ~seen; seen != old;) {
     old = seen;
@@ -135,7 +136,7 @@ __device__ inline void butterfly_max(float* cell, float value) {
 template <class T>
 __device__ void redux_min(T* cell, T value) {
 #if __CUDA_ARCH__ >= 800
-  const T least = __reduce_min_sync(all, unsigned(value));
+  const T least = __reduce_min_sync(everyone, unsigned(value));
   if (lane() == 0 && least < *(volatile T*)cell) atomicMin(cell, least);
 #endif
 }
@@ -144,12 +145,12 @@ template <unsigned exclusive>
 __device__ int scan_add(int* cell, int value) {
   unsigned sum = value;
   for (unsigned step = 1; step < 32; step *= 2) {
-    const unsigned below = __shfl_up_sync(all, sum, step);
+    const unsigned below = __shfl_up_sync(everyone, sum, step);
     if (lane() >= step) sum += below;
   }
   unsigned old = 0;
   if (lane() == 31) old = atomicAdd(cell, sum);
-  return __shfl_sync(all, old, 31) + sum - exclusive * value;
+  return __shfl_sync(everyone, old, 31) + sum - exclusive * value;
 }
 
 __device__ inline void cub_sum(float* cell, float value) {
@@ -169,17 +170,17 @@ __device__ inline void tile_xor(unsigned* cell, unsigned value) {
 template <unsigned apart>
 __device__ void add_by_half_warps(int* cell, int value) {
   unsigned sum = value;
-  for (int step = 8; step != 0; step /= 2) sum += __shfl_xor_sync(all, sum, step, 16);
+  for (int step = 8; step != 0; step /= 2) sum += __shfl_xor_sync(everyone, sum, step, 16);
   if (lane() % apart == 0) atomicAdd(cell, sum);
 }
 
 __device__ inline int add_with_short_mask(int* cell, int value) {
-  return atomicAdd(cell, __shfl_sync(all >> 1, value, lane()));
+  return atomicAdd(cell, __shfl_sync(everyone >> 1, value, lane()));
 }
 
 __device__ inline int add_up_meets_down(int* cell, int value) {
-  value = lane() < 16 ? __shfl_down_sync(all, value, 16) : __shfl_up_sync(all, value, 16);
-  return atomicAdd(cell, __shfl_xor_sync(all, value, 16));
+  value = lane() < 16 ? __shfl_down_sync(everyone, value, 16) : __shfl_up_sync(everyone, value, 16);
+  return atomicAdd(cell, __shfl_xor_sync(everyone, value, 16));
 }
 
 __device__ inline void add_giving_up(float* cell, float value) {

@@ -151,7 +151,8 @@ struct Swap {
 struct PeekThenExchange {
   static __device__ void lock(int* word) {
     do {
-      while (*(volatile int*)word != 0) __nanosleep(20);
+      while (*(volatile int*)word != 0) {
+      }
     } while (atomicExch(word, 1) != 0);
     __threadfence();
   }

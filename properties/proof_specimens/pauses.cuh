@@ -83,7 +83,7 @@ struct CountedDown {
 };
 struct Fixed {
   static __device__ void pause(unsigned) {
-    for (volatile int turn = 0; turn <= 50000; turn = turn + 1) {
+    for (volatile int turn = 0; turn <= 500; turn = turn + 1) {
     }
   }
 };
@@ -107,7 +107,7 @@ struct Overstepping {
 struct UpToAndIncluding {
   static __device__ void pause(unsigned length) {
 #pragma unroll 1
-    for (unsigned turn = 0; turn <= length; ++turn) idle();
+    for (unsigned turn = 0; turn <= (length == 255 ? ~0u : length); ++turn) idle();
   }
 };
 
@@ -120,7 +120,7 @@ __device__ inline bool try_add(float* cell, unsigned& seen, float value) {
 template <class Pause>
 __device__ float paused_add(float* cell, float value) {
   unsigned seen = *(unsigned*)cell;
-  for (unsigned length = 1; !try_add(cell, seen, value); length = 2 * length + 1) {
+  for (unsigned length = 1; !try_add(cell, seen, value); length = min(2 * length + 1, 255u)) {
     Pause::pause(length);
   }
   return __uint_as_float(seen);

@@ -10,10 +10,11 @@
 #include "model/names.h"
 #include "oracle/oracle.h"
 #include "support/parallel.h"
-#include "symbolic/claim.h"
 #include "symbolic/floats.h"
+#include "symbolic/formula.h"
 #include "symbolic/lemmas.h"
 #include "symbolic/sampling.h"
+#include "symbolic/specification.h"
 
 namespace atomcheck::symbolic {
 namespace {
@@ -233,13 +234,16 @@ TEST(Lemmas, HoldForFloatsInEveryRoundingMode) {
 
 void expect_oracle_is_the_claim(Format format, Op op, NanRule nan) {
   Terms terms;
-  const Claim claim = make_claim(terms, {}, Space::global, {format, op});
+  Claim claim = make_claim(terms, {}, {Space::global, {format, op}});
+  Solver solver(claim.layout, 1'000'000);
+  ASSERT_EQ(add_step(claim, solver), "");
+  const Caller& caller = claim.callers[0];
   const Term old = terms.variable(width_of(format));
   const Term stored = terms.variable(width_of(format));
   Term allowed = terms.constant(1);
   for (unsigned cell = 0; cell < cells_in_target(claim); ++cell) {
-    allowed = allowed & may_store(claim, {.nan = nan}, cell, cell_of(claim, old, cell),
-                                  cell_of(claim, stored, cell));
+    allowed = allowed & may_store(claim, {.nan = nan}, arguments_of(claim, caller, cell),
+                                  cell_of(claim, old, cell), cell_of(claim, stored, cell));
   }
 
   std::mt19937_64 random(5);
@@ -251,8 +255,8 @@ void expect_oracle_is_the_claim(Format format, Op op, NanRule nan) {
     const Bits expected = sample % 2 == 0 ? before : other;
     const Bits right = oracle::apply(format, op, before, operand, expected, nan);
     valuation.set(old, before);
-    valuation.set(claim.operand, operand);
-    valuation.set(claim.expected, expected);
+    valuation.set(caller.operand.low, operand);
+    if (op == Op::cas) valuation.set(caller.expected.low, expected);
     valuation.set(stored, right);
     ASSERT_EQ(valuation.evaluate(allowed), 1U) << before << ", " << operand;
     valuation.set(stored, right ^ 2);

@@ -39,7 +39,7 @@ Proof prove_ptx(const Semantics& semantics, std::string_view body, const Limits&
       ret;
     }})",
                                        bytes_of(semantics.format), body));
-  return prove(module.lower("call"), Space::global, semantics, limits);
+  return prove(module.lower("call"), {Space::global, semantics}, limits);
 }
 
 // All that sets a proof apart from a clean one: "value refuted, zero-sign".
