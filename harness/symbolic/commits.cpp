@@ -33,6 +33,8 @@ class Commits {
     const bool tries_all = std::popcount(idle_) <= most_idle_calls_for_all_subsets;
     for (CallerSet group = idle_; group != 0 && !right->is(1);
          group = tries_all ? (group - 1) & idle_ : 0) {
+      if (claim_.semantics.returns == Returns::none && std::popcount(group) > 1)
+        right = right | are_right_with(members_.size(), group);
       for (std::size_t index = 0; index < members_.size(); ++index) {
         if (could_commit(index) && std::popcount(group | members_[index]) > 1)
           right = right | are_right_with(index, group);
@@ -76,9 +78,11 @@ class Commits {
             std::ranges::none_of(std::span(path_.accesses).subspan(index + 1), is_later));
   }
 
-  // With `group` of the idle calls added to that access.
+  // With `group` of the idle calls added to that access. Past the last, they cancel each other out.
   Term are_right_with(std::size_t joined, CallerSet group) const {
-    Term right = claim_.terms().constant(1);
+    const Access at_start{
+        .target_before = claim_.first_cell, .target_after = claim_.first_cell, .begun = group};
+    Term right = joined == members_.size() ? commits(at_start, group) : claim_.terms().constant(1);
     for (std::size_t index = 0; index < members_.size() && !right->is(0); ++index) {
       if (path_.accesses[index].is_summed_up) continue;
       right =

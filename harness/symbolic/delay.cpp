@@ -2,6 +2,7 @@
 // leave, once it is shown to end.
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <utility>
 
 #include "ir/flow.h"
@@ -38,6 +39,25 @@ struct Progression {
   Comparison second;
 };
 
+// The integer comparisons that each of the three turns makes once, last first.
+std::vector<Progression> progressions(const ir::Program& program, const Path& real,
+                                      const Path& first, const Path& second) {
+  std::vector<Progression> all;
+  for (const Comparison& comparison : std::views::reverse(first.comparisons)) {
+    const ir::Label label = comparison.instruction;
+    const auto makes_once = [&](const Path& path) {
+      return std::ranges::count(path.comparisons, label, &Comparison::instruction) == 1;
+    };
+    const auto in = [&](const Path& path) {
+      return *std::ranges::find(path.comparisons, label, &Comparison::instruction);
+    };
+    const Type type = std::get<ir::Compute>(program.code[label].action).type;
+    if (!ir::is_float(type) && makes_once(real) && makes_once(first) && makes_once(second))
+      all.push_back({type, in(real), comparison, in(second)});
+  }
+  return all;
+}
+
 // A value that rises or falls on every turn runs out of room.
 bool is_monotonic(Solver& solver, const Progression& seen, Term goes_on_twice) {
   const unsigned width = ir::width_of(seen.type);
@@ -71,7 +91,7 @@ bool reaches_equality(Solver& solver, const Progression& seen, Term goes_on, Ter
 
 // The loop cannot go on in some stretch of time, after the last reading before it, that is too long
 // to be missed.
-bool runs_out_of_time(Solver& solver, const Path& entry, const Path& turned) {
+bool runs_out_of_time(Solver& solver, const Path& entry, const Path& turned, Term goes_on) {
   if (entry.clock_reads.empty() || turned.clock_reads.size() == entry.clock_reads.size())
     return false;
   const Term last = entry.clock_reads.back();
@@ -85,7 +105,7 @@ bool runs_out_of_time(Solver& solver, const Path& entry, const Path& turned) {
     for (const Term now : std::span(turned.clock_reads).subspan(entry.clock_reads.size())) {
       is_late = is_late & at_most(now - (last + wait), 2 * clock_gap);
     }
-    return !solver.may_hold(condition_of(turned) & is_late);
+    return !solver.may_hold(goes_on & is_late);
   });
 }
 
@@ -133,39 +153,35 @@ Executor::Turn Executor::turn(Path path, ir::Label head) {
   return turn;
 }
 
+// Most loops end whatever came before them, which is much quicker to show.
 bool Executor::comes_to_an_end(const Path& entry, const Path& general) {
   const ir::Label head = entry.next;
   const Paths real = turn(entry, head).again;
   const Paths first = turn(general, head).again;
-  if (real.empty()) return true;
-  if (std::ranges::all_of(
-          first, [&](const Path& turned) { return runs_out_of_time(solver_, entry, turned); })) {
-    survey_.assumptions.insert(
-        "the clock advances, and a waiting thread reads it at least once in 2^28 ticks");
-    return true;
-  }
-  if (real.size() != 1 || first.size() != 1) return false;
-  const Paths second = turn(first[0], head).again;
-  if (second.size() != 1) return second.empty();
+  const bool is_simple = real.size() == 1 && first.size() == 1;
+  const Paths second = is_simple ? turn(first[0], head).again : Paths();
+  if (real.empty() || (is_simple && second.empty())) return true;
 
-  const auto same_in = [](const Path& path, const Comparison& comparison) {
-    const bool is_single =
-        std::ranges::count(path.comparisons, comparison.instruction, &Comparison::instruction) == 1;
-    return is_single ? &*std::ranges::find(path.comparisons, comparison.instruction,
-                                           &Comparison::instruction)
-                     : nullptr;
-  };
-  return std::ranges::any_of(first[0].comparisons, [&](const Comparison& comparison) {
-    const Type type = std::get<ir::Compute>(program_.code[comparison.instruction].action).type;
-    const Comparison* const at_entry = same_in(real[0], comparison);
-    const Comparison* const next = same_in(second[0], comparison);
-    if (at_entry == nullptr || next == nullptr || same_in(first[0], comparison) == nullptr ||
-        ir::is_float(type))
-      return false;
-    const Progression seen{type, *at_entry, comparison, *next};
-    return reaches_equality(solver_, seen, condition_of(first[0]), condition_of(real[0])) ||
-           is_monotonic(solver_, seen, condition_of(second[0]));
-  });
+  for (const std::size_t skipped : {entry.facts.size(), std::size_t{0}}) {
+    const auto facts_of = [&](const Path& path) {
+      return all_of(path.terms(), std::span(path.facts).subspan(skipped));
+    };
+    for (const Progression& seen : second.size() == 1
+                                       ? progressions(program_, real[0], first[0], second[0])
+                                       : std::vector<Progression>()) {
+      if (reaches_equality(solver_, seen, facts_of(first[0]), facts_of(real[0])) ||
+          is_monotonic(solver_, seen, facts_of(second[0])))
+        return true;
+    }
+    if (std::ranges::all_of(first, [&](const Path& turned) {
+          return runs_out_of_time(solver_, entry, turned, facts_of(turned));
+        })) {
+      survey_.assumptions.insert(
+          "the clock advances, and a waiting thread reads it at least once in 2^28 ticks");
+      return true;
+    }
+  }
+  return false;
 }
 
 // The paths that leave the loop at whose head `entry` stands.

@@ -64,7 +64,8 @@ Path Executor::start() const {
 }
 
 Paths Executor::advance(Path path) {
-  path.stage = Stage::running;
+  path.stage = path.activity == Activity::runs ? Stage::running : Stage::paused;
+  path.retried = ir::no_label;
   Paths stopped;
   for (Paths pending = only(std::move(path)); !pending.empty();) {
     Path current = std::move(pending.back());
@@ -162,6 +163,13 @@ bool Executor::run_straight(Path& path, Join join) {
   return false;
 }
 
+bool Executor::has_collective(const std::vector<bool>& instructions) const {
+  for (ir::Label label = 0; label < instructions.size(); ++label) {
+    if (instructions[label] && ir::is_one_of<ir::WarpCollective>(program_, label)) return true;
+  }
+  return false;
+}
+
 void Executor::jump(Path& path, const ir::Branch& branch, bool is_taken) {
   if (in_lock_step_ && branch.predicate != ir::no_register) {
     if (path.divergences.empty() || path.divergences.back().reconverge != branch.reconverge) {
@@ -178,7 +186,9 @@ void Executor::jump(Path& path, const ir::Branch& branch, bool is_taken) {
                  ? path.waits > last->second
                  : path.waits > 0 && delay_head_ == ir::no_label && !claim_.is_of_a_warp() &&
                        delay_at(path.next) == nullptr && !loop_around(path.next).empty()) {
-    path.stage = Stage::retrying;
+    const std::vector<bool>& loop = loop_around(path.next);
+    path.retried = path.next;
+    if (!claim_.is_of_a_warp() || !has_collective(loop)) path.stage = Stage::retrying;
   }
 }
 
@@ -254,7 +264,7 @@ void Executor::compute(Path& path, const ir::Compute& compute) {
   const bool compares =
       compute.primitive >= Primitive::equal && compute.primitive <= Primitive::less_equal;
   if (compares && delay_head_ != ir::no_label) path.comparisons.push_back({path.next, a, b});
-  if (compares && claim_.is_of_a_warp() && !result->is_constant()) {
+  if (result->width == 1 && claim_.is_of_a_warp() && !result->is_constant()) {
     if (states(path, result)) result = path.terms().constant(1);
     if (states(path, !result)) result = path.terms().constant(0);
   }

@@ -61,6 +61,7 @@ class Executor {
   Term received(const Path& path, unsigned caller, CallerSet group);
   const ir::WarpCollective& collective_of(const Thread& thread) const;
   bool can_reach(ir::Label from, ir::Label to);
+  bool has_collective(const std::vector<bool>& instructions) const;
   bool can_meet_others(ir::Label from);
 
   const ir::Program& program_;

@@ -13,10 +13,11 @@ namespace {
 constexpr unsigned most_changes_of_a_call = 4;
 constexpr unsigned most_undisturbed_rounds = 6;
 
-// Where every lane stands when one of them is back at the head of a loop. Among lanes, the flags
+// Where every lane stands when a loop has gone round. Among lanes, the flags
 // that say who is done belong to the place: an induction would forget them.
 struct Head {
-  unsigned caller = 0;
+  ir::Label loop = 0;
+  std::optional<unsigned> caller;  // nothing if the lanes retry together
   std::vector<std::pair<ir::Label, Activity>> places;
   std::vector<std::tuple<unsigned, ir::Register, Bits>> flags;
 
@@ -89,15 +90,15 @@ Paths Induction::follow(Path path, const Heads& heads) {
 }
 
 Head Induction::head_of(const Path& path) {
-  Head head{path.caller};
+  Head head{path.retried};
+  if (path.activity == Activity::runs) head.caller = path.caller;
   for (unsigned caller = 0; caller < path.lanes.size(); ++caller) {
     const Thread& thread = path.thread(caller);
     head.places.emplace_back(thread.next, thread.activity);
     if (!claim_.is_of_a_warp() || thread.activity == Activity::ended) continue;
     for (ir::Register index = 0; index < thread.registers.size(); ++index) {
       const Term value = thread.registers[index];
-      if (claim_.callers[caller].on_target && value->is_constant() && value->value <= 1 &&
-          executor_.is_live(thread.next, index)) {
+      if (value->is_constant() && value->value <= 1 && executor_.is_live(thread.next, index)) {
         head.flags.emplace_back(caller, index, value->value);
       }
     }
@@ -124,8 +125,8 @@ Paths Induction::retry(const Path& path, const Heads& heads) {
     Heads deeper = heads;
     // A loop that has been left gets an induction of its own the next time that it is entered.
     std::erase_if(deeper, [&](const Head& other) {
-      const std::vector<bool>& loop = executor_.loop_around(other.places[other.caller].first);
-      return other.caller == head.caller && !loop.empty() && !loop[path.next];
+      const std::vector<bool>& loop = executor_.loop_around(other.loop);
+      return other.caller == head.caller && !loop.empty() && !loop[head.loop];
     });
     deeper.push_back(head);
     append(paths, close_loop(*unchanged, deeper));

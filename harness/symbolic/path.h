@@ -111,6 +111,9 @@ struct Path : Thread {
   std::vector<Access> accesses;
   CallerSet excused = 0;  // calls that went their own way, and are checked on other paths
   bool has_met = false;
+  // The head of the loop that is being retried. Lanes that retry together stop once all of them
+  // wait.
+  ir::Label retried = ir::no_label;
 
   Stage stage = Stage::running;
   std::string reason;  // for a path that is trapped or stuck

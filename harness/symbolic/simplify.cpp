@@ -199,6 +199,7 @@ std::optional<Term> simplify(const ir::Compute& compute, const Operands& operand
     case Primitive::equal: return simplify_equal(a, b);
     case Primitive::convert: return simplify_integer_conversion(compute, a);
     case Primitive::mul:
+      if (b->is(0)) return b;
       if (!b->is_constant() || !std::has_single_bit(b->value)) return std::nullopt;
       return apply(Primitive::shift_left, compute.type, a,
                    a->terms->constant(std::countr_zero(b->value)));

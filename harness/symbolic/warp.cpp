@@ -5,10 +5,13 @@
 #include <bit>
 
 #include "ir/flow.h"
+#include "model/case.h"
 #include "symbolic/executor.h"
 
 namespace atomcheck::symbolic {
 namespace {
+
+constexpr std::size_t most_unchecked_facts = 24;
 
 constexpr CallerSet bit_of(unsigned caller) {
   return CallerSet{1} << caller;
@@ -58,6 +61,24 @@ bool has_kept_to_itself(const Path& path, unsigned caller) {
   return true;
 }
 
+// With its outcome known, all that lanes work out from a vote is a matter of their numbers alone.
+Paths split_on(const Path& path, Term vote) {
+  Paths outcomes;
+  for (const Term fact : {vote, !vote}) {
+    std::optional<Path> outcome = assuming(path, fact);
+    if (!outcome) continue;
+    const Term opposite = !fact;
+    for (unsigned caller = 0; caller < path.lanes.size(); ++caller) {
+      switch_to(*outcome, caller);
+      for (Term& value : outcome->registers) {
+        if (value == fact || value == opposite) value = path.terms().constant(Bits{value == fact});
+      }
+    }
+    outcomes.push_back(std::move(*outcome));
+  }
+  return outcomes;
+}
+
 void go_on_with(Path& path, unsigned caller) {
   switch_to(path, caller);
   path.stage = Stage::running;
@@ -72,10 +93,7 @@ bool Executor::can_reach(ir::Label from, ir::Label to) {
 }
 
 bool Executor::can_meet_others(ir::Label from) {
-  for (ir::Label label = 0; label < program_.code.size(); ++label) {
-    if (ir::is_one_of<ir::WarpCollective>(program_, label) && can_reach(from, label)) return true;
-  }
-  return false;
+  return can_reach(from, from) && has_collective(reachable_.at(from));
 }
 
 const ir::WarpCollective& Executor::collective_of(const Thread& thread) const {
@@ -124,7 +142,16 @@ Paths Executor::resume(Path path) {
     return only(std::move(path));
   }
 
-  if (!is_feasible(path)) return {};
+  // Most facts are about a value that was just read, and so cannot contradict the others.
+  const std::span unchecked = std::span(path.facts).subspan(path.facts_checked);
+  const auto is_about_layout = [](Term fact) { return (fact->sources & from_layout) != 0; };
+  const bool is_suspect =
+      unchecked.size() > most_unchecked_facts || std::ranges::any_of(unchecked, is_about_layout);
+  if (is_suspect && !is_feasible(path)) return {};
+  if (path.retried != ir::no_label) {
+    path.stage = Stage::retrying;
+    return only(std::move(path));
+  }
   for (const unsigned caller : members_of(waiting)) {
     if (collective_of(path.thread(caller)).op == ir::WarpOp::active_mask) continue;
     if (std::optional<Paths> met = meet_at_collective(path, caller)) return std::move(*met);
@@ -171,6 +198,17 @@ std::optional<Paths> Executor::meet_at_collective(const Path& path, unsigned cal
     }
     if (in_lock_step_ && (other.next != own.next || other.divergences != own.divergences)) {
       return refuse("the lanes of a collective may have diverged, which lock step does not allow");
+    }
+  }
+  if (collective_of(own).op == ir::WarpOp::ballot && path.lanes.size() < warp_size) {
+    for (const unsigned member : members_of(group)) {
+      const Thread& voter = path.thread(member);
+      const Term vote = !equal(value_of(voter, terms, collective_of(voter).value), 0);
+      if ((vote->sources & ~from_layout) == 0 ||
+          value_of(voter, terms, collective_of(voter).value)->width != 1)
+        continue;
+      ++forks_;
+      return split_on(path, vote);
     }
   }
   Path met = path;
@@ -265,15 +303,14 @@ void Executor::exchange(Path& path, CallerSet group) {
     results.push_back(received(path, member, group));
     heard_from |= path.thread(member).heard_from;
   }
-  const bool waits = collective_of(path.thread(members.front())).op != ir::WarpOp::active_mask;
   for (Access& access : path.accesses) {
-    if (waits && (access.awaited & group) != 0) access.awaited |= group;
+    if ((access.awaited & group) != 0) access.awaited |= group;
   }
   for (std::size_t index = 0; index < members.size(); ++index) {
     switch_to(path, members[index]);
     const ir::Register result = collective_of(path).result;
     if (result != ir::no_register) path.registers[result] = results[index];
-    if (waits) path.heard_from = heard_from;
+    path.heard_from = heard_from;
     path.activity = Activity::runs;
     ++path.next;
   }

@@ -59,7 +59,7 @@ __device__ Bits commit_groups(unsigned lanes, unsigned pending, Bits* cell,
     if (__all_sync(lanes, done)) break;
 
     const bool paused = !settles<Update> && backoff.pause();
-    if (paused && !done) seen = slot.glance();
+    if (paused && !done && lane == committer) seen = slot.glance();
     may_be_stale = paused && Slot<Bits>::glance_may_be_stale;
   }
   return fold_by_relay(lanes, earlier, slot.extract(seen), update);
