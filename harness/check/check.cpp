@@ -63,8 +63,10 @@ void run_campaign(pipeline::Pipeline& pipeline, pipeline::Task& task,
 
 }  // namespace
 
-Report check(std::span<const Subject> subjects, const pipeline::Options& options) {
+Report check(std::span<const Subject> subjects, const pipeline::Options& options,
+             probe::KnownProbes compiled) {
   pipeline::Pipeline pipeline(options);
+  pipeline.reuse(std::move(compiled));
   return pipeline.run([&] {
     pipeline.gpus();
     if (options.exhaustive) require_exhaustible(subjects, pipeline);

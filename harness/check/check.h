@@ -10,7 +10,8 @@
 namespace atomcheck::check {
 
 // Throws UserError if there is no compiler, or no GPU when one is demanded.
-Report check(std::span<const Subject> subjects, const pipeline::Options& options);
+Report check(std::span<const Subject> subjects, const pipeline::Options& options,
+             probe::KnownProbes compiled = {});
 
 // Only compiles: a result passes if its subject does. With a folder, also stores the probes there.
 Report compile(std::span<const Subject> subjects, const pipeline::Options& options,

@@ -1,4 +1,5 @@
-atomcheck_module(USES check fuzz manifest prove replay report LINKS CLI11::CLI11 TEST_LINKS nlohmann_json::nlohmann_json)
+atomcheck_module(USES check fuzz manifest prove replay report reproduce scan
+  LINKS CLI11::CLI11 TEST_LINKS nlohmann_json::nlohmann_json)
 target_compile_definitions(atomcheck_cli PRIVATE ATOMCHECK_VERSION="${PROJECT_VERSION}")
 # The parser is mostly templates, and runs once.
 set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)

@@ -12,6 +12,8 @@
 #include "cli/fuzzing.h"
 #include "cli/history.h"
 #include "cli/output.h"
+#include "cli/reproducing.h"
+#include "cli/scanning.h"
 #include "cli/selection.h"
 #include "cli/watchdog.h"
 #include "codec/report_file.h"
@@ -93,6 +95,7 @@ Report report_of(const Invocation& invocation, pipeline::Options options) {
   if (invocation.command == Command::replay) {
     return replay::replay(invocation.files, invocation.root, options);
   }
+  if (invocation.command == Command::scan) return scan_and_check(invocation, options);
   const std::vector<Subject> subjects = subjects_of(invocation);
   if (subjects.empty()) return {.notes = {nothing_selected(invocation)}};
   if (invocation.command == Command::compile) {
@@ -143,6 +146,7 @@ int execute(const Invocation& invocation, const ReportFiles& files) {
   Report report;
   try {
     if (invocation.command == Command::list) return list(invocation, options);
+    if (invocation.command == Command::reproduce) return write_reproducer(invocation, options);
     report = report_of(invocation, options);
   } catch (const Stopped&) {
     report = live->snapshot();

@@ -22,7 +22,9 @@ enum class Command : std::uint8_t {
   merge,
   list,
   compile,
-  doctor
+  doctor,
+  scan,
+  reproduce
 };
 
 struct Invocation {
@@ -56,6 +58,8 @@ struct Invocation {
   std::filesystem::path prebuilt;
   std::filesystem::path root;
   std::filesystem::path save;
+  std::filesystem::path compile_commands;
+  std::filesystem::path write;  // the manifest of a scan, or a reproducer
   ReportPaths reports;
   bool verbose = false;
   bool exhaustive = false;

@@ -39,12 +39,19 @@ CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<st
   return command.add_option(name, list, help)->allow_extra_args(false);
 }
 
-void add_subject(CLI::App& command, Invocation& invocation) {
-  manifest::SubjectSpec& spec = invocation.spec;
-  command.add_option("FILE", invocation.files, "A header, or manifests (.toml)")->required();
+void add_selection(CLI::App& command, Invocation& invocation) {
   add_list(command, "--only", invocation.only,
            "Only subjects whose names hold this text or match this glob");
   add_list(command, "--subject", invocation.exactly, "Only the subject with exactly this name");
+  command.add_option("--compile-commands", invocation.compile_commands,
+                     "Take flags and targets from this compile_commands.json");
+  command.footer("Flags for nvcc go last, after --.");
+}
+
+void add_subject(CLI::App& command, Invocation& invocation) {
+  manifest::SubjectSpec& spec = invocation.spec;
+  command.add_option("FILE", invocation.files, "A header, or manifests (.toml)")->required();
+  add_selection(command, invocation);
   for (CLI::Option* option : {
            command.add_option("--function", spec.function,
                               "Short for --call 'NAME({ptr}, {value})'"),
@@ -88,7 +95,6 @@ void add_subject(CLI::App& command, Invocation& invocation) {
        }) {
     option->group(std::string(subject_group));
   }
-  command.footer("Flags for nvcc go last, after --.");
 }
 
 void add_toolchain(CLI::App& command, Invocation& invocation) {
@@ -165,6 +171,45 @@ void add_time_limit(CLI::App& command, Invocation& invocation) {
                      "Stop after this long, such as 90s or 20m; what is left is inconclusive");
 }
 
+void add_checking(CLI::App& command, Invocation& invocation) {
+  add_running(command, invocation);
+  add_time_limit(command, invocation);
+  add_number(command, "--cases", invocation.cases, 1, most_cases, "Random cases (default: 10000)");
+  add_number(command, "--history-calls", invocation.history_calls, 0, max_slots / 4,
+             "Calls in the largest history (default: 65536 on a GPU)");
+  add_number(command, "--histories", invocation.histories, 1, 1'000'000,
+             "How many of that size (default: 2)");
+  command.add_flag("--exhaustive", invocation.exhaustive,
+                   "Also try every pair of 8-bit values, or on a GPU of 16-bit values");
+  command.add_option("--recipe", invocation.recipe,
+                     "Only make and run the case that fuzz gave this recipe for");
+  command.add_option("--save", invocation.save, "The folder for cases (default: atomcheck-cases)");
+}
+
+void add_scanning(CLI::App& command, Invocation& invocation) {
+  command.add_option("PATH", invocation.files, "Headers, .cu files or folders")->required();
+  add_selection(command, invocation);
+  add_list(command, "--include", invocation.spec.includes, "A header to include before each file");
+  command.add_option("--write", invocation.write,
+                     "Save a manifest, with today's faults as expected");
+  add_checking(command, invocation);
+}
+
+void add_reproduce(CLI::App& app, Invocation& invocation) {
+  CLI::App& command =
+      *app.add_subcommand("reproduce", "Write a saved case as a standalone CUDA program");
+  command.callback([&invocation] { invocation.command = Command::reproduce; });
+  command.add_option("CASE", invocation.files, "A case file")->required()->expected(1);
+  command.add_option("-o,--output", invocation.write,
+                     "The .cu file, or - (default: the case's name, in this folder)");
+  command.add_option("--root", invocation.root, "Look for the header under this folder");
+  command.add_option("--nvcc", invocation.nvcc, "The CUDA compiler");
+  command.add_option("--ccbin", invocation.ccbin, "Its host compiler");
+  command.add_flag("--torch", invocation.torch,
+                   "Add the installed PyTorch's include paths and defines");
+  command.footer("More flags for nvcc go last, after --.");
+}
+
 void add_fuzzing(CLI::App& command, Invocation& invocation) {
   add_subject(command, invocation);
   add_running(command, invocation);
@@ -194,18 +239,10 @@ void add_commands(CLI::App& app, Invocation& invocation) {
 
   CLI::App& check = add(Command::check, "check", "Search for an input that breaks an atomic");
   add_subject(check, invocation);
-  add_running(check, invocation);
-  add_time_limit(check, invocation);
-  add_number(check, "--cases", invocation.cases, 1, most_cases, "Random cases (default: 10000)");
-  add_number(check, "--history-calls", invocation.history_calls, 0, max_slots / 4,
-             "Calls in the largest history (default: 65536 on a GPU)");
-  add_number(check, "--histories", invocation.histories, 1, 1'000'000,
-             "How many of that size (default: 2)");
-  check.add_flag("--exhaustive", invocation.exhaustive,
-                 "Also try every pair of 8-bit values, or on a GPU of 16-bit values");
-  check.add_option("--recipe", invocation.recipe,
-                   "Only make and run the case that fuzz gave this recipe for");
-  check.add_option("--save", invocation.save, "The folder for cases (default: atomcheck-cases)");
+  add_checking(check, invocation);
+
+  add_scanning(add(Command::scan, "scan", "Find the atomics in a source tree, and check them"),
+               invocation);
 
   CLI::App& prove = add(Command::prove, "prove", "Prove it right for all values and threads");
   add_subject(prove, invocation);
@@ -225,6 +262,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   add_running(replay, invocation);
   replay.footer("More flags for nvcc go last, after --.");
 
+  add_reproduce(app, invocation);
   add_history(app, invocation);
   add_merge(app, invocation);
   add_listing(add(Command::list, "list", "Show the subjects of a manifest"), invocation);

@@ -13,6 +13,7 @@
 #include "codec/report_file.h"
 #include "report/html.h"
 #include "report/junit.h"
+#include "report/sarif.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -87,6 +88,7 @@ std::span<const ReportFormat> report_formats() {
        [](const Report& report, const report::Style&) { return codec::report_json(report); }},
       {"--junit", "Also write it as JUnit XML", report::junit_xml},
       {"--html", "Also write it as one HTML page", report::html_page},
+      {"--sarif", "Also write it as SARIF 2.1.0, for code scanning", report::sarif_log},
   };
   return formats;
 }

@@ -15,6 +15,7 @@
 #include "manifest/source_paths.h"
 #include "manifest/target_list.h"
 #include "model/names.h"
+#include "scan/build_flags.h"
 #include "support/error.h"
 #include "support/parallel.h"
 
@@ -118,6 +119,21 @@ void keep_exactly(std::vector<Subject>& subjects, const std::vector<std::string>
   });
 }
 
+// They go first, so that the user's own outrank them.
+void add_build_flags(std::vector<Subject>& subjects, const fs::path& file) {
+  scan::CompileCommands commands(file);
+  for (Subject& subject : subjects) {
+    std::optional<scan::BuildFlags> built = commands.flags_for(subject.header);
+    if (!built) built = commands.flags_near(subject.header);
+    if (!built) {
+      throw UserError(fmt::format("{} has no command that compiles or includes {}", file.string(),
+                                  subject.header.string()));
+    }
+    subject.flags.insert(subject.flags.begin(), built->flags.begin(), built->flags.end());
+    if (subject.archs.empty()) subject.archs = built->archs;
+  }
+}
+
 }  // namespace
 
 std::vector<Subject> subjects_of(const Invocation& invocation) {
@@ -131,9 +147,18 @@ std::vector<Subject> subjects_of(const Invocation& invocation) {
       subjects.push_back(std::move(subject));
     }
   }
+  keep_selected(subjects, invocation);
+  if (!invocation.compile_commands.empty()) add_build_flags(subjects, invocation.compile_commands);
+  return subjects;
+}
+
+void keep_selected(std::vector<Subject>& subjects, const Invocation& invocation) {
   if (!invocation.exactly.empty()) keep_exactly(subjects, invocation.exactly);
   if (!invocation.only.empty()) keep_only(subjects, invocation.only);
-  return subjects;
+}
+
+std::vector<std::string> resolved_flags_of(const Invocation& invocation) {
+  return manifest::resolve_flags(flags_of(invocation), fs::current_path());
 }
 
 pipeline::Options options_of(const Invocation& invocation) {
@@ -158,7 +183,7 @@ pipeline::Options options_of(const Invocation& invocation) {
   if (invocation.time) options.time = parse_time(*invocation.time);
   if (invocation.recipe) options.recipe = generate::parse_recipe(*invocation.recipe);
   if (invocation.command == Command::replay) {
-    options.replay_flags = manifest::resolve_flags(flags_of(invocation), fs::current_path());
+    options.replay_flags = resolved_flags_of(invocation);
   }
   return options;
 }

@@ -12,4 +12,10 @@ namespace atomcheck::cli {
 std::vector<Subject> subjects_of(const Invocation& invocation);
 pipeline::Options options_of(const Invocation& invocation);
 
+// Heeds --only and --subject.
+void keep_selected(std::vector<Subject>& subjects, const Invocation& invocation);
+
+// Those after --, and PyTorch's, with absolute paths.
+std::vector<std::string> resolved_flags_of(const Invocation& invocation);
+
 }  // namespace atomcheck::cli

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "codec/nvcc_flags.h"
@@ -80,6 +81,16 @@ void change_paths(Subject& subject, const std::function<std::string(const std::s
   subject.header = change(subject.header);
   for (std::string& include : subject.includes) include = change(include);
   subject.flags = map_paths(subject.flags, change);
+}
+
+fs::path path_near(const fs::path& path, const fs::path& folder) {
+  if (!path.is_absolute()) return path;
+  const fs::path below = path.lexically_relative(folder);
+  if (!below.native().starts_with("..")) return below;
+  const fs::path around = without_links(path).lexically_relative(without_links(folder));
+  const auto steps_up = std::ranges::count(around, fs::path(".."));
+  const bool passes_root = steps_up + 1 >= std::ranges::distance(without_links(folder));
+  return passes_root || steps_up > 2 ? path : around;
 }
 
 void store_paths(Subject& subject, const fs::path& file) {

@@ -11,6 +11,11 @@ namespace atomcheck::codec {
 // Of the header, the includes and the flags.
 void change_paths(Subject& subject, const std::function<std::string(const std::string&)>& change);
 
+// For a file that people read: a path near `folder` as seen from there, so that the two can move
+// together, and any other as it is.
+std::filesystem::path path_near(const std::filesystem::path& path,
+                                const std::filesystem::path& folder);
+
 // Stored paths start with "." or "..", which tells them from names on the include path.
 void store_paths(Subject& subject, const std::filesystem::path& file);
 

@@ -101,6 +101,7 @@ class Batch {
       std::vector<Compiled> read = read_probes(tools_, built, subjects_of(members), arch_);
       for (std::size_t position = 0; position < members.size(); ++position) {
         results_[members[position]].probe = std::move(read[position].probe);
+        results_[members[position]].prelude = built.prelude;
       }
     } catch (const ptx::SyntaxError& error) {
       // Inline assembly can hold anything.

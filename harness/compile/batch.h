@@ -6,12 +6,14 @@
 
 #include "compile/compiler.h"
 #include "compile/toolchain.h"
+#include "probe/probe_source.h"
 
 namespace atomcheck::compile {
 
 struct Compiled {
   probe::Probe probe;
-  bool header_is_bad = false;      // the error does not depend on the subject
+  bool header_is_bad = false;  // the error does not depend on the subject
+  probe::Prelude prelude;
   std::vector<std::string> files;  // the user's files that went into it
 };
 

@@ -101,8 +101,9 @@ class NvccRun {
     command_.push_back(file("probe.cu"));
   }
 
-  std::string preprocess() const {
-    return run({"-E", "-o", file("probe.ii")}).exit_code == 0 ? text_of("probe.ii") : "";
+  Build preprocess() const {
+    const Finished nvcc = run({"-E", "-o", file("probe.ii")});
+    return {.preprocessed = nvcc.exit_code == 0 ? text_of("probe.ii") : "", .log = nvcc.output};
   }
 
   Build compile() const {
@@ -142,7 +143,7 @@ std::optional<Build> read_entry(const fs::path& entry, const NvccRun& nvcc) {
   } catch (const std::runtime_error&) {
     return std::nullopt;
   }
-  std::string preprocessed = nvcc.preprocess();
+  std::string preprocessed = nvcc.preprocess().preprocessed;
   if (parts.size() != 4 || parts[0] != hash_text(preprocessed)) return std::nullopt;
   return Build{std::move(preprocessed), parts[1], parts[2], parts[3]};
 }
@@ -174,6 +175,10 @@ Build build(const Toolchain& tools, const NvccOptions& options, const Arch& arch
   const bool settled = !result.ptx.empty() || contains(result.log, "detected in the compil");
   if (settled && !result.preprocessed.empty() && !entry.empty()) write_entry(entry, result);
   return result;
+}
+
+Build preprocess(const Toolchain& tools, const NvccOptions& options, const std::string& source) {
+  return NvccRun(tools, options, source).preprocess();
 }
 
 std::string assemble(const Toolchain& tools, const Arch& arch, const std::string& ptx) {

@@ -20,6 +20,9 @@ struct Build {
 Build build(const Toolchain& tools, const NvccOptions& options, const Arch& arch,
             const std::string& source);
 
+// Only the preprocessed text, or else the log.
+Build preprocess(const Toolchain& tools, const NvccOptions& options, const std::string& source);
+
 // What ptxas has against the PTX, or nothing.
 std::string assemble(const Toolchain& tools, const Arch& arch, const std::string& ptx);
 

@@ -148,17 +148,9 @@ const StoredProbe& find_stored(const std::vector<StoredProbe>& all, const fs::pa
 }
 
 probe::Probe restored(const StoredProbe& stored, Subject subject) {
-  probe::Probe probe = stored.probe;
-  if (!probe.error.empty()) return probe;
-  probe.kernels.clear();
-  for (const Space space : subject.spaces) {
-    probe.kernels.push_back(*std::ranges::find(stored.probe.kernels, space, &probe::Kernel::space));
-  }
-  const probe::Kernel& last = stored.probe.kernels.back();
-  if (last.discards_result && covers(subject.spaces, {last.space})) probe.kernels.push_back(last);
-  manifest::complete_types(subject, probe.found_types);
-  probe::describe_probe(probe, probe::programs_of(probe), subject);
-  return probe;
+  if (!stored.probe.error.empty()) return stored.probe;
+  manifest::complete_types(subject, stored.probe.found_types);
+  return probe::adapted_to(subject, stored.probe);
 }
 
 void add_stored(std::vector<StoredProbe>& all, StoredProbe fresh) {

@@ -39,7 +39,7 @@ std::string_view without_known_namespaces(std::string_view type) {
   return type;
 }
 
-std::optional<Format> format_of_type(std::string_view type) {
+std::optional<Format> format_by_name(std::string_view type) {
   const std::string_view name = without_known_namespaces(trim(type));
   for (const Format format : every<Format>()) {
     std::istringstream spellings{std::string(facts(format).types)};
@@ -63,16 +63,21 @@ std::string_view parts_of_complex(std::string_view type) {
 }  // namespace
 
 std::optional<TypeFacts> facts_of_type(std::string_view type) {
-  if (const std::optional<Format> format = format_of_type(type)) {
+  if (const std::optional<Format> format = format_by_name(type)) {
     return TypeFacts{bytes_of(*format), {*format}};
   }
-  const std::optional<Format> part = format_of_type(parts_of_complex(trim(type)));
+  const std::optional<Format> part = format_by_name(parts_of_complex(trim(type)));
   for (const Format pair : every<Format>()) {
     if (is_float(pair) && lanes_of(pair) == 2 && lane_format(pair) == part) {
       return TypeFacts{bytes_of(pair), {pair}, true};
     }
   }
   return std::nullopt;
+}
+
+std::optional<Format> format_of_type(std::string_view type) {
+  const std::optional<TypeFacts> known = facts_of_type(type);
+  return known ? std::optional(known->members.front()) : std::nullopt;
 }
 
 }  // namespace atomcheck::manifest

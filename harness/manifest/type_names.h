@@ -21,4 +21,7 @@ struct TypeFacts {
 // Knows the built-in, <cstdint>, CUDA and PyTorch names, and any library's `complex<T>`.
 std::optional<TypeFacts> facts_of_type(std::string_view type);
 
+// The same, for a type that is one number or vector.
+std::optional<Format> format_of_type(std::string_view type);
+
 }  // namespace atomcheck::manifest

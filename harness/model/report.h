@@ -128,7 +128,8 @@ struct Result {
   Engine engine = Engine::sim;
   std::string device;
   Verdict verdict = Verdict::inconclusive;
-  std::string reason;  // for a verdict that the findings do not explain
+  std::string reason;             // for a verdict that the findings do not explain
+  bool code_is_rejected = false;  // an error that is the code's own; not kept in a report's file
   std::uint64_t cases = 0;
   std::uint64_t operations = 0;
   std::vector<Finding> findings;

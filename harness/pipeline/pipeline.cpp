@@ -9,6 +9,7 @@
 #include "engine/simulation.h"
 #include "model/names.h"
 #include "pipeline/targets.h"
+#include "probe/inspection.h"
 #include "results/save.h"
 
 namespace atomcheck::pipeline {
@@ -105,18 +106,33 @@ void Pipeline::compile_and_run(probe::Purpose purpose, std::string_view phase,
                                const std::function<void(Task&)>& work) {
   phase_ = phase;
   if (options_.on_progress) options_.on_progress("compiling", 0, tasks_.size());
-  compiler().compile_each(
-      requests(), purpose, workers_, [&](std::size_t index, probe::Probe probe) {
-        Task& task = tasks_[index];
-        task.target.probe = std::move(probe);
-        if (task.target.probe.error.empty()) {
-          manifest::complete_types(task.target.subject, task.target.probe.found_types);
-        }
-        throw_if_stopped();
-        show_progress(task, 0);
-        work(task);
-        show_progress(task, 1);
-      });
+  const auto run_task = [&](Task& task, probe::Probe probe) {
+    if (probe.error.empty()) manifest::complete_types(task.target.subject, probe.found_types);
+    task.target.probe = std::move(probe);
+    throw_if_stopped();
+    show_progress(task, 0);
+    work(task);
+    show_progress(task, 1);
+  };
+  std::vector<Task*> ready;
+  std::vector<Task*> waiting;
+  std::vector<probe::Request> wanted;
+  for (Task& task : tasks_) {
+    const Subject& subject = task.target.subject;
+    const bool is_known = subject.setup.empty() && subject.reference.empty() &&
+                          known_.contains(probe::key_of(subject, task.target.arch));
+    (is_known ? ready : waiting).push_back(&task);
+    if (!is_known) wanted.push_back({subject, task.target.arch});
+  }
+  workers_.for_each(ready.size(), [&](std::size_t index) {
+    const engine::Target& target = ready[index]->target;
+    run_task(
+        *ready[index],
+        probe::adapted_to(target.subject, known_.at(probe::key_of(target.subject, target.arch))));
+  });
+  compiler().compile_each(wanted, purpose, workers_, [&](std::size_t index, probe::Probe probe) {
+    run_task(*waiting[index], std::move(probe));
+  });
 }
 
 void Pipeline::show_progress(Task& task, double share) {

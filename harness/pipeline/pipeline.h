@@ -52,6 +52,9 @@ class Pipeline {
 
   std::vector<probe::Request> requests() const;
 
+  // Spares compiling those of the tasks that these probes are for.
+  void reuse(probe::KnownProbes probes) { known_ = std::move(probes); }
+
   // Compiles the tasks, and hands each to `work` when it is ready, on any thread.
   void compile_and_run(probe::Purpose purpose, std::string_view phase,
                        const std::function<void(Task&)>& work);
@@ -79,6 +82,7 @@ class Pipeline {
   std::unique_ptr<compile::Compiler> compiler_;
   std::optional<engine::GpuSet> gpus_;
   std::deque<Task> tasks_;
+  probe::KnownProbes known_;
 
   std::atomic<bool> settled_after_stop_ = false;  // so those results may be cut short
   std::mutex progress_mutex_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "model/names.h"
 #include "probe/probe_source.h"
@@ -195,6 +196,16 @@ void describe_probe(Probe& probe, std::span<const ir::Program> programs, const S
   }
   probe.tested.assign(tested.begin(), tested.end());
   probe.ptx_hash = hash_of(probe);
+}
+
+Probe adapted_to(const Subject& subject, Probe probe) {
+  const std::vector<Kernel> all = std::exchange(probe.kernels, {});
+  for (const Space space : subject.spaces)
+    probe.kernels.push_back(*std::ranges::find(all, space, &Kernel::space));
+  if (all.back().discards_result && std::ranges::count(subject.spaces, all.back().space) > 0)
+    probe.kernels.push_back(all.back());
+  describe_probe(probe, programs_of(probe), subject);
+  return probe;
 }
 
 std::string doubt_about_code(const Probe& probe, std::span<const ir::Program> programs,

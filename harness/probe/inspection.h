@@ -20,6 +20,10 @@ std::vector<ir::Program> programs_of(const Probe& probe);
 // result that a void call cannot have, or has a reference that is no pure function.
 void describe_probe(Probe& probe, std::span<const ir::Program> programs, const Subject& subject);
 
+// The probe of a subject that differs from this one's only in its claims, and in having fewer
+// spaces.
+Probe adapted_to(const Subject& subject, Probe probe);
+
 // Whether the call in `unused` lacks a write or a fence that the call in `used` has.
 bool loses_effects(const ir::Program& used, const ir::Program& unused);
 

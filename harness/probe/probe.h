@@ -1,7 +1,9 @@
 // A probe: the small kernel that calls a subject, compiled to PTX for one target.
 #pragma once
 
+#include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "ir/program.h"
@@ -48,6 +50,16 @@ struct Probe {
   std::vector<std::string> warnings;
   std::vector<std::string> toolchain_directories;  // source under these is not the user's
 };
+
+// Probes that are compiled already, by their subjects' calls.
+using ProbeKey = std::tuple<std::filesystem::path, std::vector<std::string>,
+                            std::vector<std::string>, std::string, std::string, Format, Arch>;
+using KnownProbes = std::map<ProbeKey, Probe>;
+
+inline ProbeKey key_of(const Subject& subject, const Arch& arch) {
+  return {subject.header, subject.includes,         subject.flags, subject.call,
+          subject.type,   subject.semantics.format, arch};
+}
 
 // What the kernel's calls are held to.
 inline Semantics semantics_of(const Probe& probe, const Kernel& kernel) {

@@ -18,6 +18,9 @@ constexpr std::string_view renamed_prefix = "atomcheck_renamed_";
 // 940 is the missing return, which the user's flags must not hide.
 constexpr std::string_view opening_text = R"(
 #pragma nv_diag_warning 940
+)";
+
+constexpr std::string_view same_type_text = R"(
 template <typename AtomcheckType> struct AtomcheckSame { typedef AtomcheckType atomcheck_type; };
 )";
 
@@ -155,10 +158,7 @@ std::string users_part(const Subject& subject, const Prelude& prelude) {
   }
   for (const std::string& header : prelude.headers) text += include_line(header);
   for (const std::string& include : subject.includes) text += include_line(include);
-  for (const std::string& name : prelude.renamed) {
-    text += fmt::format(rename_text, fmt::arg("prefix", renamed_prefix), fmt::arg("name", name));
-  }
-  return text + include_line(subject.header.string());
+  return text + renaming_source(prelude) + include_line(subject.header.string());
 }
 
 std::string_view format_kind(Format format) {
@@ -297,6 +297,14 @@ std::string probe_source(const Subject& first, std::span<const Subject* const> s
   if (purpose == Purpose::sweep) text += start_of("sweep.cuh") + std::string(embedded::sweep_text);
   for (std::size_t position = 0; position < subjects.size(); ++position) {
     text += subject_source(*subjects[position], position, prelude, purpose);
+  }
+  return text;
+}
+
+std::string renaming_source(const Prelude& prelude) {
+  std::string text(prelude.renamed.empty() ? "" : same_type_text);
+  for (const std::string& name : prelude.renamed) {
+    text += fmt::format(rename_text, fmt::arg("prefix", renamed_prefix), fmt::arg("name", name));
   }
   return text;
 }

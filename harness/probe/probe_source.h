@@ -31,6 +31,9 @@ struct Prelude {
 std::string probe_source(const Subject& first, std::span<const Subject* const> subjects,
                          const Prelude& prelude, Purpose purpose);
 
+// The lines that let a header define the built-in functions in `prelude.renamed` again.
+std::string renaming_source(const Prelude& prelude);
+
 std::string entry_name(Space space, std::size_t position);
 
 // The entry for the subject's first space once more, with the call's result unused.

@@ -1,1 +1,1 @@
-atomcheck_module(USES model LINKS Boost::headers TEST_LINKS nlohmann_json::nlohmann_json)
+atomcheck_module(USES model probe LINKS Boost::headers nlohmann_json::nlohmann_json TEST_LINKS nlohmann_json::nlohmann_json)

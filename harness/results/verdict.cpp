@@ -94,10 +94,12 @@ void hold_to_expectation(Result& result, const engine::Target& target, KindSet f
     result.reason = fmt::format("expected but not found: {}", fmt::join(missing, ", "));
     return;
   }
-  // One mistake often shows as several kinds, so a subject that is known to fail may have more.
+  // One mistake often shows as several kinds, so a subject that is known to fail may have more,
+  // unless it denies them.
   for (Finding& finding : result.findings) {
+    const bool goes_with_it = expects_fault && !target.subject.deny.contains(finding.kind);
     finding.accepted |= finding.severity == Severity::fault &&
-                        (expects_fault || expected->kinds.contains(finding.kind));
+                        (goes_with_it || expected->kinds.contains(finding.kind));
   }
   // Only a fault that this very engine showed outranks its doubt.
   if (expects_fault && shows_fault(result)) result.reason.clear();

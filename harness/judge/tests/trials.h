@@ -28,12 +28,12 @@ inline std::string text_of(const Trial& trial) {
   text << name_of(trial.format) << " returning " << name_of(trial.returns) << ", "
        << name_of(trial.tolerance.nan) << ", ulp " << trial.tolerance.ulp << ", from "
        << atomcheck::describe(trial.format, trial.initial) << " to "
-       << describe(trial.format, trial.final);
+       << atomcheck::describe(trial.format, trial.final);
   for (const Kind kind : every<Kind>()) {
     if (trial.tolerance.caveats.contains(kind)) text << ", " << name_of(kind);
   }
   for (const Operation& call : trial.calls) {
-    text << "\n  thread " << call.thread << ": " << action_text(trial.format, call) << " -> "
+    text << "\n  thread " << call.thread << ": " << action_text({trial.format}, call) << " -> "
          << atomcheck::describe(trial.format, call.returned) << " in " << call.start << ".."
          << call.end;
   }

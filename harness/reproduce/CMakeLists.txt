@@ -1,0 +1,1 @@
+atomcheck_module(USES compile oracle report)
