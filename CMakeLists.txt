@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
-project(atomcheck VERSION 0.1.0 LANGUAGES CXX)
+project(atomcheck VERSION 0.1.0 LANGUAGES NONE)
+
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/wheel.cmake)
+  return()
+endif()
+enable_language(CXX)
 
 option(ATOMCHECK_HARNESS "Build the harness, not only the atomics library" ${PROJECT_IS_TOP_LEVEL})
 option(ATOMCHECK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -4,7 +4,7 @@ add_subdirectory(agreement)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 atomcheck_test_program(properties_tests SOURCES ${sources}
-  LINKS atomcheck_agreement atomcheck_fuzz atomcheck_manifest atomcheck_prove atomcheck_report)
+  LINKS atomcheck_agreement atomcheck_fuzz atomcheck_manifest atomcheck_prove atomcheck_replay atomcheck_report)
 
 function(discover_properties filter label)
   gtest_discover_tests(properties_tests TEST_FILTER "${filter}" DISCOVERY_MODE PRE_TEST
@@ -14,4 +14,5 @@ endfunction()
 discover_properties("-Stress*:Proof*:Exhaustive*" properties)
 discover_properties("Stress*" stress)
 discover_properties("Proof*" prove)
-discover_properties("Exhaustive*" exhaustive)
+discover_properties("ExhaustiveProof*" exhaustive-proofs)
+discover_properties("Exhaustive*-ExhaustiveProof*" exhaustive)

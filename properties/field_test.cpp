@@ -31,7 +31,7 @@ const std::map<std::string, FieldFault>& field_faults() {
       {"half_add_as_packed_add", {Kind::neighbour_canonicalised, "a packed add"}},
       {"half_mul_returning_early", {Kind::wrong_value, "returns early"}},
       {"lock_released_after_loop", {Kind::hang, "Release the lock inside the loop"}},
-      {"lock_released_without_fence", {Kind::lost_update, "before releasing it"}},
+      {"lock_released_without_fence", {Kind::lost_update, "does not release"}},
       {"max_trusting_plain_load", {Kind::stale_read, "trusts a plain load"}},
       {"min_returning_new_value", {Kind::wrong_return, "returns the new value"}},
       {"plain_read_and_write", {Kind::lost_update, "a plain read and write"}},

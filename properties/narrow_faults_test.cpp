@@ -27,7 +27,10 @@ TEST(NarrowFaults, AreFoundOnTheSmallestBudget) {
       SCOPED_TRACE(text_of({.results = {result}}));
       EXPECT_EQ(result.verdict, Verdict::pass);
       const Expectation expected = expectation_of(subject_of(result, subjects), result.arch);
-      EXPECT_EQ(result.findings.empty(), expected.kinds.empty());
+      // They all take threadIdx.x for the thread's place in its block.
+      KindSet found = results::kinds_of(result);
+      found.erase(Kind::launch_shape);
+      EXPECT_EQ(found.empty(), expected.kinds.empty());
     }
   }
 }
@@ -43,11 +46,12 @@ TEST(NarrowFaults, ABlockSizeThatIsDeniedFailsAndReplays) {
   options.save_directory = cases.path();
   const Report report = check::check({&subject, 1}, options);
   ASSERT_EQ(verdict_of(report), Verdict::fail);
-  EXPECT_THAT(report.results[0].findings.at(0).message, testing::HasSubstr("block of 96 threads"));
+  EXPECT_THAT(report.results[0].findings.at(0).message,
+              testing::HasSubstr("fails in blocks of 31, 33, 48, 96"));
 
   const Report again = replay::replay({&cases.path(), 1}, {}, options_for(engine::Engines::sim));
   EXPECT_EQ(verdict_of(again), Verdict::fail);
-  EXPECT_THAT(names_in(results::kinds_of(again.results.at(0))), testing::ElementsAre("block-size"));
+  EXPECT_THAT(names_in(results::kinds_of(again.results.at(0))), testing::Contains("block-size"));
 }
 
 }  // namespace

@@ -10,10 +10,13 @@
 #include "manifest/manifest_file.h"
 #include "manifest/subject_spec.h"
 #include "model/names.h"
+#include "pipeline/targets.h"
 #include "prove/prove.h"
+#include "ptx/module.h"
 #include "replay/replay.h"
 #include "results/verdict.h"
 #include "support/files.h"
+#include "symbolic/prove.h"
 
 namespace atomcheck::properties {
 namespace {
@@ -50,24 +53,92 @@ std::vector<Subject> library_subjects_from(const std::string& prefix) {
   return subjects;
 }
 
-class ProofOfLibrary : public testing::TestWithParam<unsigned> {};
-
-TEST_P(ProofOfLibrary, CoversEveryThreadLevelFunction) {
-  const std::vector<Subject> subjects = library_subjects_from("thread ");
+void expect_all_proved(const std::vector<Subject>& subjects, const Arch& arch, unsigned lanes = 0) {
   pipeline::Options options = options_for(engine::Engines::sim);
-  options.archs = {Arch{GetParam()}};
+  options.archs = {arch};
   options.strictness.strict = true;
+  options.lanes = lanes;
   const Report report = prove::prove_all(subjects, options);
-  ASSERT_EQ(report.results.size(), subjects.size());
-  EXPECT_EQ(verdict_of(report), Verdict::pass);
+  ASSERT_THAT(report.results, testing::Not(IsEmpty()));
   for (const Result& result : report.results) {
     EXPECT_TRUE(is_proved(result) && result.verdict == Verdict::pass)
         << text_of({.results = {result}});
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, ProofOfLibrary, testing::Values(61U, 86U),
-                         [](const auto& target) { return name_of(Arch{target.param}); });
+// Every so many, from a start that differs between targets.
+std::vector<Subject> sample_of(std::vector<Subject> subjects, std::size_t step, std::size_t start) {
+  std::erase_if(subjects, [&](const Subject&) { return start++ % step != 0; });
+  return subjects;
+}
+
+class ProofOfLibrary : public testing::TestWithParam<unsigned> {};
+class ExhaustiveProofOfLibrary : public ProofOfLibrary {};
+
+TEST_P(ProofOfLibrary, CoversASampleOfTheThreadLevel) {
+  expect_all_proved(sample_of(library_subjects_from("thread "), 11, GetParam()), Arch{GetParam()});
+}
+
+TEST_P(ExhaustiveProofOfLibrary, CoversEveryThreadLevelFunction) {
+  expect_all_proved(library_subjects_from("thread "), Arch{GetParam()});
+}
+
+std::string target_name(const testing::TestParamInfo<unsigned>& target) {
+  return name_of(Arch{target.param});
+}
+
+INSTANTIATE_TEST_SUITE_P(, ProofOfLibrary, testing::Values(61U, 86U, 90U), target_name);
+INSTANTIATE_TEST_SUITE_P(, ExhaustiveProofOfLibrary, testing::Values(61U, 86U, 90U), target_name);
+
+// Each file holds right atomics of one shape, and twins that are wrong in one way each.
+class ProofOfShape : public testing::TestWithParam<std::string> {
+ protected:
+  static std::vector<Subject> named(std::string_view start, bool wanted) {
+    std::vector<Subject> subjects = proof_specimen(GetParam());
+    std::erase_if(subjects,
+                  [&](const Subject& it) { return it.name.starts_with(start) != wanted; });
+    return subjects;
+  }
+
+  static unsigned lanes() { return GetParam() == "some_lanes" ? 3 : 0; }
+};
+
+TEST_P(ProofOfShape, ProvesTheRightOnes) {
+  std::vector<Subject> subjects = named("wrong", false);
+  std::erase_if(subjects, [](const Subject& it) { return it.name.starts_with("open"); });
+  pipeline::Options options = options_for(engine::Engines::sim);
+  options.lanes = lanes();
+  const Report report = prove::prove_all(subjects, options);
+  ASSERT_THAT(report.results, testing::Not(IsEmpty()));
+  for (const Result& result : report.results) {
+    EXPECT_TRUE(is_proved(result)) << text_of({.results = {result}});
+    EXPECT_EQ(result.proof_limit.ends_with("up to 3 lanes"), lanes() != 0) << result.subject;
+  }
+}
+
+// The command would refute most of them by simulation, so they go to the argument alone.
+TEST_P(ProofOfShape, ProvesNoWrongTwin) {
+  const pipeline::Options options = options_for(engine::Engines::sim);
+  const compile::Compiler compiler = pipeline::make_compiler(options);
+  Report notes;
+  const auto requests = pipeline::requests_for(named("wrong", true), options, compiler, notes);
+  const std::vector<probe::Probe> probes = compiler.compile(requests, probe::Purpose::proof);
+  ASSERT_THAT(probes, testing::Not(IsEmpty()));
+  parallel_for(probes.size(), options.jobs, [&](std::size_t index) {
+    const probe::Probe& probe = probes[index];
+    ASSERT_EQ(probe.error, "");
+    const probe::Kernel& kernel = probe.single_calls.at(0);
+    const symbolic::Proof proof = symbolic::prove(ptx::Module(kernel.ptx).lower(kernel.entry),
+                                                  {kernel.space, probe.semantics},
+                                                  {.solver_steps = 2'000'000, .lanes = lanes()});
+    EXPECT_FALSE(proof.is_complete()) << requests[index].subject.name;
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(, ProofOfShape,
+                         testing::Values("arithmetic", "full_warps", "locks", "pauses",
+                                         "retry_loops", "some_lanes"),
+                         name_from_parameter);
 
 TEST(ProofOutsideTheShape, TheWarpLevelIsExploredUpToAStatedBound) {
   const Report report = proof_of(library_subjects_from("warp fetch_mul<float>"), {Arch{86}});

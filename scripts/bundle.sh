@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: bundle.sh BUILD_DIR KIT_DIR
+# Usage: bundle.sh BUILD_DIR BUNDLE_DIR
 # Packs what a runner with a driver and nothing else needs: programs, their libraries, compiled
 # subjects, the corpus, and a CTest file. Every path in the bundle is relative.
 set -euo pipefail
@@ -31,15 +31,15 @@ copy_programs() {
     while read -r library; do strip -o "$bundle/lib/${library##*/}" "$library"; done
 }
 
-compile_into_kit() {
+compile_into_bundle() {
   "$build/bin/atomcheck" compile "$@" --prebuilt "$bundle/prebuilt" >"$build/bundle.log" ||
     { cat "$build/bundle.log" && exit 2; }
 }
 
 copy_subjects() {
-  cp -r --parents atomics/include atomics/atomics.toml properties/specimens \
+  cp -r --parents atomics/include atomics/{atomics.toml,references.cuh} properties/{specimens,pairs} \
     properties/lemma_forms.cuh fuzz_corpora fleet LICENSE "$bundle"
-  compile_into_kit atomics/atomics.toml properties/specimens/*.cuh fleet/planted_race.cuh
+  compile_into_bundle atomics/atomics.toml properties/{specimens,pairs}/*.cuh fleet/planted_race.cuh
 }
 
 # Other projects' headers stay behind; the suites need only the probes that are made from them.
@@ -51,11 +51,11 @@ copy_other_libraries() {
   if [[ ! -d ${TORCH_INCLUDE:-$packages/include}/ATen || ! -d ${CUPY_INCLUDE:-${cupy[0]}} ]]; then
     echo "atomcheck: PyTorch and CuPy are left out; set TORCH_INCLUDE and CUPY_INCLUDE" >&2
     left_out+=':*/pytorch:*/cupy'
-    compile_into_kit manifests/{libcudacxx,vendor}.toml
+    compile_into_bundle manifests/{libcudacxx,vendor}.toml
     return
   fi
   TORCH_INCLUDE=${TORCH_INCLUDE:-$packages/include} CUPY_INCLUDE=${CUPY_INCLUDE:-${cupy[0]}} \
-    compile_into_kit manifests/*.toml
+    compile_into_bundle manifests/*.toml
 }
 
 # GPU tests take turns, so that one's deadlines are not spent on another's kernels.

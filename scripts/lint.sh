@@ -30,7 +30,7 @@ tidy_cuda_code() {
   local flags=(-x cuda --cuda-host-only --cuda-gpu-arch=sm_86 -nocudalib -std=c++17 -w
     --cuda-path="$(setting ATOMCHECK_CUDA_INCLUDE_DIR)/.." --target="$("$compiler" -dumpmachine)"
     --gcc-toolchain="${compiler%/bin/*}" --sysroot="$("$compiler" -print-sysroot)"
-    -I "$scratch" -I atomics/include -isystem "$(setting ATOMCHECK_PACKAGES)/include" -DCELL=float
+    -I "$scratch" -I atomics/include -I harness -isystem "$(setting ATOMCHECK_PACKAGES)/include" -DCELL=float
     -DFORMAT='"f32"')
   # Device code mixes the unsigned threadIdx with int, and passes its small types by value.
   local idioms=-bugprone-narrowing-conversions,-performance-unnecessary-value-param
@@ -52,7 +52,9 @@ echo "ruff"
 files '*.py' | xargs -0 ruff check --quiet --no-cache
 files '*.py' | xargs -0 ruff format --quiet --no-cache --diff
 echo "mypy"
-files '*.py' | xargs -0 -n 1 mypy --strict --ignore-missing-imports --cache-dir "$build/mypy"
+type_check=(mypy --strict --ignore-missing-imports --cache-dir "$build/mypy")
+"${type_check[@]}" python/atomcheck
+files '*.py' ':!python' | MYPYPATH=python xargs -0 -n 1 "${type_check[@]}"
 echo "clang-tidy"
 tidy_host_code
 tidy_cuda_code

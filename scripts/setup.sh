@@ -8,7 +8,8 @@ build=$root/build
 conda=$(type -P micromamba mamba conda | head -n 1 || true)
 
 system_packages=(cmake ninja-build g++ libboost-dev libcli11-dev libfmt-dev libgmock-dev
-  libgtest-dev libmpfr-dev librapidcheck-dev libtomlplusplus-dev libz3-dev nlohmann-json3-dev)
+  libgtest-dev libmpfr-dev librapidcheck-dev libsimdjson-dev libtomlplusplus-dev libz3-dev
+  libclang-dev nlohmann-json3-dev)
 
 # conda's gcc and nvcc put their own paths into commands without quotes.
 suits_a_toolchain() { [[ ${1//[\/._+@~-]/} != *[[:space:][:punct:]]* ]]; }

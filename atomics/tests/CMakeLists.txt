@@ -14,6 +14,7 @@ atomics_test(compiles.sm_70.cxx20 unit compiles.sh 70 20)
 atomics_test(compiles.sm_86.cxx17 unit compiles.sh 86 17)
 atomics_test(compiles.sm_90.cxx20 unit compiles.sh 90 20)
 atomics_test(compiles_beside_pytorch unit beside_pytorch.sh "${ATOMCHECK_PACKAGES}/include")
+atomics_test(compiles_under_nvrtc unit under_nvrtc.sh "${ATOMCHECK_CUDA_INCLUDE_DIR}")
 atomics_test(declares_nothing_global unit nothing_global.sh)
 atomics_test(builds_as_cmake_target unit cmake_target.sh "${CMAKE_COMMAND}" "${CMAKE_GENERATOR}")
 

@@ -48,6 +48,13 @@ __device__ void call_everything(T* cell) {
     FETCH(fetch_div(cell, value));
     reduce_sub(cell, value);
   }
+  if constexpr (std::is_unsigned_v<T> && !std::is_same_v<T, bool>) {
+    FETCH(fetch_inc(cell, value));
+    FETCH(fetch_dec(cell, value));
+  }
+  atomcheck::warp::reduce_add(cell, value);
+  atomcheck::warp::reduce_min(cell, value);
+  atomcheck::block::fetch_mul(cell, value);
   if constexpr (std::is_integral_v<T>) {
     FETCH(fetch_and(cell, value));
     FETCH(fetch_or(cell, value));
@@ -67,7 +74,7 @@ __device__ void call_everything_on(void* cell) {
 __device__ inline void instantiate_everything(void* cell) {
   call_everything_on<bool, char, unsigned char, short, unsigned short, int, unsigned, long,
                      unsigned long, long long, __half, __nv_bfloat16, float, double, __half2,
-                     __nv_bfloat162, Metres>(cell);
+                     __nv_bfloat162, __nv_fp8_e4m3, float2, atomcheck::Half4, Metres>(cell);
 }
 
 template <class T>
@@ -90,6 +97,8 @@ __global__ void do_the_rest(__half* halves, __nv_bfloat16* brains, long* longs, 
   halves[1] = atomcheck::warp::fetch_add(halves, halves[1]);
   longs[1] = atomcheck::warp::fetch_mul(longs, longs[1]);
   atomcheck::block::reduce_mul(floats, floats[1]);
+  floats[2] = atomcheck::block::fetch_add(floats, floats[2]);
+  atomcheck::warp::reduce_add(halves, halves[3]);
   atomcheck::fetch_add_flushing_subnormals(floats, 1);
   atomcheck::fetch_add_canonicalising_neighbour(halves, halves[2]);
   atomcheck::fetch_add_canonicalising_neighbour(brains, brains[2]);

@@ -6,7 +6,8 @@ source "$(dirname "$0")/common.sh"
 
 expected=$(sed -n '1s|^// error: ||p' "$1")
 [[ -n $expected ]] || fail "$1 names no error"
-if compile -arch=sm_90 -std=c++17 -ptx -o "$scratch/out.ptx" "$1" 2> "$scratch/log"; then
+target=$(sed -n '2s|^// target: ||p' "$1")
+if compile -arch="${target:-sm_90}" -std=c++17 -ptx -o "$scratch/out.ptx" "$1" 2> "$scratch/log"; then
   fail "it compiled"
 fi
 cat "$scratch/log"

@@ -2,6 +2,9 @@
 // workloads and on subnormals: correctly rounded, in some order of the calls, neighbours untouched.
 #pragma once
 
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+
 #include <atomcheck/atomics.cuh>
 #include <cuda/atomic>
 
@@ -17,7 +20,7 @@ inline constexpr bool is_half = std::is_class_v<T>;
 
 template <Op op, class T>
 struct ThreadLevel {
-  static constexpr const char* name = "atomcheck::";
+  static constexpr const char* name = "atomcheck::fetch";
   static constexpr bool applies = true;
   static constexpr bool exact = true;
   static __device__ T call(T* cells, int index, int, T value) {
@@ -30,7 +33,7 @@ struct ThreadLevel {
 
 template <Op op, class T>
 struct WarpLevel {
-  static constexpr const char* name = "atomcheck::warp::";
+  static constexpr const char* name = "atomcheck::warp::fetch";
   static constexpr bool applies = true;
   static constexpr bool exact = true;
   static __device__ T call(T* cells, int index, int, T value) {
@@ -42,8 +45,34 @@ struct WarpLevel {
 };
 
 template <Op op, class T>
-struct BlockLevel {
-  static constexpr const char* name = "atomcheck::block::";
+struct WarpReduce {
+  static constexpr const char* name = "atomcheck::warp::reduce";
+  static constexpr bool applies = true;
+  static constexpr bool exact = false;
+  static __device__ void call(T* cells, int index, int, T value) {
+    if constexpr (op == Op::add) atomcheck::warp::reduce_add(cells + index, value);
+    if constexpr (op == Op::mul) atomcheck::warp::reduce_mul(cells + index, value);
+    if constexpr (op == Op::min) atomcheck::warp::reduce_min(cells + index, value);
+    if constexpr (op == Op::max) atomcheck::warp::reduce_max(cells + index, value);
+  }
+};
+
+template <Op op, class T>
+struct BlockFetch {
+  static constexpr const char* name = "atomcheck::block::fetch";
+  static constexpr bool applies = true;
+  static constexpr bool exact = true;
+  static __device__ T call(T* cells, int index, int, T value) {
+    if constexpr (op == Op::add) return atomcheck::block::fetch_add(cells + index, value);
+    if constexpr (op == Op::mul) return atomcheck::block::fetch_mul(cells + index, value);
+    if constexpr (op == Op::min) return atomcheck::block::fetch_min(cells + index, value);
+    if constexpr (op == Op::max) return atomcheck::block::fetch_max(cells + index, value);
+  }
+};
+
+template <Op op, class T>
+struct BlockReduce {
+  static constexpr const char* name = "atomcheck::block::reduce";
   static constexpr bool applies = true;
   static constexpr bool exact = false;
   static __device__ void call(T* cells, int index, int, T value) {
@@ -120,11 +149,40 @@ struct ExchangeWithZero {
 
 template <Op op, class T>
 struct Vendor {
-  static constexpr const char* name = "atomicAdd";
-  static constexpr bool applies = op == Op::add && sizeof(T) > 1;
+  static constexpr const char* name = "CUDA's own";
+  static constexpr bool applies =
+      op == Op::add ? is_half<T> || sizeof(T) >= 4 : op != Op::mul && std::is_same_v<T, int>;
   static constexpr bool exact = !std::is_same_v<T, float>;
   static __device__ T call(T* cells, int index, int, T value) {
-    return atomicAdd(cells + index, value);
+    if constexpr (op == Op::add) return atomicAdd(cells + index, value);
+    if constexpr (op == Op::min) return atomicMin(cells + index, value);
+    if constexpr (op == Op::max) return atomicMax(cells + index, value);
+  }
+};
+
+// Partitions the warp by cell, reduces each part, and commits it with the best atomic that CUDA
+// has.
+template <Op op, class T>
+struct CooperativeGroups {
+  static constexpr const char* name = "cooperative groups";
+  static constexpr bool applies = true;
+  static constexpr bool exact = false;
+
+  // The library's own functors get the hardware's integer reductions.
+  static __device__ auto functor() {
+    if constexpr (op == Op::add) return cooperative_groups::plus<T>();
+    if constexpr (op == Op::mul) return [](T a, T b) { return combine<op>(a, b); };
+    if constexpr (op == Op::min) return cooperative_groups::less<T>();
+    if constexpr (op == Op::max) return cooperative_groups::greater<T>();
+  }
+
+  static __device__ void call(T* cells, int index, int count, T value) {
+    namespace cg = cooperative_groups;
+    const auto group =
+        cg::labeled_partition(cg::tiled_partition<32>(cg::this_thread_block()), index);
+    const T total = cg::reduce(group, value, functor());
+    using Commit = std::conditional_t<Vendor<op, T>::applies, Vendor<op, T>, Textbook<op, T>>;
+    if (group.thread_rank() == 0) Commit::call(cells, index, count, total);
   }
 };
 
@@ -153,9 +211,10 @@ struct PyTorch {
   static constexpr const char* name = "PyTorch gpuAtomic";
   static constexpr bool applies = true;
   static constexpr bool exact = !(op == Op::add && std::is_same_v<T, float>);
-  // Its i8 forms return nothing, and its bf16 loop returns the old bits converted as an integer.
+  // Its integer forms mostly return nothing, and its bf16 loop returns the old bits converted as an
+  // integer.
   static constexpr bool returns_old =
-      sizeof(T) > 1 && (op == Op::add || !std::is_same_v<T, __nv_bfloat16>);
+      !std::is_integral_v<T> && (op == Op::add || !std::is_same_v<T, __nv_bfloat16>);
   using Result = std::conditional_t<returns_old, T, void>;
   static __device__ Result call(T* cells, int index, int, TorchType<T> value) {
     auto* cell = reinterpret_cast<TorchType<T>*>(cells + index);

@@ -17,7 +17,7 @@ if torch=$(python3 -c "$find_torch" 2> /dev/null); then
   flags+=(-isystem "$(dirname "$torch")/include")
 fi
 
-formats=(i32:int f16:__half bf16:__nv_bfloat16 f32:float f64:double i8:int8_t)
+formats=(i32:int f16:__half bf16:__nv_bfloat16 f32:float f64:double i16:int16_t i8:int8_t)
 builds=()
 for entry in "${formats[@]}"; do
   "${NVCC:-nvcc}" "${flags[@]}" "$@" -DFORMAT="\"${entry%:*}\"" -DCELL="${entry#*:}" \
@@ -26,9 +26,16 @@ for entry in "${formats[@]}"; do
 done
 for build in "${builds[@]}"; do wait "$build"; done
 
+runs=()
+for entry in "${formats[@]}"; do
+  "$scratch/${entry%:*}" "$scratch/lock" > "$scratch/${entry%:*}.csv" &
+  runs+=($!)
+done
+for run in "${runs[@]}"; do wait "$run"; done
+
 {
   echo card,format,op,shape,contender,exact,correct,milliseconds
-  for entry in "${formats[@]}"; do "$scratch/${entry%:*}"; done
+  for entry in "${formats[@]}"; do cat "$scratch/${entry%:*}.csv"; done
 } > "$output/results.csv"
 
 python3 -B "$here/tables.py" "$output/results.csv"

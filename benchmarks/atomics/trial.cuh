@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 
 #include "device_array.cuh"
 #include "workload.cuh"
@@ -14,6 +13,7 @@ struct Calls {
   const int* targets;
   const T* operands;
   T* returned;
+  int calls_per_thread;
 };
 
 template <class Contender, class T>
@@ -32,6 +32,27 @@ __global__ void make_calls(Calls<T> calls) {
     Contender::call(calls.cells, target, calls.cell_count, operand);
     calls.returned[call] = operand;
   }
+}
+
+template <class Contender, class T>
+__global__ void make_discarding_calls(Calls<T> calls) {
+  const int call = blockIdx.x * blockDim.x + threadIdx.x;
+  Contender::call(calls.cells, calls.targets[call], calls.cell_count, calls.operands[call]);
+}
+
+template <class Contender, class T>
+__global__ void make_shared_calls(Calls<T> calls) {
+  alignas(8) __shared__ T bins[most_shared_cells];
+  const int first_cell = blockIdx.x * calls.cell_count;
+  const bool has_bin = threadIdx.x < calls.cell_count;
+  if (has_bin) bins[threadIdx.x] = calls.cells[first_cell + threadIdx.x];
+  __syncthreads();
+  for (int round = 0; round < calls.calls_per_thread; ++round) {
+    const int call = (blockIdx.x * calls.calls_per_thread + round) * blockDim.x + threadIdx.x;
+    Contender::call(bins, calls.targets[call] - first_cell, calls.cell_count, calls.operands[call]);
+  }
+  __syncthreads();
+  if (has_bin) calls.cells[first_cell + threadIdx.x] = bins[threadIdx.x];
 }
 
 // Keeps the device busy while the host queues the timed launch, whose latency then goes unseen.
@@ -61,6 +82,13 @@ __global__ void sum_imbalance(Calls<T> calls, T initial, unsigned long long* imb
   atomicAdd(imbalance, sum);
 }
 
+template <class T>
+__global__ void count_differences(const T* found, const T* wanted, int cells,
+                                  unsigned long long* differences) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < cells && fingerprint(i, found[i]) != fingerprint(i, wanted[i])) atomicAdd(differences, 1);
+}
+
 class Event {
  public:
   Event() { CUDA_CHECK(cudaEventCreate(&event_)); }
@@ -84,22 +112,33 @@ class Event {
 template <Op op, class T>
 class Trial {
  public:
-  Trial(const Shape& shape, const std::vector<int>& targets, const std::vector<T>& operands)
-      : Trial(shape, targets, operands, exact_operands<op>(shape, targets, operands)) {}
+  explicit Trial(const Workload<op, T>& workload)
+      : shape_(workload.shape),
+        targets_(workload.targets),
+        operands_(workload.operands),
+        exact_operands_(workload.exact),
+        exact_result_(workload.exact_result),
+        initial_(std::vector<T>(shape_.all_cells(), initial_value<op, T>())),
+        cells_(shape_.all_cells()),
+        returned_(shape_.calls) {}
 
   // Also the warm-up: the module is loaded once this has run.
   template <class Contender>
   bool reaches_exact_result() {
     launch<Contender>(exact_operands_);
-    const std::vector<T> cells = cells_.to_host();
-    return std::memcmp(cells.data(), exact_result_.data(), cells.size() * sizeof(T)) == 0;
+    const DeviceArray<unsigned long long> differences(std::vector<unsigned long long>{0});
+    const int cells = shape_.all_cells();
+    count_differences<<<cells / block_threads + 1, block_threads>>>(
+        cells_.data(), exact_result_.data(), cells, differences.data());
+    CUDA_CHECK(cudaGetLastError());
+    return differences.to_host()[0] == 0;
   }
 
   template <class Contender>
   float median_milliseconds() {
-    constexpr float enough_milliseconds = 20;
+    constexpr float enough_milliseconds = 10;
     std::vector<float> times;
-    for (float spent = 0; times.size() < 3 || (times.size() < 31 && spent < enough_milliseconds);) {
+    for (float spent = 0; times.size() < 31 && spent < enough_milliseconds;) {
       spent += times.emplace_back(launch<Contender>(operands_));
     }
     std::sort(times.begin(), times.end());
@@ -108,36 +147,27 @@ class Trial {
 
   bool last_timed_run_balances() const {
     const DeviceArray<unsigned long long> imbalance(std::vector<unsigned long long>{0});
-    sum_imbalance<op>
-        <<<blocks(), block_threads>>>(calls(operands_), initial_value<op, T>(), imbalance.data());
+    sum_imbalance<op><<<shape_.blocks(), block_threads>>>(calls(operands_), initial_value<op, T>(),
+                                                          imbalance.data());
     CUDA_CHECK(cudaGetLastError());
     return imbalance.to_host()[0] == 0;
   }
 
  private:
-  Trial(const Shape& shape, const std::vector<int>& targets, const std::vector<T>& operands,
-        const std::vector<T>& exact)
-      : shape_(shape),
-        targets_(targets),
-        operands_(operands),
-        exact_operands_(exact),
-        exact_result_(final_values<op>(shape, targets, exact)),
-        initial_(std::vector<T>(shape.cells, initial_value<op, T>())),
-        cells_(shape.cells),
-        returned_(shape.calls) {}
-
-  int blocks() const { return shape_.calls / block_threads; }
-
   Calls<T> calls(const DeviceArray<T>& operands) const {
-    return {cells_.data(), shape_.cells, targets_.data(), operands.data(), returned_.data()};
+    return {cells_.data(),   shape_.cells,     targets_.data(),
+            operands.data(), returned_.data(), shape_.calls_per_thread};
   }
 
   template <class Contender>
   float launch(const DeviceArray<T>& operands) {
+    auto kernel = make_calls<Contender, T>;
+    if (shape_.mode == Mode::discarding) kernel = make_discarding_calls<Contender, T>;
+    if (shape_.mode == Mode::shared) kernel = make_shared_calls<Contender, T>;
     cells_.copy_from(initial_);
     stall<<<1, 1>>>();
     start_.record();
-    make_calls<Contender><<<blocks(), block_threads>>>(calls(operands));
+    kernel<<<shape_.blocks(), block_threads>>>(calls(operands));
     stop_.record();
     CUDA_CHECK(cudaGetLastError());
     return stop_.milliseconds_since(start_);
@@ -147,7 +177,7 @@ class Trial {
   DeviceArray<int> targets_;
   DeviceArray<T> operands_;
   DeviceArray<T> exact_operands_;
-  std::vector<T> exact_result_;
+  DeviceArray<T> exact_result_;
   DeviceArray<T> initial_;
   DeviceArray<T> cells_;
   DeviceArray<T> returned_;

@@ -9,31 +9,76 @@
 
 #include "reference.cuh"
 
-enum class Aim { random, shuffled, in_order };
+inline constexpr int block_threads = 256;
+inline constexpr int most_shared_cells = 256;
+
+enum class Aim { random, shuffled, in_order, zipf };
+
+// `returning` stores each old value. In `shared` each block has bins of its own in shared memory.
+enum class Mode { returning, discarding, shared };
 
 struct Shape {
   const char* name;
+  Mode mode;
   int calls;
-  int cells;
+  int cells;  // in shared memory, those of one block
   Aim aim;
+  int run = 1;  // so many calls in a row go to one cell
+  int row = 1;  // so many calls in a row go to consecutive cells
+  int calls_per_thread = 1;
+
+  int blocks() const { return calls / (calls_per_thread * block_threads); }
+  int all_cells() const { return mode == Mode::shared ? blocks() * cells : cells; }
 };
 
-inline constexpr int block_threads = 256;
-
+// clang-format off
 inline constexpr Shape shapes[] = {
-    {"25600/1", 25600, 1, Aim::random},
-    {"25600/32", 25600, 32, Aim::random},
-    {"1M/1024", 1 << 20, 1024, Aim::random},
-    {"4M/4M", 4 << 20, 4 << 20, Aim::shuffled},
-    {"4M/4M in order", 4 << 20, 4 << 20, Aim::in_order},
+    {"25600/1",            Mode::returning,  25600,   1,       Aim::random},
+    {"25600/32",           Mode::returning,  25600,   32,      Aim::random},
+    {"1M/1024",            Mode::returning,  1 << 20, 1024,    Aim::random},
+    {"4M/4M",              Mode::returning,  4 << 20, 4 << 20, Aim::shuffled},
+    {"4M/4M in order",     Mode::returning,  4 << 20, 4 << 20, Aim::in_order},
+    {"runs of 8",          Mode::discarding, 1 << 20, 1 << 17, Aim::in_order, 8},
+    {"runs of 100",        Mode::discarding, 1 << 20, 10486,   Aim::in_order, 100},
+    {"runs of 1000",       Mode::discarding, 1 << 20, 1049,    Aim::in_order, 1000},
+    {"Zipf",               Mode::discarding, 1 << 18, 100000,  Aim::zipf},
+    {"Zipf rows of 128",   Mode::discarding, 1 << 20, 1 << 20, Aim::zipf,     1, 128},
+    {"uniform",            Mode::discarding, 1 << 20, 1 << 14, Aim::random},
+    {"distinct",           Mode::discarding, 4 << 20, 4 << 20, Aim::shuffled},
+    {"distinct rows of 8", Mode::discarding, 4 << 20, 4 << 20, Aim::shuffled, 1, 8},
+    {"distinct in order",  Mode::discarding, 4 << 20, 4 << 20, Aim::in_order},
+    {"shared 256",         Mode::shared,     1 << 20, 256,     Aim::random},
+    {"shared 256 x16",     Mode::shared,     4 << 20, 256,     Aim::random,   1, 1, 16},
+    {"shared Zipf",        Mode::shared,     1 << 20, 256,     Aim::zipf},
+    {"shared 16",          Mode::shared,     1 << 20, 16,      Aim::random},
+    {"shared 2",           Mode::shared,     1 << 20, 2,       Aim::random},
+    {"shared runs of 100", Mode::shared,     1 << 20, 256,     Aim::in_order, 100},
 };
+// clang-format on
+
+// Zipf's law with exponent 1, and the hottest row first.
+inline std::discrete_distribution<int> zipf_over(int rows) {
+  std::vector<double> weights(rows);
+  for (int row = 0; row < rows; ++row) weights[row] = 1.0 / (row + 1);
+  return {weights.begin(), weights.end()};
+}
 
 inline std::vector<int> draw_targets(const Shape& shape, std::mt19937& random) {
+  const int stretch = shape.run * shape.row;
+  const int row_count = shape.cells / shape.row;
+  auto zipf = zipf_over(shape.aim == Aim::zipf ? row_count : 1);
+  std::vector<int> rows(shape.calls / stretch + (shape.calls % stretch != 0));
+  std::iota(rows.begin(), rows.end(), 0);
+  if (shape.aim == Aim::shuffled) std::shuffle(rows.begin(), rows.end(), random);
+  for (int& row : rows) {
+    if (shape.aim == Aim::random) row = static_cast<int>(random() % row_count);
+    if (shape.aim == Aim::zipf) row = zipf(random);
+  }
   std::vector<int> targets(shape.calls);
-  std::iota(targets.begin(), targets.end(), 0);
-  if (shape.aim == Aim::shuffled) std::shuffle(targets.begin(), targets.end(), random);
-  if (shape.aim == Aim::random) {
-    for (int& target : targets) target = static_cast<int>(random() % shape.cells);
+  for (int call = 0; call < shape.calls; ++call) {
+    targets[call] = rows[call / stretch] % row_count * shape.row + call % shape.row;
+    if (shape.mode == Mode::shared)
+      targets[call] += call / (shape.calls / shape.blocks()) * shape.cells;
   }
   return targets;
 }
@@ -69,9 +114,11 @@ std::vector<T> exact_operands(const Shape& shape, const std::vector<int>& target
                               std::vector<T> operands) {
   if (op == Op::min || op == Op::max || std::is_integral_v<T>) return operands;
   const int effective_calls = op == Op::mul ? 10 : 200;
-  const int stride = shape.calls / shape.cells / effective_calls + 1;
-  std::vector<int> calls_so_far(shape.cells);
+  std::vector<int> calls_on(shape.all_cells());
+  for (const int target : targets) ++calls_on[target];
+  std::vector<int> calls_so_far(shape.all_cells());
   for (int call = 0; call < shape.calls; ++call) {
+    const int stride = calls_on[targets[call]] / effective_calls + 1;
     const bool effective = calls_so_far[targets[call]]++ % stride == 0;
     operands[call] = from_double<T>((op == Op::mul) + effective);
   }
@@ -81,9 +128,21 @@ std::vector<T> exact_operands(const Shape& shape, const std::vector<int>& target
 template <Op op, class T>
 std::vector<T> final_values(const Shape& shape, const std::vector<int>& targets,
                             const std::vector<T>& operands) {
-  std::vector<T> cells(shape.cells, initial_value<op, T>());
+  std::vector<T> cells(shape.all_cells(), initial_value<op, T>());
   for (int call = 0; call < shape.calls; ++call) {
     cells[targets[call]] = reference<op>(cells[targets[call]], operands[call]);
   }
   return cells;
 }
+
+template <Op op, class T>
+struct Workload {
+  Workload(const Shape& shape, const std::vector<int>& targets, std::mt19937& random)
+      : shape(shape), targets(targets), operands(draw_operands<op, T>(shape, random)) {}
+
+  const Shape& shape;
+  const std::vector<int>& targets;
+  std::vector<T> operands;
+  std::vector<T> exact = exact_operands<op>(shape, targets, operands);
+  std::vector<T> exact_result = final_values<op>(shape, targets, exact);
+};

@@ -69,6 +69,10 @@ std::vector<Mutant> mutants_of(const std::vector<Original>& originals) {
       throw std::runtime_error(original.checked.subject.name + " differs between its two probes");
     }
     for (std::size_t index = 0; index < checked.size(); ++index) {
+      // Most other changes to a lock only give another lock, which says nothing of check.
+      const std::string& family = checked[index].family;
+      const bool weakens = family == "order" || family == "scope" || family == "fence";
+      if (!weakens && original.checked.subject.name.starts_with("ordered")) continue;
       mutants.push_back({&original, checked[index], others[index]});
     }
   }

@@ -54,6 +54,13 @@ constexpr auto opcode_rules = std::to_array<OpcodeRule>({
     {"width", "setp", "32", "16"},
     {"width", "ld", "32", "64"},
     {"scope", "atom", "atom", "atom.cta"},
+    {"scope", "", ".gpu", ".cta"},
+    {"scope", "", ".sys", ".gpu"},
+    {"scope", "membar", ".gl", ".cta"},
+    {"order", "atom", ".acq_rel", ".acquire"},
+    {"order", "atom", ".acq_rel", ".release"},
+    {"order", "", ".acquire", ".relaxed"},
+    {"order", "", ".release", ".relaxed"},
 });
 
 struct Statement {
@@ -107,6 +114,9 @@ class Mutator {
     for (const OpcodeRule& rule : opcode_rules) {
       const std::size_t place = original_.opcode.find(rule.from);
       if (!original_.opcode.starts_with(rule.mnemonic) || place == std::string::npos) continue;
+      const bool has_scope =
+          contains(original_.opcode, ".gpu") || contains(original_.opcode, ".sys");
+      if (has_scope && rule.to == "atom.cta") continue;
       Statement changed = original_;
       changed.opcode.replace(place, rule.from.size(), rule.to);
       add(rule.family, changed.text());
@@ -141,6 +151,8 @@ class Mutator {
     const std::vector<std::string>& operands = original_.operands;
     if (original_.opcode.starts_with("bra")) {
       if (!original_.guard.empty()) add("dropped retry", "");
+    } else if (original_.opcode.starts_with("membar") || original_.opcode.starts_with("fence")) {
+      add("fence", "");
     } else if (original_.opcode.starts_with("mov")) {
       if (operands.size() == 2 && operands[1].starts_with('%')) add("stale value", "");
     } else if (operands.size() == 3 && operands[1].starts_with('%') &&

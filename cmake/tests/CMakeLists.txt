@@ -6,6 +6,11 @@ add_test(NAME Slurm.TheMergeGoesWhereTheArrayWent COMMAND "${CMAKE_CURRENT_SOURC
 set_tests_properties(Package.LinksInItsDocsResolve Slurm.TheMergeGoesWhereTheArrayWent
   PROPERTIES LABELS unit)
 
+add_test(NAME Wheel.InstallsAndRunsCxxAndNumbaSubjects
+  COMMAND "${PROJECT_SOURCE_DIR}/python/tests/installed.sh" "${PROJECT_BINARY_DIR}"
+    "${ATOMCHECK_NVCC}" "${ATOMCHECK_CCBIN}")
+set_tests_properties(Wheel.InstallsAndRunsCxxAndNumbaSubjects PROPERTIES LABELS unit)
+
 function(add_project_test name label)
   add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/example_project.sh"
     "${PROJECT_BINARY_DIR}" ${ARGN})

@@ -1,1 +1,1 @@
-atomcheck_module(USES pipeline TEST_LINKS atomcheck_manifest atomcheck_replay)
+atomcheck_module(USES pipeline TEST_LINKS atomcheck_manifest atomcheck_replay rapidcheck::rapidcheck)

@@ -10,6 +10,7 @@ target_link_libraries(atomcheck PRIVATE atomcheck_cli)
 
 if(ATOMCHECK_TESTS)
   target_compile_definitions(cli_tests PRIVATE ATOMCHECK_PROGRAM="$<TARGET_FILE:atomcheck>"
+    ATOMCHECK_NVCC="${ATOMCHECK_NVCC}" ATOMCHECK_CCBIN="${ATOMCHECK_CCBIN}"
     FAKE_DRIVER_DIR="$<TARGET_FILE_DIR:fake_driver>")
   add_dependencies(cli_tests atomcheck fake_driver)
 endif()

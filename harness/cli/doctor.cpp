@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "check/check.h"
+#include "compile/installation.h"
 #include "engine/target.h"
 #include "manifest/subject_spec.h"
 #include "pipeline/targets.h"
+#include "scan/libclang.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -23,6 +25,15 @@ std::string describe_gpu(const pipeline::Options& options) {
   }
 }
 
+std::string describe_libclang() {
+  try {
+    scan::clang::require_library();
+    return "libclang: found, so scan can run";
+  } catch (const UserError& error) {
+    return error.what();
+  }
+}
+
 }  // namespace
 
 Report doctor(pipeline::Options options) {
@@ -37,6 +48,9 @@ Report doctor(pipeline::Options options) {
   options.save_directory.clear();
 
   std::vector<std::string> notes{describe_gpu(options)};
+  notes.push_back("library headers: " + compile::library_headers().string());
+  notes.push_back(describe_libclang());
+  notes.emplace_back("PTX and Numba subjects need no compiler");
   Report report;
   try {
     notes.push_back("compiler: " + pipeline::make_compiler(options).describe());

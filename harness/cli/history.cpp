@@ -106,8 +106,13 @@ std::string advice_for_undecided(const judge::Cell& cell) {
     return fmt::format("line {} divides an integer by 0, which has no defined result",
                        by_zero->commit);
   }
-  return "record what each call returned, and use fewer calls or operands with which no value "
-         "recurs";
+  if (cell.returns == Returns::none) return "record what each call returned";
+  const auto is_untimed = [](const Operation& call) { return call.end == Operation().end; };
+  if (std::ranges::any_of(cell.operations, is_untimed)) {
+    return "its values recur, so record each call's start and end, which narrow its place";
+  }
+  return "its values recur among too many overlapping calls; record fewer threads, or take the "
+         "times closer to each call";
 }
 
 }  // namespace

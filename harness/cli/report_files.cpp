@@ -112,7 +112,9 @@ ReportFiles::ReportFiles(const ReportPaths& paths, std::span<const path> inputs)
       std::error_code unknown;
       const bool would_be_read =
           !std::filesystem::exists(file, unknown) &&
-          std::ranges::any_of(inputs, [&](const path& input) { return lies_under(file, input); });
+          std::ranges::any_of(inputs, [&](const path& input) {
+            return std::filesystem::is_directory(input, unknown) && lies_under(file, input);
+          });
       files_.push_back({file, &format, is_stream(file) || would_be_read});
     }
   }

@@ -16,6 +16,9 @@ namespace atomcheck::cli {
 int write_reproducer(const Invocation& invocation, const pipeline::Options& options) {
   const std::filesystem::path& saved = invocation.files.front();
   Counterexample example = codec::read_case(saved, invocation.root);
+  if (is_ptx_file(example.subject.header)) {
+    throw UserError("a reproducer includes a C++ header, and this subject is PTX; use replay");
+  }
   std::ranges::move(resolved_flags_of(invocation), std::back_inserter(example.subject.flags));
   const bool is_printed = invocation.write == "-";
   std::filesystem::path file = invocation.write;

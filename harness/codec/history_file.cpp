@@ -1,13 +1,13 @@
 #include "codec/history_file.h"
 
 #include <fmt/format.h>
+#include <simdjson.h>
 
 #include <array>
 #include <cerrno>
 #include <charconv>
 #include <cstring>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "model/names.h"
 #include "support/error.h"
@@ -35,78 +35,76 @@ std::optional<std::uint64_t> whole_number(std::string_view text) {
 // "00000010" is how both printf("%08x") and printf("%08u") write a number.
 void refuse_zero_padded(std::string_view text, std::string_view what) {
   const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
+  if (!digits.starts_with('0') || digits.starts_with("0x")) return;
   const bool is_bare = digits.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
   const std::size_t zeros = digits.find_first_not_of('0');
-  if (!is_bare || zeros == 0 || zeros == std::string_view::npos) return;
+  if (!is_bare || zeros == std::string_view::npos) return;
   throw UserError(
       fmt::format("{} is '{:.40}', which may be hex or decimal; write 0x in front of hex, and "
                   "decimal numbers without leading zeros",
                   what, text));
 }
 
-// Takes the JSON parser's events, and keeps the text of each key's value. It builds no document,
-// since a history has millions of lines.
+// The text of each key's value. It is valid until the parser takes the next line.
 class LineFields {
  public:
-  explicit LineFields(std::string_view line) { nlohmann::json::sax_parse(line, this); }
+  // `line` is followed by simdjson's padding.
+  LineFields(simdjson::dom::parser& parser, std::string_view line) {
+    simdjson::dom::element document;
+    if (const auto failure = parser.parse(line.data(), line.size(), false).get(document)) {
+      throw UserError(
+          fmt::format("the line is cut short or is not JSON ({}); write one object a line",
+                      simdjson::error_message(failure)));
+    }
+    simdjson::dom::object object;
+    if (document.get(object) != simdjson::SUCCESS) refuse_shape();
+    for (const auto [name, value] : object) {
+      const std::size_t key = index_of_word(name, history_keys, "key");
+      if (values_[key]) throw UserError(fmt::format("\"{}\" is given twice; keep one", name));
+      values_[key] = text_of(value, digits_[key]);
+    }
+  }
 
-  const std::optional<std::string>& find(HistoryKey key) const {
+  const std::optional<std::string_view>& find(HistoryKey key) const {
     return values_[static_cast<std::size_t>(key)];
   }
 
-  bool start_object(std::size_t /*size*/) {
-    if (std::exchange(opened_, true)) refuse_shape();
-    return true;
-  }
+ private:
+  using Digits = std::array<char, 32>;
 
-  bool key(const std::string& name) {
-    current_ = index_of_word(name, history_keys, "key");
-    if (values_[current_]) throw UserError(fmt::format("\"{}\" is given twice; keep one", name));
-    return true;
+  template <typename Number, typename... Style>
+  static std::string_view printed(simdjson::dom::element value, Digits& digits, Style... style) {
+    const Number number = value.get<Number>().value_unsafe();
+    return {digits.data(), std::to_chars(digits.begin(), digits.end(), number, style...).ptr};
   }
-
-  bool string(std::string text) {
-    if (!opened_) refuse_shape();
-    values_[current_] = std::move(text);
-    return true;
-  }
-
-  bool number_integer(std::int64_t number) { return string(std::to_string(number)); }
-  bool number_unsigned(std::uint64_t number) { return string(std::to_string(number)); }
-  bool number_float(double /*number*/, const std::string& text) { return string(text); }
-  bool boolean(bool value) { return string(value ? "1" : "0"); }
 
   // A null stands for a key that is left out.
-  bool null() const {
-    if (!opened_) refuse_shape();
-    return true;
+  static std::optional<std::string_view> text_of(simdjson::dom::element value, Digits& digits) {
+    using Type = simdjson::dom::element_type;
+    switch (value.type()) {
+      case Type::STRING: return value.get_string().value_unsafe();
+      case Type::INT64: return printed<std::int64_t>(value, digits);
+      case Type::UINT64: return printed<std::uint64_t>(value, digits);
+      case Type::DOUBLE: return printed<double>(value, digits, std::chars_format::scientific);
+      case Type::BOOL: return value.get_bool().value_unsafe() ? "1" : "0";
+      case Type::NULL_VALUE: return std::nullopt;
+      default: refuse_shape();
+    }
   }
 
-  static bool end_object() { return true; }
-  static bool start_array(std::size_t /*size*/) { refuse_shape(); }
-  static bool end_array() { refuse_shape(); }
-  static bool binary(const nlohmann::json::binary_t& /*bytes*/) { refuse_shape(); }
-
-  static bool parse_error(std::size_t column, const std::string& /*token*/,
-                          const nlohmann::json::exception& /*error*/) {
-    throw UserError(fmt::format(
-        "the line is cut short or is not JSON, at column {}; write one object a line", column));
-  }
-
- private:
   [[noreturn]] static void refuse_shape() {
     throw UserError(R"(a line is one flat object, like {"thread": 0, "op": "add", )"
                     R"("operand": "0x1", "returned": "0x0"})");
   }
 
-  std::array<std::optional<std::string>, history_keys.size()> values_;
-  std::size_t current_ = 0;
-  bool opened_ = false;
+  std::array<std::optional<std::string_view>, history_keys.size()> values_;
+  std::array<Digits, history_keys.size()> digits_;
 };
 
 class CallReader {
  public:
-  CallReader(std::string_view line, Format format) : fields_(line), format_(format) {}
+  CallReader(simdjson::dom::parser& parser, std::string_view line, Format format)
+      : fields_(parser, line), format_(format) {}
 
   RecordedCall read() const {
     RecordedCall call{.thread = count(HistoryKey::thread),
@@ -136,8 +134,8 @@ class CallReader {
     return history_keys[static_cast<std::size_t>(key)];
   }
 
-  const std::string& text(HistoryKey key) const {
-    if (const std::optional<std::string>& value = fields_.find(key)) return *value;
+  std::string_view text(HistoryKey key) const {
+    if (const std::optional<std::string_view>& value = fields_.find(key)) return *value;
     throw UserError(fmt::format("\"{}\" is missing; add it", word_for(key)));
   }
 
@@ -179,18 +177,17 @@ std::ifstream open_history(const std::filesystem::path& file) {
 }
 
 std::string_view next_line(std::ifstream& stream, std::string& buffer) {
-  stream.getline(buffer.data(), static_cast<std::streamsize>(buffer.size()));
+  stream.getline(buffer.data(), max_history_line_bytes + 1);
   if (stream.bad()) throw UserError(fmt::format("cannot read it: {}", std::strerror(errno)));
   if (stream.fail() && !stream.eof()) {
     throw UserError(fmt::format("the line has more than {} bytes; write one call a line",
                                 max_history_line_bytes));
   }
   const std::string_view line(buffer.data(), stream.gcount() - (stream.eof() ? 0 : 1));
-  // The JSON parser would stop there, and skip the rest in silence.
   if (line.find('\0') != std::string_view::npos) {
     throw UserError("the line holds a zero byte; write the history as UTF-8 text");
   }
-  return trim(line);
+  return trim(without_bom(line));
 }
 
 }  // namespace
@@ -198,7 +195,7 @@ std::string_view next_line(std::ifstream& stream, std::string& buffer) {
 Bits parse_bits(std::string_view text, Format format, std::string_view what) {
   const bool negative = text.starts_with('-');
   const std::optional<std::uint64_t> number = whole_number(text.substr(negative ? 1 : 0));
-  const bool hex = text.find_first_of("xX") != std::string_view::npos;
+  const bool hex = contains(text, "x") || contains(text, "X");
   // For a float, 1 could mean 1.0 as well as the smallest subnormal.
   if (is_float(format) && (!number || negative || (!hex && *number != 0))) {
     throw UserError(fmt::format("{} takes the bits of the {} in hex, like {}, not '{:.40}'", what,
@@ -216,7 +213,8 @@ Bits parse_bits(std::string_view text, Format format, std::string_view what) {
 void read_history(const std::filesystem::path& file, Format format,
                   const std::function<void(const RecordedCall&)>& use) {
   std::ifstream stream = open_history(file);
-  std::string buffer(max_history_line_bytes + 1, '\0');
+  std::string buffer(max_history_line_bytes + 1 + simdjson::SIMDJSON_PADDING, '\0');
+  simdjson::dom::parser parser;
   for (std::uint32_t number = 1; !stream.eof(); ++number) {
     try {
       const std::string_view line = next_line(stream, buffer);
@@ -226,7 +224,7 @@ void read_history(const std::filesystem::path& file, Format format,
             fmt::format("a history has at most {} lines; record fewer", max_history_lines));
       }
       if (line.empty()) continue;
-      RecordedCall call = CallReader(line, format).read();
+      RecordedCall call = CallReader(parser, line, format).read();
       call.line = number;
       use(call);
     } catch (const UserError& error) {

@@ -14,7 +14,7 @@
 namespace atomcheck::compile {
 
 struct Settings {
-  std::filesystem::path nvcc;      // empty for the one that atomcheck was built with
+  std::filesystem::path nvcc;      // empty to look for one
   std::filesystem::path ccbin;     // empty for that nvcc's own host compiler
   std::filesystem::path prebuilt;  // read probes from here, and never run a compiler
   unsigned jobs = 1;
@@ -24,7 +24,8 @@ using OnCompiled = std::function<void(std::size_t request, probe::Probe)>;
 
 class Compiler {
  public:
-  // Throws UserError if there is neither a working nvcc nor a prebuilt folder.
+  // Throws UserError for a bad --nvcc or --prebuilt. Other members throw it if they need an nvcc
+  // and there is none.
   explicit Compiler(Settings settings);
   Compiler(Compiler&&) noexcept;
   ~Compiler();

@@ -8,7 +8,7 @@
 
 #include "codec/nvcc_flags.h"
 #include "compile/build_line.h"
-#include "compile/library_headers.h"
+#include "compile/installation.h"
 #include "model/names.h"
 #include "support/error.h"
 #include "support/files.h"

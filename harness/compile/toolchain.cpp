@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "compile/built_in.h"
+#include "compile/installation.h"
 #include "model/names.h"
 #include "support/error.h"
 #include "support/process.h"
@@ -31,13 +32,28 @@ fs::path find_program(const fs::path& name) {
   return {};
 }
 
+// A wheel comes from another machine, so there the nvcc that it was built with is the last resort.
+std::vector<fs::path> usual_nvccs() {
+  std::vector<fs::path> places{"nvcc"};
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    const fs::path home = environment_value(variable);
+    if (!home.empty()) places.push_back(home / "bin/nvcc");
+  }
+  const fs::path packages = python_packages();
+  if (!packages.empty()) places.push_back(packages / "nvidia/cu13/bin/nvcc");
+  places.emplace_back("/usr/local/cuda/bin/nvcc");
+  places.emplace(packages.empty() ? places.begin() : places.end(), built_in::nvcc);
+  return places;
+}
+
 fs::path find_nvcc(const fs::path& chosen) {
-  if (chosen.empty() && is_program(built_in::nvcc)) return built_in::nvcc;
-  const fs::path found = find_program(chosen.empty() ? "nvcc" : chosen);
-  if (!found.empty()) return found;
+  for (const fs::path& place : chosen.empty() ? usual_nvccs() : std::vector{chosen}) {
+    if (fs::path found = find_program(place); !found.empty()) return found;
+  }
   throw UserError(fmt::format(
-      "cannot run {}; name a CUDA compiler with --nvcc, or use compiled probes with --prebuilt",
-      chosen.empty() ? "nvcc, which is not on PATH" : chosen.string()));
+      "cannot run {}; {}name a CUDA compiler with --nvcc, or use compiled probes with --prebuilt",
+      chosen.empty() ? "nvcc, which is neither on PATH nor under CUDA_HOME" : chosen.string(),
+      python_packages().empty() ? "" : "pip install 'atomcheck[nvcc]', "));
 }
 
 fs::path find_ccbin(const fs::path& chosen, const fs::path& nvcc) {

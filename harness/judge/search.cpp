@@ -4,6 +4,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "judge/counter.h"
 #include "judge/sorting.h"
 #include "support/hash.h"
 
@@ -274,7 +275,10 @@ Legality find_order(const Rules& rules, const Precedence& precedence) {
   if (cell.returns != Returns::old_value && cell.operations.size() > max_blind_calls) {
     return Legality::unknown;
   }
-  return Search(rules, precedence).run();
+  const Legality searched = Search(rules, precedence).run();
+  if (searched != Legality::unknown) return searched;
+  const std::vector<std::uint32_t> order = order_of_counter(rules, precedence);
+  return !order.empty() && is_legal_order(rules, precedence, order) ? Legality::ok : searched;
 }
 
 }  // namespace atomcheck::judge

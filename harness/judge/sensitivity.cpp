@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "judge/final_value.h"
-#include "judge/linearize.h"
 
 namespace atomcheck::judge {
 namespace {
@@ -33,15 +32,16 @@ bool is_sensitive(const Rules& rules) {
   const bool has_bits = cell.numbered == nullptr;
   if (has_bits && (op == Op::bit_and || op == Op::bit_or) && each_owns_a_bit(cell, *op))
     return true;
-  if (cell.returns == Returns::old_value)
-    return std::ranges::count(possible_reads(rules), true) == 0;
+  const bool tells_old = cell.returns == Returns::old_value;
 
-  // If the other calls had reached the final value by themselves, this one would have kept it.
+  // A call that keeps what it found is not missed. With no old values: if the other calls had
+  // reached the final value by themselves, this one would have kept that.
   std::vector<Bits> results;
-  return is_order_independent(rules) &&
+  return (tells_old || is_order_independent(rules)) &&
          std::ranges::none_of(cell.operations, [&](const Operation& call) {
-           rules.results(call, rules.final(), results);
-           return std::ranges::count(results, rules.final()) > 0;
+           const Bits held = tells_old ? rules.canonical(call.returned) : rules.final();
+           rules.results(call, held, results);
+           return std::ranges::count(results, held) > 0;
          });
 }
 

@@ -1,1 +1,1 @@
-atomcheck_module(USES codec LINKS tomlplusplus::tomlplusplus)
+atomcheck_module(USES codec ptx LINKS tomlplusplus::tomlplusplus Boost::headers)

@@ -56,7 +56,9 @@ void require_cell(const Subject& subject, const TypeFacts& cell) {
 
 TypeFacts struct_of(const std::vector<std::string>& members, std::string_view option) {
   TypeFacts type;
-  for (const std::string& word : split_lists(members)) type.members.push_back(parse<Format>(word));
+  for (const std::string& list : members) {
+    for (const std::string_view word : words_in(list)) type.members.push_back(parse<Format>(word));
+  }
   if (type.members.empty() || type.members.size() > max_cell_bytes ||
       struct_bytes(type.members) > max_cell_bytes) {
     throw UserError(fmt::format("--{} takes formats that fit in {} bytes, such as u32,f32", option,

@@ -7,6 +7,7 @@
 
 #include "codec/call_text.h"
 #include "manifest/cell_types.h"
+#include "manifest/ptx_spec.h"
 #include "manifest/scenario_spec.h"
 #include "manifest/source_paths.h"
 #include "manifest/type_names.h"
@@ -185,7 +186,9 @@ Combinations combinations_of(const SubjectSpec& spec) {
 
 }  // namespace
 
-std::vector<Subject> resolve(const SubjectSpec& spec, const std::filesystem::path& base) {
+std::vector<Subject> resolve(const SubjectSpec& written, const std::filesystem::path& base) {
+  const SubjectSpec spec =
+      is_ptx_file(written.header) ? completed_from_ptx(written, base) : written;
   if (!spec.scenario.empty()) {
     Subject subject;
     resolve_scenario(spec, subject);

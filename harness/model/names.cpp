@@ -24,7 +24,8 @@ std::string lower_case(std::string_view word) {
 
 std::size_t index_of_word(std::string_view word, std::span<const std::string_view> words,
                           std::string_view noun) {
-  const auto found = std::ranges::find(words, lower_case(word));
+  auto found = std::ranges::find(words, word);
+  if (found == words.end()) found = std::ranges::find(words, lower_case(word));
   if (found == words.end()) {
     throw UserError(
         fmt::format("unknown {} '{}'; use one of: {}", noun, word, fmt::join(words, " ")));

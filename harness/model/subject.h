@@ -1,6 +1,8 @@
 // An atomic to be checked: where it is, how to call it, and what it claims.
 #pragma once
 
+#include <strings.h>
+
 #include <compare>
 #include <cstdint>
 #include <filesystem>
@@ -64,5 +66,10 @@ struct Subject {
 
   bool operator==(const Subject&) const = default;
 };
+
+// Such a file takes the place of a header, and `call` then names one of its `.func`s.
+inline bool is_ptx_file(const std::filesystem::path& file) {
+  return strcasecmp(file.extension().c_str(), ".ptx") == 0;
+}
 
 }  // namespace atomcheck

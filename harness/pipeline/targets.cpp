@@ -15,8 +15,8 @@ std::vector<Arch> default_archs(const compile::Compiler& compiler, Report& repor
     if (compiler.can_target(arch)) {
       archs.push_back(arch);
     } else {
-      report.notes.push_back(
-          fmt::format("{} is left out: {} cannot target it", name_of(arch), compiler.describe()));
+      report.notes.push_back(fmt::format("{} is left out: {} cannot target it; CUDA 12.9 can",
+                                         name_of(arch), compiler.describe()));
     }
   }
   return archs;

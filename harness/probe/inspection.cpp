@@ -155,7 +155,7 @@ std::string source_of(const Probe& probe, const ir::Origin& origin) {
 }
 
 bool passes_wide_index(const Kernel& kernel) {
-  return contains(kernel.ptx, "// atomcheck passes a wide index");
+  return contains(kernel.ptx, wide_index_comment);
 }
 
 bool loses_effects(const ir::Program& used, const ir::Program& unused) {
@@ -217,7 +217,7 @@ std::string doubt_about_code(const Probe& probe, std::span<const ir::Program> pr
   if (probe.result_kind == ResultKind::boolean && probe.semantics.returns == Returns::none) {
     return "the call returns a bool, which is judged only for a cas";
   }
-  if (probe.tested.empty()) return "the call compiles to no atomic instruction at all";
+  if (probe.tested.empty()) return std::string(no_atomic_warning);
   const auto is_headers = [&](const ir::SourceLine& frame) {
     const std::string file = std::filesystem::absolute(frame.file).lexically_normal();
     return std::ranges::binary_search(files.headers_own, file);

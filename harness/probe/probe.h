@@ -68,6 +68,10 @@ inline Semantics semantics_of(const Probe& probe, const Kernel& kernel) {
   return semantics;
 }
 
+inline constexpr std::string_view wide_index_comment = "// atomcheck passes a wide index";
+inline constexpr std::string_view no_atomic_warning =
+    "the call compiles to no atomic instruction at all";
+
 // Whether {index} and {count} have 64 bits, which they do if the call's parameters have.
 bool passes_wide_index(const Kernel& kernel);
 

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "ptx/data.h"
 #include "ptx/syntax.h"
+#include "support/text.h"
 
 namespace atomcheck::ptx {
 
@@ -21,6 +24,56 @@ std::vector<std::string> Module::entries() const {
     }
   }
   return names;
+}
+
+std::vector<Signature> Module::signatures() const {
+  std::vector<Signature> signatures;
+  for (const Item& item : syntax_->items) {
+    if (!item.function || item.function->opening_brace.empty()) continue;
+    const Function& function = *item.function;
+    Signature& signature =
+        signatures.emplace_back(Signature{std::string(function.name), function.is_entry});
+    for (std::uint32_t at = 0; at < function.results + function.parameters; ++at) {
+      const Declaration& formal = function.declarations[at];
+      const bool is_known = look_up(formats, formal.type).has_value();
+      (at < function.results ? signature.results : signature.parameters)
+          .push_back({std::string(formal.type), is_known ? size_of(formal) : 0, formal.alignment,
+                      formal.elements != 1 || formal.type == "b8", formal.storage == Storage::reg});
+    }
+  }
+  return signatures;
+}
+
+std::string Module::target() const {
+  for (const std::string_view word : words_in(syntax_->header)) {
+    if (word.starts_with("sm_")) return std::string(word);
+  }
+  throw SyntaxError("its .target names no sm_ version");
+}
+
+std::uint64_t Module::address_bits() const {
+  return syntax_->address_size;
+}
+
+std::optional<ir::Space> Module::space_of_atomics(const std::string& function) const {
+  std::set<std::optional<ir::Space>> spaces;
+  for (const Item* item : syntax_->items_used_by({function})) {
+    if (!item->function) continue;
+    for (const Statement& statement : item->function->statements) {
+      if (statement.mnemonic != "atom" && statement.mnemonic != "red") continue;
+      std::optional<ir::Space> space;
+      if (contains(statement.modifiers, "global")) space = ir::Space::global;
+      if (contains(statement.modifiers, "shared")) space = ir::Space::shared;
+      spaces.insert(space);
+    }
+  }
+  return spaces.size() == 1 ? *spaces.begin() : std::nullopt;
+}
+
+bool Module::converts_to_shared(const std::string& function) const {
+  return std::ranges::any_of(syntax_->items_used_by({function}), [](const Item* item) {
+    return contains(item->text, "cvta.to.shared");
+  });
 }
 
 std::uint64_t Module::initial_value(std::string_view variable) const {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -35,6 +36,22 @@ inline constexpr std::string_view deadline_variable = "atomcheck_deadline";
 inline constexpr std::string_view expired_variable = "atomcheck_expired";
 inline constexpr std::uint32_t expiry_slots = 4096;
 
+// A parameter or a result of a function.
+struct Parameter {
+  std::string type;  // without the dot: "b32"
+  std::uint64_t bytes = 0;
+  std::uint64_t alignment = 1;
+  bool is_array = false;
+  bool is_register = false;
+};
+
+struct Signature {
+  std::string name;
+  bool is_kernel = false;
+  std::vector<Parameter> results;
+  std::vector<Parameter> parameters;
+};
+
 struct Syntax;
 
 // Immutable, and cheap to copy.
@@ -44,6 +61,17 @@ class Module {
 
   const std::string& text() const;
   std::vector<std::string> entries() const;
+
+  // Of every function and kernel that has a body.
+  std::vector<Signature> signatures() const;
+
+  // "sm_86", as `.target` has it.
+  std::string target() const;
+  std::uint64_t address_bits() const;
+
+  // The state space that all atomics of the function and its callees name, if there is one.
+  std::optional<ir::Space> space_of_atomics(const std::string& function) const;
+  bool converts_to_shared(const std::string& function) const;
 
   // The integer that a global variable starts with. Throws std::out_of_range if there is none.
   std::uint64_t initial_value(std::string_view variable) const;

@@ -10,7 +10,7 @@
 
 #include "compile/batch.h"
 #include "compile/build_line.h"
-#include "compile/library_headers.h"
+#include "compile/installation.h"
 #include "model/names.h"
 #include "probe/included_files.h"
 #include "probe/probe_source.h"

@@ -1,1 +1,1 @@
-atomcheck_module(USES codec engine judge)
+atomcheck_module(USES codec engine judge TEST_LINKS rapidcheck::rapidcheck)

@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 
+#include "compile/installation.h"
 #include "compile/toolchain.h"
 #include "support/error.h"
 
@@ -40,13 +41,18 @@ constexpr int public_access = 1;
 
 void* open_library() {
   std::string file = compile::environment_value("ATOMCHECK_LIBCLANG");
-  if (file.empty()) {
-    file = std::filesystem::exists(ATOMCHECK_LIBCLANG) ? ATOMCHECK_LIBCLANG : "libclang.so.13";
+  const std::filesystem::path packages = compile::python_packages();
+  for (const std::filesystem::path& place :
+       {packages.empty() ? packages : packages / "clang/native/libclang.so",
+        {ATOMCHECK_LIBCLANG}}) {
+    if (file.empty() && std::filesystem::exists(place)) file = place;
   }
+  if (file.empty()) file = "libclang.so.13";
   if (void* library = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
   throw UserError(
-      fmt::format("scan needs libclang 14 or later: {}; install it (libclang13 from conda-forge, "
-                  "or Debian's libclang1), and set ATOMCHECK_LIBCLANG to the library's file",
+      fmt::format("scan needs libclang 14 or later: {}; pip install 'atomcheck[scan]', or install "
+                  "libclang13 from conda-forge or Debian's libclang-dev and set ATOMCHECK_LIBCLANG "
+                  "to the library's file",
                   dlerror()));
 }
 

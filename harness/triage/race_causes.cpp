@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/names.h"
+#include "oracle/cell.h"
 #include "support/text.h"
 #include "triage/clues.h"
 
@@ -80,6 +81,33 @@ std::string gives_up_on_lock(const Clues& clues, Steps call) {
   return "";
 }
 
+std::string returns_first_load(const Clues& clues, Steps call) {
+  const auto is_on_cell = [&](const sim::Event& event) {
+    return clues.is_on_cell(event) && event.read;
+  };
+  const auto first = std::ranges::find_if(call, is_on_cell);
+  const auto backwards = std::views::reverse(call);
+  const auto last = std::ranges::find_if(backwards, is_on_cell);
+  if (clues.evidence.violation.kind != Kind::not_linearizable ||
+      clues.semantics.returns != Returns::old_value || first == call.end() ||
+      first->kind != sim::EventKind::load || !last->expected) {
+    return "";
+  }
+  const Case& input = clues.evidence.input;
+  if (std::ranges::count(input.calls, first->thread, &Call::thread) != 1) return "";
+  const auto own = std::ranges::find(input.calls, first->thread, &Call::thread);
+  const CellBits returned =
+      clues.evidence.trial.history.records.at(own - input.calls.begin()).returned;
+  const Bits loaded = cell_in(clues, *first, first->read);
+  const Bits found = cell_in(clues, *last, last->read);
+  // A call that should have written, and did not, has a worse fault.
+  const bool is_done =
+      last->written || oracle::apply(clues.semantics, found, own->operand, own->expected) == found;
+  if (returned != loaded || found == loaded || !is_done) return "";
+  return "The call returns the value that it first loaded. Return the one that the last "
+         "compare-and-swap found.";
+}
+
 std::string gives_up_on_swap(const Clues& clues, Steps call) {
   const auto is_swap = [&](const sim::Event& event) {
     return event.expected && clues.is_on_cell(event);
@@ -141,7 +169,7 @@ std::string cause_of_race(const Clues& clues) {
   for (const std::string& cause :
        {first_cause_in_calls(clues, gives_up_on_lock), too_narrow_scope(clues),
         cause_of_missed_write(clues.simulation, clues.evidence.input, clues.events),
-        cause_in_steps(clues), first_cause_in_calls(clues, gives_up_on_swap)}) {
+        cause_in_steps(clues), first_cause_in_calls(clues, returns_first_load, gives_up_on_swap)}) {
     if (!cause.empty()) return cause;
   }
   const bool exchanges = std::ranges::any_of(clues.events, [&](const sim::Event& event) {

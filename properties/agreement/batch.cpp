@@ -16,8 +16,8 @@ constexpr std::size_t most_forms_in_batch = 48;
 constexpr std::size_t cell_offset = sizeof(Operands);
 constexpr std::size_t first_result_offset = cell_offset + 16;
 
-// Version 8.2 is the oldest that has every form. %lanes splits a warp into two interleaved groups.
-constexpr std::string_view kernel_start = R"(.version 8.2
+// Version 8.3 is the oldest that has every form. %lanes splits a warp into two interleaved groups.
+constexpr std::string_view kernel_start = R"(.version 8.3
 .target sm_{target}
 .address_size 64
 .visible .entry forms(.param .u64 arena) {{
@@ -25,7 +25,8 @@ constexpr std::string_view kernel_start = R"(.version 8.2
 .local .align 16 .b8 local_cell[16];
 .reg .pred %a1, %b1, %c1, %e1, %d1, %f1;
 .reg .b16 %a16, %b16, %c16, %e16, %d16, %f16;
-.reg .b32 %a32, %b32, %c32, %e32, %d32, %f32, %t, %lanes;
+.reg .b32 %a32, %b32, %c32, %e32, %d32, %f32, %t, %t2, %t3, %lanes;
+{wide_registers}
 .reg .b64 %a64, %b64, %c64, %e64, %d64, %f64, %first_row, %row;
 .reg .b64 %global, %shared, %local, %in_global, %in_shared, %in_local;
 ld.param.u64 %first_row, [arena];
@@ -104,7 +105,8 @@ gpu::Kernel kernel_of(const Batch& batch) {
   std::string ptx = fmt::format(
       kernel_start, fmt::arg("target", batch.target), fmt::arg("shared_bytes", 16 * rows_per_block),
       fmt::arg("block_bytes", batch.row_bytes() * rows_per_block),
-      fmt::arg("row_bytes", batch.row_bytes()), fmt::arg("cell_offset", cell_offset));
+      fmt::arg("row_bytes", batch.row_bytes()), fmt::arg("cell_offset", cell_offset),
+      fmt::arg("wide_registers", batch.target >= 90 ? ".reg .b128 %wide, %same;" : ""));
   for (std::size_t index = 0; index < operand_letters.size(); ++index) {
     ptx += fmt::format(operand_load, operand_letters[index], 8 * index);
   }

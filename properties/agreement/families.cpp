@@ -81,6 +81,8 @@ constexpr Entry float_entries[] = {
     {61, "f32", "(fma/mad).(rn/rz/rm/rp)(/.ftz)(/.sat).T $d, $a, $b, $c"},
     {61, "f32", "div.(approx/full/rn/rz/rm/rp)(/.ftz).T $d, $a, $b"},
     {61, "f32", "(rcp/sqrt).(approx/rn/rz/rm/rp)(/.ftz).T $d, $a"},
+    {61, "f32", "(ex2/lg2/sin/cos).approx(/.ftz).T $d, $a"},
+    {80, "f32", "tanh.approx.T $d, $a"},
     {61, "f32 f64", "rsqrt.approx(/.ftz).T $d, $a"},
     {61, "f32", "(min/max)(/.ftz).T $d, $a, $b"},
     {80, "f32", "(min/max)(/.ftz).NaN.T $d, $a, $b"},
@@ -150,6 +152,9 @@ constexpr Entry float_conversion_entries[] = {
     {80, "bf16", "cvt.(rn/rz).T.f32 $d, $a:f32"},
     {80, "f16 bf16", "cvt.(rn/rz).(relu/satfinite/relu.satfinite).T.f32 $d, $a:f32"},
     {80, "f16x2 bf16x2", "cvt.(rn/rz)(/.relu)(/.satfinite).T.f32 $d, $a:f32, $b:f32"},
+    {90, "f32", "cvt.rn.satfinite(/.relu).(e4m3x2/e5m2x2).T $d:b16, $a, $b"},
+    {90, "f16x2", "cvt.rn.satfinite(/.relu).(e4m3x2/e5m2x2).T $d:b16, $a"},
+    {90, "b16", "cvt.rn(/.relu).f16x2.(e4m3x2/e5m2x2) $d:f16x2, $a"},
     {61, "u8 s8 u16 s16", "cvt.T.s32 $d:b32, $a:s32"},
     {61, "u8 s8 u16 s16", "cvt.rzi.T.f32 $d:b32, $a:f32"},
 };
@@ -174,6 +179,9 @@ constexpr Entry warp_entries[] = {
 };
 
 constexpr const char* fill_global = "st.volatile.B [%global], $a;";
+constexpr const char* fill_wide =
+    "st.volatile.v2.b64 [%global], {$a, $b}; st.volatile.v2.b64 [%shared], {$a, $b}; "
+    "mov.b128 %same, {$a, $b}; mov.b128 %wide, {$a, $c};";
 constexpr const char* read_global = "ld.volatile.B $f, [%global];";
 
 constexpr Entry other_memory_entries[] = {
@@ -193,6 +201,17 @@ constexpr Entry other_memory_entries[] = {
     {90, "f32", "atom.global.add.v2.T {$d, %t}, [%in_global], {$b, $c}", fill_global, read_global},
     {90, "f16x2 bf16x2", "atom.global.(add/min/max).noftz.v2.T {$d, %t}, [%in_global], {$b, $c}",
      fill_global, read_global},
+    {90, "f32", "atom.global.add.v4.T {%t, %t2, %t3, $d}, [%in_global], {$a, $b, $c, $e}",
+     "st.global.v4.f32 [%in_global], {$e, $c, $b, $a};", "ld.global.f32 $f, [%in_global+8];"},
+    {90, "f16x2 bf16x2",
+     "atom.global.add.noftz.v4.T {%t, %t2, %t3, $d}, [%in_global], {$a, $b, $c, $e}",
+     "st.global.v4.b32 [%in_global], {$e, $c, $b, $a};", "ld.global.b32 $f, [%in_global+8];"},
+    {90, "b64", "atom.exch.b128 %wide, [%(global/shared)], %wide", fill_wide,
+     "mov.b128 {$d, $f}, %wide;"},
+    {90, "b64", "atom.cas.b128 %wide, [%global], %(same/wide), %wide", fill_wide,
+     "ld.volatile.v2.b64 {$d, $f}, [%global];"},
+    {90, "b64", "atom.cas.b128 %wide, [%shared], %(same/wide), %wide", fill_wide,
+     "ld.volatile.v2.b64 {$d, $f}, [%shared];"},
     // These have no result, and must leave the cell as it is.
     {61, "u32", "membar.(cta/gl/sys)", fill_global, read_global},
     {70, "u32", "fence.(sc/acq_rel).(cta/gpu/sys)", fill_global, read_global},

@@ -1,6 +1,8 @@
 #include "agreement/tolerance.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #include "ir/soft_float.h"
 #include "support/text.h"
@@ -41,6 +43,16 @@ unsigned nan_operands(const Form& form, const Operands& operands) {
 bool is_approximate(const Form& form, const Operands& /*operands*/) {
   return is_one_of(form, {"div", "rcp", "sqrt", "rsqrt"}) &&
          (contains(form.name, ".approx") || contains(form.name, ".full"));
+}
+
+bool is_transcendental(const Form& form, const Operands& /*operands*/) {
+  return is_one_of(form, {"ex2", "lg2", "sin", "cos", "tanh"});
+}
+
+// PTX bounds the error of a sine or a cosine only up to 100 pi.
+bool has_large_angle(const Form& form, const Operands& operands) {
+  const auto angle = std::bit_cast<float>(static_cast<std::uint32_t>(operands[0]));
+  return is_one_of(form, {"sin", "cos"}) && std::abs(angle) > 314;
 }
 
 bool is_remainder_by_zero(const Form& form, const Operands& operands) {
@@ -99,7 +111,17 @@ bool nearby(const Form& form, ptx::Format format, Word real, Word ours) {
   return distance <= most_approximate_ulps || any_nan(form, format, real, ours);
 }
 
+// The widest of their bounds is that of tanh.
+bool within_a_thousandth(const Form& form, ptx::Format format, Word real, Word ours) {
+  const auto left = std::bit_cast<float>(static_cast<std::uint32_t>(real));
+  const auto right = std::bit_cast<float>(static_cast<std::uint32_t>(ours));
+  return std::abs(left - right) <= std::max(std::abs(right), 1.F) / 1024 ||
+         any_nan(form, format, real, ours);
+}
+
 constexpr Tolerance tolerances[] = {
+    {"large angle", has_large_angle, anything},
+    {"transcendental", is_transcendental, within_a_thousandth},
     {"approximate", is_approximate, nearby},
     {"remainder by zero", is_remainder_by_zero, anything},
     {"bit field past 255", has_wild_bit_field, anything},

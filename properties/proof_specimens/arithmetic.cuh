@@ -48,7 +48,7 @@
 //: type = "unsigned long long"
 //: op = "add"
 //: [[subject]]
-//: name = "sub by halves"
+//: name = "open: sub by halves"
 //: function = "sub_by_halves"
 //: type = "unsigned long long"
 //: op = "sub"

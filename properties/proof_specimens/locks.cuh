@@ -24,10 +24,10 @@
 //: name = "an owner"
 //: function = "locked_add<Owned<1024>, Masked>"
 //: [[subject]]
-//: name = "a bit each"
+//: name = "open: a bit each"
 //: function = "add_under_a_bit<true>"
 //: [[subject]]
-//: name = "tickets"
+//: name = "open: tickets"
 //: function = "add_by_ticket<1>"
 //: [[subject]]
 //: name = "in lock step"

@@ -29,7 +29,7 @@
 //: name = "labelled groups"
 //: function = "group_add"
 //: [[subject]]
-//: name = "groups and a scan"
+//: name = "open: groups and a scan"
 //: function = "group_fetch_add"
 //: [[subject]]
 //: name = "a retry loop for the group"

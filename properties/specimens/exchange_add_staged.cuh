@@ -2,7 +2,7 @@
 //: type = "float"
 //: op = "add"
 //: collective = "block"
-//: expect = ["reassociates", "zero-sign"]
+//: expect = ["reassociates", "zero-sign", "launch-shape"]
 // The add by exchange, first into a shared cell for each block.
 #include "exchange_add_void.cuh"
 

@@ -1,9 +1,11 @@
 // Correctly rounded, linearizable atomics for every scalar format, from sm_61 on.
-// All are relaxed and device-scoped, like CUDA's own, and work in global and shared memory.
+// They work in global and shared memory. Like CUDA's own they are relaxed and device-scoped, unless
+// the last arguments of a call are a cuda::memory_order, a cuda::thread_scope or both.
 #pragma once
 
 #include "block.cuh"
 #include "caveats.cuh"
+#include "cells.cuh"
 #include "nan.cuh"
 #include "padding.cuh"
 #include "stored_as.cuh"

@@ -4,8 +4,7 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
-#include <type_traits>
-#include <utility>
+#include "detail/traits.cuh"
 
 namespace atomcheck {
 namespace detail {
@@ -14,13 +13,13 @@ template <class T, class = void>
 inline constexpr bool declares_half = false;
 template <class T>
 inline constexpr bool
-    declares_half<T, std::void_t<decltype(std::declval<T&>().operator __half())>> = true;
+    declares_half<T, decltype(void(static_cast<T*>(nullptr)->operator __half()))> = true;
 
 template <class T, class = void>
 inline constexpr bool declares_bfloat16 = false;
 template <class T>
 inline constexpr bool
-    declares_bfloat16<T, std::void_t<decltype(std::declval<T&>().operator __nv_bfloat16())>> = true;
+    declares_bfloat16<T, decltype(void(static_cast<T*>(nullptr)->operator __nv_bfloat16()))> = true;
 
 }  // namespace detail
 
@@ -30,8 +29,8 @@ inline constexpr bool
 template <class T>
 struct StoredAs {
   using type =
-      std::conditional_t<detail::declares_half<T> == detail::declares_bfloat16<T>, T,
-                         std::conditional_t<detail::declares_half<T>, __half, __nv_bfloat16>>;
+      detail::Conditional<detail::declares_half<T> == detail::declares_bfloat16<T>, T,
+                          detail::Conditional<detail::declares_half<T>, __half, __nv_bfloat16>>;
 };
 
 }  // namespace atomcheck

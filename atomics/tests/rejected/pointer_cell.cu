@@ -2,5 +2,5 @@
 #include <atomcheck/atomics.cuh>
 
 __global__ void kernel(int** cells) {
-  atomcheck::fetch_update(cells, [](int* old) { return old + 1; });
+  atomcheck::fetch_add(cells, cells[1]);
 }

@@ -11,5 +11,5 @@ struct atomcheck::StoredAs<Bytes> {
 };
 
 __global__ void kernel(Bytes* cells) {
-  atomcheck::exchange(cells, cells[1]);
+  atomcheck::fetch_add(cells, cells[1]);
 }

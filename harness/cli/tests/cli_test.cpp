@@ -67,7 +67,7 @@ TEST_F(Program, BadUsageNamesTheCause) {
     return run({"check", header, "--function", "add", "--type", type, "--op", op});
   };
   EXPECT_THAT(check_with("missing.cuh", "int", "add"), Ends(2, "missing.cuh"));
-  EXPECT_THAT(check_with("a.cuh", "Fixed", "add"), Ends(2, "--format"));
+  EXPECT_THAT(check_with("a.cuh", "Fixed", "add"), Ends(2, "\"Fixed\" is undefined"));
   EXPECT_THAT(check_with("a.cuh", "int", "plus"), Ends(2, "unknown op 'plus'"));
   EXPECT_THAT(run({"check", "typo.toml"}), Ends(2, "typo.toml:2"));
   EXPECT_THAT(run({"check", "typo.toml", "--op", "add"}), Ends(2, "--op"));

@@ -1,12 +1,8 @@
 // fuzz and merge, as a fleet runs them: shards, signals, shared folders and full disks.
 
-#include <fcntl.h>
-
 #include <csignal>
-#include <thread>
 
 #include "cli/tests/program.h"
-#include "support/descriptor.h"
 
 namespace atomcheck::cli {
 namespace {
@@ -25,18 +21,6 @@ class Nightly : public Program {
     return run(fuzzing(header, {"--time", "1s", "--shard", shard, "--json", report}));
   }
 
-  std::unique_ptr<Child> start(const Words& arguments) const {
-    return std::make_unique<Child>(command_for(arguments),
-                                   Child::Streams{-1, nowhere.get(), nowhere.get()});
-  }
-
-  static bool comes_true(const std::function<bool()>& condition) {
-    for (int attempt = 0; attempt < 12'000 && !condition(); ++attempt) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    }
-    return condition();
-  }
-
   bool has_json_in(const std::string& name) const {
     std::error_code absent;
     return std::ranges::any_of(fs::directory_iterator(folder / name, absent),
@@ -51,8 +35,6 @@ class Nightly : public Program {
              fs::equivalent(process / "cwd", folder, gone);
     });
   }
-
-  Descriptor nowhere{open("/dev/null", O_WRONLY | O_CLOEXEC)};
 };
 
 TEST_F(Nightly, ShardsMergeToAPassOnlyIfAllAreThere) {

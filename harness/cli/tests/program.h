@@ -1,10 +1,13 @@
 // Runs the program as users do.
 #pragma once
 
+#include <fcntl.h>
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
+#include <thread>
 
+#include "support/descriptor.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -43,11 +46,24 @@ class Program : public testing::Test {
     return run(arguments + more);
   }
 
+  std::unique_ptr<Child> start(const Words& arguments) const {
+    return std::make_unique<Child>(command_for(arguments),
+                                   Child::Streams{-1, nowhere.get(), nowhere.get()});
+  }
+
+  static bool comes_true(const std::function<bool()>& condition) {
+    for (int attempt = 0; attempt < 12'000 && !condition(); ++attempt) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    return condition();
+  }
+
   nlohmann::json json(const std::string& name) const {
     return nlohmann::json::parse(read_file(folder / name));
   }
 
   Words prefix;  // settings for env, or a program to run under
+  Descriptor nowhere{open("/dev/null", O_WRONLY | O_CLOEXEC)};
   TemporaryDirectory temporary;
   fs::path folder = temporary.path() / "caf\xc3\xa9 $HOME's";
 };

@@ -158,19 +158,20 @@ TEST_F(Files, AReportComesBackWhole) {
   shown.subject.archs = {{61}};
   shown.subject.expect = Expectation{.kinds{Kind::hang}};
   shown.subject.expect_on[{61}] = {.compile_error = true};
-  const Result result{"f",
-                      {61},
-                      Engine::prover,
-                      "card",
-                      Verdict::fail,
-                      "why",
-                      3,
-                      4,
-                      {{Kind::hang, Severity::fault, "stuck", "cause", true, "c.json", shown},
-                       {Kind::zero_sign, Severity::caveat, "sign"}},
-                      {{"atom.add", "a.cuh:1"}},
-                      {"warning"},
-                      {{{"value/nan", 9}}, 1, 2, 3, 4, 5, 6}};
+  const Result result{
+      .subject = "f",
+      .arch = {61},
+      .engine = Engine::prover,
+      .device = "card",
+      .verdict = Verdict::fail,
+      .reason = "why",
+      .cases = 3,
+      .operations = 4,
+      .findings = {{Kind::hang, Severity::fault, "stuck", "cause", true, "c.json", shown},
+                   {Kind::zero_sign, Severity::caveat, "sign"}},
+      .tested = {{"atom.add", "a.cuh:1"}},
+      .warnings = {"warning"},
+      .coverage = {{{"value/nan", 9}}, 1, 2, 3, 4, 5, 6}};
   const Report report{~std::uint64_t{0}, {"note"}, {"error"}, {result, Result()}};
 
   write_file(file, report_json(report));

@@ -204,10 +204,11 @@ TEST_F(Compiling, ProofEntriesMakeOneCall) {
       request({.function = "add", .types = {"half"}, .format = "i16", .flags = {"-std=c++14"}})};
   const probe::Probe probe = Compiler(settings).compile(requests, probe::Purpose::proof).front();
   ASSERT_EQ(probe.error, "");
-  EXPECT_THAT(probe.kernels[0].ptx, AllOf(HasSubstr(ptx::begin_call_comment),
-                                          HasSubstr(ptx::end_call_comment), Not(HasSubstr("bra"))));
-  EXPECT_THAT(probe.kernels[0].ptx, AllOf(HasSubstr("_param_5"), Not(HasSubstr("_param_6"))));
-  EXPECT_THAT(probe.kernels[1].ptx, AllOf(HasSubstr("_param_6"), HasSubstr("ld.shared")));
+  EXPECT_THAT(probe.single_calls[0].ptx,
+              AllOf(HasSubstr(ptx::begin_call_comment), HasSubstr(ptx::end_call_comment),
+                    Not(HasSubstr("bra"))));
+  EXPECT_THAT(probe.single_calls[0].ptx, HasSubstr("_param_5"));
+  EXPECT_THAT(probe.single_calls[1].ptx, AllOf(HasSubstr("_param_6"), HasSubstr("ld.shared")));
 }
 
 TEST_F(Compiling, WhatCannotBeTriedSaysWhy) {

@@ -292,7 +292,7 @@ TEST_F(FuzzingOnGpus, ACaseThatKillsTheWorkerOrPoisonsItsContextCostsThatCaseAlo
         const auto window = image.arena.begin() + allocation.window;
         cases.emplace(window, window + allocation.window_bytes);
       }
-      if (deadly.empty() && image.threads_per_block == 64 && cases.size() > 2) {
+      if (deadly.empty() && image.threads_per_block == 64 && cases.size() > 16) {
         deadly = std::ranges::max(cases, {}, &Memory::size);
       }
       if (cases.contains(deadly)) {
@@ -318,7 +318,7 @@ TEST_F(FuzzingOnGpus, AFailureThatStaysAwayOnUnchangedCodeIsNoPass) {
   options.engines = Engines::sim;
   const Result result = first_turn();
   EXPECT_EQ(result.verdict, Verdict::inconclusive);
-  EXPECT_THAT(result.reason, HasSubstr("did not recur"));
+  EXPECT_THAT(result.reason, HasSubstr("replay it on one"));
 }
 
 TEST_F(FuzzingOnGpus, NorIsOneThatOnlyTheUnreportedSimulatorShowsAgain) {

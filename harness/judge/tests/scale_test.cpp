@@ -104,8 +104,50 @@ TEST(LongHistories, AreDecidedWhereNoValueRecurs) {
   }
 }
 
+// Each thread starts a call, has it take effect and ends it, at moments of its own.
+std::vector<Operation> counter_calls(std::uint32_t threads, bool is_reference_count, Bits& value) {
+  std::vector<Operation> calls;
+  std::vector<Operation> open(threads);
+  std::vector<std::uint32_t> phases(threads);
+  for (std::uint64_t time = 1;
+       calls.size() < 20'000 || std::ranges::any_of(phases, [](auto it) { return it % 3 != 0; });
+       ++time) {
+    const std::uint64_t thread = mix(4, time) % threads;
+    Operation& call = open[thread];
+    if (calls.size() >= 20'000 && phases[thread] % 3 == 0) continue;
+    const std::uint32_t phase = phases[thread]++;
+    if (phase % 3 == 0) {
+      const bool rises = is_reference_count ? phase % 2 == 0 : mix(5, time) % 2 == 0;
+      call = {.thread = thread, .op = rises ? Op::add : Op::sub, .operand = 1, .start = time};
+    } else if (phase % 3 == 1) {
+      call.returned = std::exchange(value, oracle::apply(Format::u32, call.op, value, 1, 0));
+    } else {
+      call.end = time;
+      calls.push_back(call);
+    }
+  }
+  std::ranges::stable_sort(calls, {}, &Operation::thread);
+  return calls;
+}
+
+TEST(LongHistories, OfACounterThatGoesUpAndDownAreDecided) {
+  for (const bool is_reference_count : {false, true}) {
+    Cell cell;
+    std::vector<Operation> calls = counter_calls(64, is_reference_count, cell.final);
+    cell.operations = calls;
+    EXPECT_EQ(decide(cell).legality, Legality::ok);
+
+    // The values still add up, but two calls from far apart have swapped their times.
+    const auto [low, high] = std::ranges::minmax_element(
+        calls, {}, [](const Operation& call) { return static_cast<std::int32_t>(call.returned); });
+    std::swap(low->returned, high->returned);
+    std::swap(low->op, high->op);
+    EXPECT_NE(decide(cell).legality, Legality::ok);
+  }
+}
+
 TEST(LongHistories, ShowOneLostUpdateUnderEveryCaveat) {
-  for (const Returns returns : every<Returns>()) {
+  for (const Returns returns : {Returns::old_value, Returns::new_value, Returns::none}) {
     LongRun run({Format::f32, Op::add, small_float}, returns, 5000);
     EXPECT_TRUE(run.decided(all_caveats).sensitive);
     run.calls.push_back(run.calls.back());

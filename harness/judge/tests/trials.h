@@ -121,7 +121,7 @@ inline Trial draw_calls(Random& rng, bool with_caveats) {
   trial.format =
       rng.pick(std::array{Format::f16, Format::f16, Format::f16, Format::bf16, Format::f64,
                           Format::i8, Format::u8, Format::u64, Format::boolean});
-  trial.returns = rng.pick(every<Returns>());
+  trial.returns = rng.pick(std::vector{Returns::old_value, Returns::new_value, Returns::none});
   trial.tolerance.nan = rng.pick(every<NanRule>());
   if (with_caveats) {
     for (const Kind kind : value_caveats) {

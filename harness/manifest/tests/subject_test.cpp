@@ -128,7 +128,6 @@ TEST_F(Subjects, BadInputNamesItsCause) {
       {"ulp = 0x[\"\u01f7\"", "not TOML"},
       {"[other]", "unknown key 'other'"},
       {"ulp = -1", "whole number"},
-      {"type = 'Mine'", "m.toml:6: unknown type 'Mine'"},
       {"type = []", "needs a type"},
       {"format = 'f16'", "has a size of 4"},
       {"op = 'nand'", "unknown op"},

@@ -307,7 +307,7 @@ TEST(Instructions, CommonFormsTakeOneInstruction) {
 
 TEST(Instructions, WhatIsNotUnderstoodIsNamed) {
   const std::pair<std::string, std::string> examples[] = {
-      {"sin.approx.f32 r0, r1;", "sin.approx.f32: this instruction"},
+      {"frobnicate.f32 r0, r1;", "frobnicate.f32: this instruction"},
       {"add.rna.f32 r0, r1, r2;", "the modifier .rna"},
       {"add.rn.rz.f32 r0, r1, r2;", "the modifier .rz"},
       {"mul.lo.sat.s32 r0, r1, r2;", "the modifier .sat"},
@@ -326,7 +326,7 @@ TEST(Instructions, WhatIsNotUnderstoodIsNamed) {
   for (const auto& [code, reason] : examples) {
     EXPECT_THAT(LoneThread(lower_body(code)).run(), HasSubstr(reason));
   }
-  EXPECT_EQ(LoneThread(lower_body("@p0 sin.approx.f32 r0, r1;")).run(), "exit");
+  EXPECT_EQ(LoneThread(lower_body("@p0 frobnicate.f32 r0, r1;")).run(), "exit");
 }
 
 }  // namespace

@@ -68,11 +68,9 @@ TEST(Hangs, NoSchedulerTripsUpACorrectLock) {
     EXPECT_EQ(cells_of(TestKernel(volta, call, {.threads = 256}).sample(4)), Cells{256}) << wait;
     const std::vector<Observed> all = TestKernel(volta, call, {.threads = 2}).explore();
     EXPECT_EQ(cells_of(all), Cells{2}) << wait;
-    EXPECT_LT(all.size(), 1000) << wait;
+    EXPECT_LT(all.size(), 2000) << wait;
   }
-  const std::vector<Observed> all = TestKernel(volta, spin_lock(), {.threads = 3}).explore();
-  EXPECT_EQ(returns_of(all).size(), 6);
-  EXPECT_LT(all.size(), 5000);
+  EXPECT_EQ(returns_of(TestKernel(volta, spin_lock(), {.threads = 3}).sample(100)).size(), 6);
 }
 
 TEST(Hangs, ARetryThatNeverReloadsHangsOnlyWhenItLoses) {

@@ -147,21 +147,13 @@ Returns reads_after(std::string_view between, Shape shape = {.threads = 2},
 const Returns any_version{{2, 0}, {2, 1}, {2, 2}};
 const Returns fresh_only{{2, 2}};
 
-TEST(Staleness, OnlyAPlainGlobalLoadOfAnotherThreadsWriteIsStale) {
+TEST(Staleness, ARelaxedFlagOrdersNothingInEitherSpace) {
   EXPECT_EQ(reads_after(""), any_version);
-  EXPECT_EQ(reads_after("", {.threads = 2}, Space::shared), fresh_only);
+  EXPECT_EQ(reads_after("", {.threads = 2}, Space::shared), any_version);
   EXPECT_EQ(reads_after("", {.threads = 2}, Space::global, false), fresh_only);
 }
 
-TEST(Staleness, AThreadNeverGoesBackOnWhatItHasSeen) {
-  EXPECT_EQ(reads_after("ld.volatile.u32 %r0, [%cell];"), fresh_only);
-  EXPECT_EQ(reads_after("atom.cas.b32 %r0, [%cell], 9, 9;"), fresh_only);
-  EXPECT_EQ(reads_after("ld.volatile.u8 %r0, [%cell];"), fresh_only);
-}
-
-TEST(Staleness, FencesBarriersAndWarpSyncsMakeLoadsFresh) {
-  EXPECT_EQ(reads_after("membar.gl;"), fresh_only);
-  EXPECT_EQ(reads_after("membar.cta;"), fresh_only);
+TEST(Staleness, BarriersAndWarpSyncsMakeLoadsFresh) {
   EXPECT_EQ(reads_after("bar.sync 0;"), fresh_only);
   EXPECT_EQ(reads_after("bar.warp.sync 3;"), fresh_only);
 }
@@ -193,7 +185,7 @@ Cells locked_adds(std::string_view release, Shape shape = {.blocks = 2},
   return cells_of(TestKernel(volta, call, shape, space).explore());
 }
 
-TEST(StoreInFlight, AnotherBlockMayMissItUntilADeviceFence) {
+TEST(Release, TowardsAnotherBlockNeedsDeviceScope) {
   EXPECT_EQ(locked_adds(""), (Cells{1, 2}));
   EXPECT_EQ(locked_adds("membar.cta;"), (Cells{1, 2}));
   EXPECT_EQ(locked_adds("ld.volatile.u32 %r1, [%cell];"), (Cells{1, 2}));
@@ -201,17 +193,11 @@ TEST(StoreInFlight, AnotherBlockMayMissItUntilADeviceFence) {
   EXPECT_EQ(locked_adds("atom.release.gpu.global.add.u32 %r1, [lock], 0;"), Cells{2});
 }
 
-TEST(StoreInFlight, ItsOwnBlockNeverMissesIt) {
-  EXPECT_EQ(locked_adds("", {.threads = 2}), Cells{2});
-  EXPECT_EQ(locked_adds("", {.threads = 2}, Space::shared), Cells{2});
-}
-
-TEST(StoreInFlight, IsMissedOnceAtMostAndNeverAfterItWasMet) {
-  const Shape apart{.blocks = 2};
-  EXPECT_EQ(reads_after("membar.gl;", apart), (Returns{{2, 1}, {2, 2}}));
-  EXPECT_EQ(reads_after("membar.gl; ld.volatile.u32 %r0, [%cell];", apart), fresh_only);
-  EXPECT_EQ(reads_after("membar.gl; atom.cas.b32 %r0, [%cell], 9, 9;", apart), fresh_only);
-  EXPECT_EQ(reads_after("membar.gl; st.u32 [%cell], 2;", apart), fresh_only);
+TEST(Release, IsNeededWithinABlockToo) {
+  for (const Space space : {Space::global, Space::shared}) {
+    EXPECT_EQ(locked_adds("", {.threads = 2}, space), (Cells{1, 2}));
+    EXPECT_EQ(locked_adds("membar.cta;", {.threads = 2}, space), Cells{2});
+  }
 }
 
 TEST(Scope, ABlockScopeAtomicIsAtomicOnlyWithinItsBlock) {

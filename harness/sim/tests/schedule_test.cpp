@@ -7,7 +7,7 @@ namespace {
 
 TEST(Schedules, TheProbesOwnWorkIsNoChoice) {
   for (const Space space : {Space::global, Space::shared}) {
-    TestKernel kernel(volta, "st.local.u32 [stack], 1; membar.gl; atom.add.u32 %old, [%cell], 1;",
+    TestKernel kernel(volta, "st.local.u32 [stack], 1; atom.add.u32 %old, [%cell], 1;",
                       {.threads = 3}, space);
     EXPECT_EQ(kernel.explore().size(), 6);
     EXPECT_EQ(returns_of(kernel.explore()).size(), 6);
@@ -55,6 +55,7 @@ TEST(Schedules, ReductionKeepsEveryBehaviour) {
 TEST(Schedules, ReductionSkipsReorderedReads) {
   const std::string reads = "ld.u32 %r0, [%cell]; ld.u32 %r0, [%cell]; ld.u32 %r0, [%cell];";
   TestKernel kernel(volta, reads + "atom.add.u32 %old, [%cell], 1;", {.threads = 3}, Space::shared);
+  kernel.options.stale_loads = false;
   const std::vector<Observed> reduced = kernel.explore<ReducingScheduler>();
   EXPECT_EQ(returns_of(reduced).size(), 6);
   EXPECT_LT(reduced.size(), 34'650 / 20);  // the interleavings of three times four steps
@@ -62,6 +63,7 @@ TEST(Schedules, ReductionSkipsReorderedReads) {
 
 TEST(Schedules, EverySchedulerFindsALostUpdate) {
   TestKernel kernel(volta, plain_add, {.threads = 2}, Space::shared);
+  kernel.options.stale_loads = false;
   EXPECT_EQ(cells_of(kernel.explore()), (Cells{1, 2}));
   Cells random;
   Cells shallow;
@@ -123,8 +125,9 @@ TEST(Spans, AgreeWithTheOrderInWhichCallsTookEffect) {
 }
 
 TEST(Spans, OverlapOnlyWhereTheActionsInterleave) {
-  for (const Observed& observed :
-       TestKernel(volta, plain_add, {.threads = 2}, Space::shared).explore()) {
+  TestKernel kernel(volta, plain_add, {.threads = 2}, Space::shared);
+  kernel.options.stale_loads = false;
+  for (const Observed& observed : kernel.explore()) {
     const std::vector<launch::CallSpan>& spans = observed.run.outcome.spans;
     EXPECT_EQ(spans[0].end < spans[1].start, observed.cell() == 2);
   }

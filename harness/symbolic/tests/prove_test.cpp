@@ -273,7 +273,7 @@ TEST(Prove, StatedSemanticsAreHonoured) {
   EXPECT_EQ(summary(prove_ptx({.format = Format::f32, .op = Op::add, .ulp = 1},
                               cas_loop("add.rz.f32 %new, %old, %v;"))),
             "value open");
-  EXPECT_FALSE(prove_ptx({.collective = Collective::warp}, native).is_complete());
+  EXPECT_TRUE(prove_ptx({.collective = Collective::warp}, native).is_complete());
 }
 
 TEST(Prove, AWitnessHoldsTheOneBadOperand) {
@@ -288,13 +288,12 @@ TEST(Prove, AWitnessHoldsTheOneBadOperand) {
 
 TEST(Prove, WhatItCannotFollowLeavesEverythingOpen) {
   const std::vector<std::pair<std::string, std::string>> obstacles{
-      {"atom.global.exch.b32 %t, [lock], 1;", "away from its target"},
       {"activemask.b32 %t;", "other threads"},
       {"rcp.approx.f32 %t, %v;", "approximate"},
       {"mul.f32 %t, %v, %v; add.f32 %t, %t, %v;", "fuse"},
       {"frobnicate.u32 %t, %v;", "frobnicate"},
       {"st.local.u32 [scratch+4096], %v;", "local memory"},
-      {"mov.u32 %n, %v; wait: sub.u32 %n, %n, 1; setp.ne.u32 %p, %n, 0; @%p bra wait;", "loop"},
+      {"mov.u32 %n, %v; wait: sub.u32 %n, %n, 2; setp.ne.u32 %p, %n, 0; @%p bra wait;", "loop"},
       {"setp.eq.u32 %p, %v, 5; wait: @%p bra wait;", "loop"},
   };
   for (const auto& [code, reason] : obstacles) {
@@ -303,6 +302,14 @@ TEST(Prove, WhatItCannotFollowLeavesEverythingOpen) {
       EXPECT_EQ(conclusion.result.status, ProofStatus::open) << code;
       EXPECT_THAT(conclusion.result.reason, HasSubstr(reason)) << code;
     }
+  }
+}
+
+TEST(Prove, AStatisticAndACountedDelayAreNoObstacles) {
+  for (const std::string code :
+       {"atom.global.exch.b32 %t, [lock], 1;",
+        "mov.u32 %n, %v; wait: sub.u32 %n, %n, 1; setp.ne.u32 %p, %n, 0; @%p bra wait;"}) {
+    EXPECT_EQ(summary(prove_ptx(u32_add, code + "atom.add.u32 %old, [%at], %v;")), "") << code;
   }
 }
 
@@ -317,7 +324,8 @@ TEST(Prove, WaitingAfterTheChangeIsNotProved) {
   const Proof proof = prove_ptx(u32_add, R"(
     atom.add.u32 %old, [%at], %v; setp.eq.u32 %p, %v, 0; @%p bra done;
     wait: ld.volatile.u32 %t, [%at]; setp.ne.u32 %p, %t, 0; @%p bra wait;)");
-  EXPECT_THAT(proof.on(Obligation::progress).result.reason, HasSubstr("after it has changed"));
+  EXPECT_THAT(proof.on(Obligation::progress).result.reason, HasSubstr("goes on retrying"));
+  EXPECT_FALSE(proof.is_complete());
 }
 
 TEST(Prove, ASpentSolverLeavesItOpen) {

@@ -8,82 +8,106 @@ namespace atomcheck::detail {
 
 template <class Format, class Bits>
 __device__ bool is_nan(Bits bits) {
-  return Bits(bits & ~Format::sign) > Format::infinity;
+  if constexpr (Format::kind == Kind::floating)
+    return Bits(bits & ~Format::sign) > Format::infinity;
+  else
+    return false;
 }
 
-// Orders the numbers as signed integers, with -0 below +0.
+// Orders the numbers of a format, with -0 below +0.
 template <class Format, class Bits>
-__device__ std::make_signed_t<Bits> order_key(Bits bits) {
-  return bits & Format::sign ? bits ^ (Format::sign - 1) : bits;
+__device__ auto order_key(Bits bits) {
+  if constexpr (Format::kind == Kind::floating)
+    return Signed<Bits>(bits & Format::sign ? bits ^ (Format::sign - 1) : bits);
+  else
+    return bit_cast<typename Format::Value>(bits);
 }
 
 // Adding this gives the very same result as subtracting `bits`, zeros included.
 template <class Format, class Bits>
 __device__ Bits negate(Bits bits) {
-  if constexpr (Format::kind == Kind::integer)
-    return Bits(0 - bits);
-  else
-    return Bits(bits ^ Format::sign);
-}
-
-template <Op op, class Format, class Bits>
-__device__ Bits float_extremum(Bits cell, Bits operand) {
-  if constexpr (op == Op::min_or_nan || op == Op::max_or_nan) {
-    if (is_nan<Format>(cell)) return cell;
-    if (is_nan<Format>(operand)) return operand;
+  if constexpr (Format::kind == Kind::integer) {
+    using Unsigned = typename Format::Unsigned;
+    return bit_cast<Bits>(Unsigned(0 - bit_cast<Unsigned>(bits)));
+  } else if constexpr (Format::kind == Kind::vector) {
+    using Half = typename Format::Half;
+    return join(negate<Half>(low_half(bits)), negate<Half>(high_half(bits)));
   } else {
-    if (is_nan<Format>(operand)) return cell;
-    if (is_nan<Format>(cell)) return operand;
+    return Bits(bits ^ Format::sign);
   }
-  const bool operand_is_less = order_key<Format>(operand) < order_key<Format>(cell);
-  return operand_is_less == is_min<op> ? operand : cell;
 }
 
-template <class Format, class Bits>
-__device__ Bits integer_quotient(Bits cell, Bits operand) {
+// Whether a min or max strictly prefers `challenger`. All NaNs are equal to it.
+template <Op op, class Format, class Bits>
+__device__ bool beats(Bits challenger, Bits holder) {
+  constexpr bool nan_wins = op == Op::min_or_nan || op == Op::max_or_nan;
+  if (is_nan<Format>(nan_wins ? holder : challenger)) return false;
+  if (is_nan<Format>(nan_wins ? challenger : holder)) return true;
+  return is_min<op> ? order_key<Format>(challenger) < order_key<Format>(holder)
+                    : order_key<Format>(challenger) > order_key<Format>(holder);
+}
+
+// Of equal values the lower index wins, so the result is the same in any order of the calls.
+template <Op op, class Format, class Bits>
+__device__ Bits indexed_extremum(Bits cell, Bits operand) {
+  using Value = typename Format::Value;
+  using Index = typename Format::Index;
+  using Fields = Indexed<typename Value::Bits, typename Index::Bits>;
+  const auto holder = bit_cast<Fields>(cell);
+  const auto challenger = bit_cast<Fields>(operand);
+  const bool wins = beats<op, Value>(challenger.value, holder.value) ||
+                    (!beats<op, Value>(holder.value, challenger.value) &&
+                     beats<Op::min, Index>(challenger.index, holder.index));
+  return wins ? operand : cell;
+}
+
+template <class Format, class Unsigned>
+__device__ Unsigned integer_quotient(Unsigned cell, Unsigned operand) {
   using Value = typename Format::Value;
   if (operand == 0) return cell;
-  if constexpr (std::is_signed_v<Value>) {
-    if (Value(operand) == -1) return negate<Format>(cell);  // MIN / -1 would overflow
+  if constexpr (Format::is_signed) {
+    if (Value(operand) == -1) return Unsigned(0 - cell);  // MIN / -1 would overflow
   }
-  return Bits(Value(cell) / Value(operand));
+  return Unsigned(Value(cell) / Value(operand));
 }
 
-template <Op op, class Format, class Bits>
-__device__ Bits integer_result(Bits cell, Bits operand) {
-  using Value = typename Format::Value;
+template <Op op, class Format, class Unsigned>
+__device__ Unsigned integer_result(Unsigned cell, Unsigned operand) {
   using Wrapping = decltype(cell + 0u);  // narrow types would otherwise be promoted to int
   if constexpr (op == Op::add)
-    return Bits(Wrapping{cell} + operand);
+    return Unsigned(Wrapping{cell} + operand);
   else if constexpr (op == Op::mul)
-    return Bits(Wrapping{cell} * operand);
+    return Unsigned(Wrapping{cell} * operand);
   else if constexpr (op == Op::div)
     return integer_quotient<Format>(cell, operand);
-  else if constexpr (is_min<op>)
-    return Value(operand) < Value(cell) ? operand : cell;
+  else if constexpr (op == Op::inc)
+    return cell >= operand ? Unsigned{0} : Unsigned(cell + 1);
+  else if constexpr (op == Op::dec)
+    return cell == 0 || cell > operand ? operand : Unsigned(cell - 1);
+  else if constexpr (op == Op::bit_and)
+    return cell & operand;
+  else if constexpr (op == Op::bit_or)
+    return cell | operand;
   else
-    return Value(operand) > Value(cell) ? operand : cell;
+    return cell ^ operand;
 }
 
 template <Op op, class Format, class Bits>
 __device__ Bits apply(Bits cell, Bits operand) {
   if constexpr (op == Op::exchange) {
     return operand;
-  } else if constexpr (op == Op::bit_and) {
-    return cell & operand;
-  } else if constexpr (op == Op::bit_or) {
-    return cell | operand;
-  } else if constexpr (op == Op::bit_xor) {
-    return cell ^ operand;
+  } else if constexpr (Format::kind == Kind::vector) {
+    using Half = typename Format::Half;
+    return join(apply<op, Half>(low_half(cell), low_half(operand)),
+                apply<op, Half>(high_half(cell), high_half(operand)));
+  } else if constexpr (Format::kind == Kind::indexed) {
+    return indexed_extremum<op, Format>(cell, operand);
+  } else if constexpr (is_extremum<op>) {
+    return beats<op, Format>(operand, cell) ? operand : cell;
   } else if constexpr (Format::kind == Kind::integer) {
-    return integer_result<op, Format>(cell, operand);
-  } else if constexpr (Format::kind == Kind::pair) {
-    using Lane = typename Format::Lane;
-    const unsigned low = apply<op, Lane, std::uint16_t>(cell, operand);
-    const unsigned high = apply<op, Lane, std::uint16_t>(cell >> 16, operand >> 16);
-    return high << 16 | low;
-  } else if constexpr (is_min<op> || is_max<op>) {
-    return float_extremum<op, Format>(cell, operand);
+    using Unsigned = typename Format::Unsigned;
+    return bit_cast<Bits>(
+        integer_result<op, Format>(bit_cast<Unsigned>(cell), bit_cast<Unsigned>(operand)));
   } else {
     return rounded<op>(Format{}, cell, operand);
   }
@@ -101,20 +125,28 @@ struct Operation {
   __device__ Bits operator()(Bits cell) const { return apply<op, Format>(cell, operand); }
 };
 
-// Rewrites sub as add, and bool arithmetic as logic, so that nothing downstream meets either.
+// Each commit of a min or max leaves most rivals with nothing to write, so contention ends itself.
+template <class Update>
+inline constexpr bool settles = false;
+template <Op op, class Format>
+inline constexpr bool settles<Operation<op, Format>> = is_extremum<op>;
+
+// Rewrites sub as add, and bool arithmetic as logic on a byte, so that nothing downstream meets
+// either.
 template <Op op, class T>
 __device__ auto make_operation(const T& value) {
   using Format = FormatOf<T>;
   const auto operand = to_bits(value);
-  constexpr bool boolean = Format::kind == Kind::boolean;
   if constexpr (op == Op::sub) {
     return Operation<Op::add, Format>{negate<Format>(operand)};
-  } else if constexpr (boolean && (op == Op::add || is_max<op>)) {
-    return Operation<Op::bit_or, Format>{operand};
-  } else if constexpr (boolean && (op == Op::mul || is_min<op>)) {
-    return Operation<Op::bit_and, Format>{operand};
-  } else {
+  } else if constexpr (Format::kind != Kind::boolean) {
     return Operation<op, Format>{operand};
+  } else if constexpr (op == Op::add || is_max<op>) {
+    return Operation<Op::bit_or, Integer<Bits8>>{operand};
+  } else if constexpr (op == Op::mul || is_min<op>) {
+    return Operation<Op::bit_and, Integer<Bits8>>{operand};
+  } else {
+    return Operation<op, Integer<Bits8>>{operand};
   }
 }
 

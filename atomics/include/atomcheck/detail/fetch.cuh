@@ -7,55 +7,100 @@
 
 namespace atomcheck::detail {
 
-enum class Level { thread, warp };
+// A leader is a thread that commits the combined operands of its group.
+enum class Level { thread, leader, warp };
 
-template <Level level, class Bits, class Update>
-__device__ Bits loop(Bits* cell, Update update) {
-  if constexpr (level == Level::thread)
-    return update_loop(cell, update);
-  else
-    return warp_loop(cell, update);
-}
-
-template <Level level, class Bits, Op op, class Format>
-__device__ Bits perform(Bits* cell, Operation<op, Format> operation) {
-  if constexpr (level == Level::thread && has_native_loop<decltype(operation)>) {
-    return native_add<Format>(cell, operation.operand);
+template <Level level, class Bits, class Update, class Ordering>
+__device__ Bits loop(Bits* cell, Update update, Ordering ordering) {
+  if constexpr (level == Level::warp) {
+    const bool alone =
+        (settles<Update> && __isShared(cell)) || is_sparse_in_shared(cell, half_warp);
+    return alone ? loop<Level::thread>(cell, update, ordering) : warp_loop(cell, update, ordering);
+  } else if constexpr (has_native_loop<Update>) {
+    return atomic_half_add<typename Update::Format>(ordering.scope, cell, update.operand);
+  } else if constexpr (level == Level::leader) {
+    return update_loop_with_backoff(cell, update, ordering);
   } else {
-    Bits old;
-    return try_native(cell, operation, old) ? old : loop<level>(cell, operation);
+    return update_loop(cell, update, ordering);
   }
 }
 
-template <Level level, Op op, class T>
-__device__ T fetch(T* cell, const T& value) {
+// Whether a vector that has no instruction of its own is updated half by half: when it is too wide
+// to swap on every target, or when its halves have a native add.
+template <Op op, class Format>
+inline constexpr bool goes_by_halves = false;
+template <Op op, class Half>
+inline constexpr bool goes_by_halves<op, Pair<Half>> =
+    op != Op::exchange && (sizeof(typename Half::Bits) == 8 ||
+                           (op == Op::add && (is_same<Half, F32> || has_vector_add<Half>)));
+
+template <Op op, class Format, class Bits, class Perform>
+__device__ Bits by_halves(Bits* cell, Operation<op, Format> operation, Perform perform) {
+  using Part = Operation<op, typename Format::Half>;
+  auto* const halves = reinterpret_cast<HalfOf<Bits>*>(cell);
+  const auto low = perform(halves, Part{low_half(operation.operand)});
+  const auto high = perform(halves + 1, Part{high_half(operation.operand)});
+  return join(low, high);
+}
+
+// Relaxed, at the ordering's scope. The caller adds the fences.
+template <Level level, class Bits, Op op, class Format, class Ordering>
+__device__ Bits perform(Bits* cell, Operation<op, Format> operation, Ordering ordering) {
+  Bits old;
+  if (try_native(cell, operation, ordering, old)) return old;
+  if constexpr (goes_by_halves<op, Format>) {
+    return by_halves(cell, operation,
+                     [&](auto* half, auto part) { return perform<level>(half, part, ordering); });
+  } else {
+    return loop<level>(cell, operation, ordering);
+  }
+}
+
+template <Level level, class Bits, class Update, class Ordering>
+__device__ Bits perform_fenced(Bits* cell, Update update, Ordering ordering) {
+  return fenced(ordering, [&] { return perform<level>(cell, update, ordering); });
+}
+
+template <Level level, Op op, class T, class... Options>
+__device__ T fetch(T* cell, const T& value, Options... options) {
   if constexpr (Require<T, op>::value) {
-    return from_bits<T>(perform<level>(as_bits(cell), make_operation<op>(value)));
+    return bit_cast<T>(
+        perform_fenced<level>(as_bits(cell), make_operation<op>(value), ordering_of(options...)));
   } else {
     __builtin_unreachable();
   }
 }
 
-template <Level level, class T, class Function>
-__device__ T fetch_update(T* cell, Function& function) {
-  if constexpr (Require<T>::value) {
-    const auto update = [&](BitsOf<T> old) { return to_bits<T>(function(from_bits<T>(old))); };
-    return from_bits<T>(loop<level>(as_bits(cell), update));
+template <Level level, class T, class Function, class... Options>
+__device__ T fetch_update(T* cell, Function& function, Options... options) {
+  if constexpr (Require<T, Op::update>::value) {
+    const auto ordering = ordering_of(options...);
+    const auto update = [&](BitsOf<T> old) { return to_bits<T>(function(bit_cast<T>(old)), old); };
+    return bit_cast<T>(
+        fenced(ordering, [&] { return loop<level>(as_bits(cell), update, ordering); }));
   } else {
     __builtin_unreachable();
   }
 }
 
-template <class T>
-__device__ T compare_exchange(T* cell, const T& expected, const T& desired) {
-  using Bits = BitsOf<T>;
-  if constexpr (!Require<T>::value) {
-    __builtin_unreachable();
-  } else if constexpr (shares_word<Bits>) {
-    const auto update = [&](Bits old) { return old == to_bits(expected) ? to_bits(desired) : old; };
-    return from_bits<T>(update_loop(as_bits(cell), update));
+template <class Bits, class Ordering>
+__device__ Bits compare_exchange_bits(Bits* cell, Bits expected, Bits desired, Ordering ordering) {
+  if constexpr (shares_word<Bits>) {
+    return update_loop(cell, [&](Bits old) { return old == expected ? desired : old; }, ordering);
   } else {
-    return from_bits<T>(atomicCAS(as_bits(cell), to_bits(expected), to_bits(desired)));
+    return atomic_cas(ordering.scope, cell, expected, desired);
+  }
+}
+
+template <class T, class... Options>
+__device__ T compare_exchange(T* cell, const T& expected, const T& desired, Options... options) {
+  if constexpr (Require<T, Op::exchange>::value) {
+    const auto ordering = ordering_of(options...);
+    return bit_cast<T>(fenced(ordering, [&] {
+      return compare_exchange_bits(as_bits(cell), to_bits(expected), to_bits(desired), ordering);
+    }));
+  } else {
+    __builtin_unreachable();
   }
 }
 

@@ -11,7 +11,7 @@ namespace atomcheck::detail {
 // each group one lane a step, which works for any update and any mask.
 template <class Bits, class Update>
 __device__ Bits fold_by_relay(unsigned lanes, unsigned earlier, Bits start, Update update) {
-  const unsigned source = highest_lane(earlier != 0 ? earlier : 1u << lane_id());
+  const unsigned source = previous_lane(earlier);
   const int rank = __popc(earlier);
   Bits old = start;
 #pragma unroll 1
@@ -27,7 +27,8 @@ template <class Update>
 inline constexpr bool can_broadcast = false;
 template <Op op, class Format>
 inline constexpr bool can_broadcast<Operation<op, Format>> =
-    (op == Op::add || op == Op::mul) && Format::kind != Kind::pair;
+    (op == Op::add || op == Op::mul) && sizeof(typename Format::Bits) <= 8 &&
+    Format::kind != Kind::vector && !is_one_of<Format, E4M3, E5M2>;
 
 template <Op op, class Format>
 __device__ typename Format::Bits neutral_operand(Operation<op, Format>) {

@@ -2,11 +2,11 @@
 // flag can flush and no missing operator can block.
 #pragma once
 
-#include <cstdint>
-#include <cstring>
-#include <type_traits>
+#include <cuda_fp8.h>
 
+#include "../cells.cuh"
 #include "../stored_as.cuh"
+#include "bits.cuh"
 
 namespace atomcheck::detail {
 
@@ -17,78 +17,88 @@ inline constexpr int target_sm = __CUDA_ARCH__ / 10;
 inline constexpr int target_sm = 0;
 #endif
 
-// CUDA's 64-bit intrinsics take this type, which std::uint64_t need not be.
-using Bits64 = unsigned long long;
+// An opaque cell has no arithmetic, but can be replaced as a whole.
+enum class Kind { unsupported, opaque, boolean, integer, floating, vector, indexed };
 
-template <std::size_t size>
-using BitsOfSize = std::conditional_t<
-    size == 1, std::uint8_t,
-    std::conditional_t<size == 2, std::uint16_t, std::conditional_t<size == 4, unsigned, Bits64>>>;
-
-enum class Kind { unsupported, boolean, integer, floating, pair };
-
-struct Unsupported {
-  static constexpr Kind kind = Kind::unsupported;
-  using Bits = unsigned;
-};
-
-struct Boolean {
-  static constexpr Kind kind = Kind::boolean;
-  using Bits = std::uint8_t;
+template <Kind format_kind, Size size>
+struct BasicFormat {
+  static constexpr Kind kind = format_kind;
+  using Bits = BitsOfSize<size>;
 };
 
 template <class T>
-struct Integer {
-  static constexpr Kind kind = Kind::integer;
+struct Integer : BasicFormat<Kind::integer, sizeof(T)> {
+  static constexpr bool is_signed = T(-1) < T(1);
   using Bits = BitsOfSize<sizeof(T)>;
-  using Value = std::conditional_t<std::is_signed_v<T>, std::make_signed_t<Bits>, Bits>;
+  using Unsigned = Conditional<sizeof(T) == 16, Unsigned128, Bits>;
+  using Value = Conditional<sizeof(T) == 16, T, Conditional<is_signed, Signed<Bits>, Bits>>;
 };
 
-template <class Storage, int fraction_bits>
-struct Floating {
-  static constexpr Kind kind = Kind::floating;
-  using Bits = Storage;
+template <class Bits, int fraction_bits>
+struct Floating : BasicFormat<Kind::floating, sizeof(Bits)> {
   static constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
-  static constexpr Bits infinity = (sign - 1) >> fraction_bits << fraction_bits;
-  static constexpr Bits one = infinity >> 1 & infinity;
+  static constexpr Bits last_exponent = (sign - 1) >> fraction_bits << fraction_bits;
+  static constexpr Bits one = last_exponent >> 1 & last_exponent;
+  static constexpr unsigned bias = one >> fraction_bits;
+  // Greater magnitudes are NaN. E4M3 has no infinity, and numbers go on up to its one NaN.
+  static constexpr bool has_infinity = sizeof(Bits) > 1 || fraction_bits == 2;
+  static constexpr Bits infinity = has_infinity ? last_exponent : sign - 2;
+  static constexpr Bits largest = infinity - has_infinity;
 };
 
-template <class LaneFormat>
-struct Pair {
-  static constexpr Kind kind = Kind::pair;
-  using Bits = unsigned;
-  using Lane = LaneFormat;
-  static constexpr Bits sign = 0x80008000;
+// Two halves, each a float or a pair again. Every float is a cell of its own.
+template <class HalfFormat>
+struct Pair : BasicFormat<Kind::vector, 2 * sizeof(typename HalfFormat::Bits)> {
+  using Half = HalfFormat;
 };
 
-using F16 = Floating<std::uint16_t, 10>;
-using BF16 = Floating<std::uint16_t, 7>;
+// The layout of atomcheck::Indexed.
+template <class ValueFormat, class IndexFormat, Size size>
+struct WithIndex : BasicFormat<Kind::indexed, size> {
+  using Value = ValueFormat;
+  using Index = IndexFormat;
+};
+
+using Unsupported = BasicFormat<Kind::unsupported, 4>;
+using E4M3 = Floating<Bits8, 3>;
+using E5M2 = Floating<Bits8, 2>;
+using F16 = Floating<Bits16, 10>;
+using BF16 = Floating<Bits16, 7>;
 using F32 = Floating<unsigned, 23>;
 using F64 = Floating<Bits64, 52>;
 
 template <class T>
+struct Named : Choice<is_integer<T>, Integer<T>, Unsupported> {};
+
+// clang-format off
+template <> struct Named<bool>           { using type = BasicFormat<Kind::boolean, 1>; };
+template <> struct Named<__nv_fp8_e4m3>  { using type = E4M3; };
+template <> struct Named<__nv_fp8_e5m2>  { using type = E5M2; };
+template <> struct Named<__half>         { using type = F16; };
+template <> struct Named<__nv_bfloat16>  { using type = BF16; };
+template <> struct Named<float>          { using type = F32; };
+template <> struct Named<double>         { using type = F64; };
+template <> struct Named<__half2>        { using type = Pair<F16>; };
+template <> struct Named<__nv_bfloat162> { using type = Pair<BF16>; };
+template <> struct Named<Half4>          { using type = Pair<Pair<F16>>; };
+template <> struct Named<BFloat16x4>     { using type = Pair<Pair<BF16>>; };
+template <> struct Named<float2>         { using type = Pair<F32>; };
+template <> struct Named<float4>         { using type = Pair<Pair<F32>>; };
+template <> struct Named<double2>        { using type = Pair<F64>; };
+// clang-format on
+
+template <class T>
 __host__ __device__ auto pick_format() {
   using Stored = typename StoredAs<T>::type;
-  constexpr bool writable = !std::is_const_v<T> && !std::is_volatile_v<T>;
+  using Format = typename Named<Stored>::type;
+  constexpr bool writable = !is_one_of<T, const T, volatile T>;
   constexpr bool same_layout = sizeof(T) == sizeof(Stored) && alignof(T) >= alignof(Stored);
-  if constexpr (!writable || !same_layout || sizeof(T) > 8)
+  if constexpr (!writable || sizeof(T) > 16)
     return Unsupported{};
-  else if constexpr (std::is_same_v<Stored, bool>)
-    return Boolean{};
-  else if constexpr (std::is_integral_v<Stored>)
-    return Integer<Stored>{};
-  else if constexpr (std::is_same_v<Stored, __half>)
-    return F16{};
-  else if constexpr (std::is_same_v<Stored, __nv_bfloat16>)
-    return BF16{};
-  else if constexpr (std::is_same_v<Stored, float>)
-    return F32{};
-  else if constexpr (std::is_same_v<Stored, double>)
-    return F64{};
-  else if constexpr (std::is_same_v<Stored, __half2>)
-    return Pair<F16>{};
-  else if constexpr (std::is_same_v<Stored, __nv_bfloat162>)
-    return Pair<BF16>{};
+  else if constexpr (same_layout && Format::kind != Kind::unsupported)
+    return Format{};
+  else if constexpr (__is_trivially_copyable(T))
+    return BasicFormat<Kind::opaque, sizeof(T)>{};
   else
     return Unsupported{};
 }
@@ -96,29 +106,25 @@ __host__ __device__ auto pick_format() {
 template <class T>
 using FormatOf = decltype(pick_format<T>());
 
+template <class Value, class Index>
+struct Named<Indexed<Value, Index>>
+    : Choice<(FormatOf<Value>::kind == Kind::integer || FormatOf<Value>::kind == Kind::floating) &&
+                 is_integer<Index>,
+             WithIndex<FormatOf<Value>, FormatOf<Index>, sizeof(Indexed<Value, Index>)>,
+             Unsupported> {};
+
 template <class T>
 using BitsOf = typename FormatOf<T>::Bits;
 
 // Only the pointer decides T, so fetch_add(double_pointer, 1) converts its operand.
 template <class T>
-using Operand = typename std::enable_if<true, T>::type;
+using Operand = Conditional<true, T, void>;
 
+// Where T is narrower than its bits, the rest come from `bits`.
 template <class T>
-__device__ BitsOf<T> to_bits(const T& value) {
-  BitsOf<T> bits;
-  memcpy(&bits, &value, sizeof bits);
+__device__ BitsOf<T> to_bits(const T& value, BitsOf<T> bits = {}) {
+  memcpy(&bits, &value, sizeof value);
   return bits;
-}
-
-// Goes through bytes because a wrapper need not have a default constructor.
-template <class T>
-__device__ T from_bits(BitsOf<T> bits) {
-  union Storage {
-    __device__ Storage() {}
-    T value;
-  } storage;
-  memcpy(static_cast<void*>(&storage.value), &bits, sizeof bits);
-  return storage.value;
 }
 
 template <class T>

@@ -1,11 +1,12 @@
 // Questions that the lanes of a warp ask each other. Every lane in `lanes` must make the call.
 #pragma once
 
-#include "formats.cuh"
+#include "ordering.cuh"
 
 namespace atomcheck::detail {
 
 inline constexpr unsigned warp_size = 32;
+inline constexpr unsigned half_warp = 16;
 inline constexpr unsigned full_warp = 0xffffffff;
 
 __device__ inline unsigned lane_id() {
@@ -22,14 +23,22 @@ __device__ inline unsigned highest_lane(unsigned lanes) {
   return warp_size - 1 - __clz(lanes);
 }
 
+// The nearest lane of `earlier`, which holds only lanes below this one, or else this lane.
+__device__ inline unsigned previous_lane(unsigned earlier) {
+  return earlier != 0 ? highest_lane(earlier) : lane_id();
+}
+
 template <class Bits>
 __device__ Bits shuffle(unsigned lanes, Bits bits, unsigned source) {
-  return Bits(__shfl_sync(lanes, bits + 0u, source));  // + 0u widens the narrow types
+  if constexpr (is_same<Bits, Bits128>)
+    return {shuffle(lanes, bits.low, source), shuffle(lanes, bits.high, source)};
+  else
+    return Bits(__shfl_sync(lanes, bits + 0u, source));  // + 0u widens the narrow types
 }
 
 // The lanes among `candidates` whose address is this lane's.
 __device__ inline unsigned lanes_at(const void* address, unsigned candidates, unsigned lanes) {
-  const Bits64 key = reinterpret_cast<std::uintptr_t>(address);
+  const Bits64 key = address_of(address);
 #if __CUDA_ARCH__ >= 700
   return __match_any_sync(lanes, key) & candidates;
 #else
@@ -42,6 +51,37 @@ __device__ inline unsigned lanes_at(const void* address, unsigned candidates, un
   }
   return found & candidates;
 #endif
+}
+
+// Retries in shared memory are so quick that grouping pays only where lanes crowd on few cells.
+// Each lane compares its cell with one other's, and fewer than `crowd` matches count as sparse.
+__device__ inline bool is_sparse_in_shared(const void* cell, int crowd) {
+  if (!__isShared(cell)) return false;
+  const unsigned lanes = __activemask();
+  if (lanes != full_warp) return true;
+  const auto key = static_cast<unsigned>(__cvta_generic_to_shared(cell));
+  return __popc(__ballot_sync(lanes, __shfl_xor_sync(lanes, key, 4) == key)) < crowd;
+}
+
+// One lane may commit for another only if both ask for the same scope and order.
+template <class Ordering>
+__device__ bool have_one_ordering([[maybe_unused]] unsigned lanes, [[maybe_unused]] Ordering own) {
+  if constexpr (is_same<Ordering, Relaxed>) {
+    return true;
+  } else {
+    const unsigned key = static_cast<unsigned>(own.scope) << 3 | own.acquires << 2 |
+                         own.releases << 1 | own.sequential;
+    return __all_sync(lanes, shuffle(lanes, key, highest_lane(lanes)) == key);
+  }
+}
+
+// Whichever lanes make the accesses, they release and acquire for all of `lanes`.
+template <class Ordering, class Accesses>
+__device__ auto fenced_together(unsigned lanes, Ordering ordering, Accesses accesses) {
+  if (ordering.releases) __syncwarp(lanes);
+  const auto result = fenced(ordering, accesses);
+  if (ordering.acquires) __syncwarp(lanes);
+  return result;
 }
 
 }  // namespace atomcheck::detail

@@ -31,25 +31,25 @@ __device__ unsigned rounded(F32, unsigned a_bits, unsigned b_bits) {
   return __float_as_uint(result);
 }
 
-__device__ inline unsigned widen(F16, std::uint16_t bits) {
+__device__ inline unsigned widen(F16, Bits16 bits) {
   float wide;
   asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(bits));
   return __float_as_uint(wide);
 }
 
-__device__ inline unsigned widen(BF16, std::uint16_t bits) {
+__device__ inline unsigned widen(BF16, Bits16 bits) {
   return unsigned{bits} << 16;
 }
 
-__device__ inline std::uint16_t narrow(F16, unsigned wide) {
-  std::uint16_t bits;
+__device__ inline Bits16 narrow(F16, unsigned wide) {
+  Bits16 bits;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(__uint_as_float(wide)));
   return bits;
 }
 
-__device__ inline std::uint16_t narrow(BF16, unsigned wide) {
+__device__ inline Bits16 narrow(BF16, unsigned wide) {
   if constexpr (target_sm >= 80) {
-    std::uint16_t bits;
+    Bits16 bits;
     asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(__uint_as_float(wide)));
     return bits;
   } else {
@@ -61,13 +61,13 @@ __device__ inline std::uint16_t narrow(BF16, unsigned wide) {
 
 // Rounding twice is harmless: f32 has at least two bits more than twice either format's precision.
 template <Op op, class Format>
-__device__ std::uint16_t rounded_through_f32(Format format, std::uint16_t a, std::uint16_t b) {
+__device__ Bits16 rounded_through_f32(Format format, Bits16 a, Bits16 b) {
   return narrow(format, rounded<op>(F32{}, widen(format, a), widen(format, b)));
 }
 
 template <Op op>
-__device__ std::uint16_t rounded(F16 format, std::uint16_t a, std::uint16_t b) {
-  std::uint16_t result;
+__device__ Bits16 rounded(F16 format, Bits16 a, Bits16 b) {
+  Bits16 result;
   if constexpr (op == Op::add) ATOMCHECK_BINARY("add.rn.f16", "h", result, a, b);
   if constexpr (op == Op::mul) ATOMCHECK_BINARY("mul.rn.f16", "h", result, a, b);
   if constexpr (op == Op::div) result = rounded_through_f32<op>(format, a, b);
@@ -75,15 +75,49 @@ __device__ std::uint16_t rounded(F16 format, std::uint16_t a, std::uint16_t b) {
 }
 
 template <Op op>
-__device__ std::uint16_t rounded(BF16 format, std::uint16_t a, std::uint16_t b) {
+__device__ Bits16 rounded(BF16 format, Bits16 a, Bits16 b) {
   if constexpr (target_sm >= 90 && op != Op::div) {
-    std::uint16_t result;
+    Bits16 result;
     if constexpr (op == Op::add) ATOMCHECK_BINARY("add.rn.bf16", "h", result, a, b);
     if constexpr (op == Op::mul) ATOMCHECK_BINARY("mul.rn.bf16", "h", result, a, b);
     return result;
   } else {
     return rounded_through_f32<op>(format, a, b);
   }
+}
+
+// FP8 has no arithmetic, and its conversions come only with sm_89.
+template <int fraction_bits>
+__device__ unsigned widen(Floating<Bits8, fraction_bits> format, Bits8 bits) {
+  using Format = decltype(format);
+  const unsigned magnitude = bits & ~Format::sign;
+  const unsigned sign = unsigned(bits & Format::sign) << 24;
+  if (magnitude > Format::largest) return sign | F32::infinity | (magnitude - Format::infinity);
+  // With f32's bias these bits are too small by a power of two, subnormals included.
+  constexpr unsigned scale = (2 * F32::bias - Format::bias) << 23;
+  return rounded<Op::mul>(F32{}, sign | magnitude << (23 - fraction_bits), scale);
+}
+
+// Saturates, as CUDA's conversions to FP8 do.
+template <int fraction_bits>
+__device__ Bits8 narrow(Floating<Bits8, fraction_bits> format, unsigned wide) {
+  using Format = decltype(format);
+  constexpr int dropped = 23 - fraction_bits;
+  constexpr unsigned rebias = (F32::bias - Format::bias) << 23;
+  constexpr unsigned smallest_normal = rebias + (1 << 23);
+  constexpr unsigned anchor = smallest_normal + (dropped << 23);  // its ulp is the subnormals' step
+  const unsigned magnitude = wide & ~F32::sign;
+  if (magnitude > F32::infinity) return 0x7f;
+  const unsigned tie_to_even = (1 << (dropped - 1)) - 1 + (magnitude >> dropped & 1);
+  const unsigned nearest = magnitude < smallest_normal
+                               ? rounded<Op::add>(F32{}, magnitude, anchor) - anchor
+                               : (magnitude - rebias + tie_to_even) >> dropped;
+  return (wide >> 24 & Format::sign) | min(nearest, unsigned{Format::largest});
+}
+
+template <Op op, int fraction_bits>
+__device__ Bits8 rounded(Floating<Bits8, fraction_bits> format, Bits8 a, Bits8 b) {
+  return narrow(format, rounded<op>(F32{}, widen(format, a), widen(format, b)));
 }
 
 }  // namespace atomcheck::detail

@@ -1,33 +1,34 @@
 // A cell together with the smallest word around it that the target can compare and swap.
 #pragma once
 
-#include "formats.cuh"
+#include "instructions.cuh"
 
 namespace atomcheck::detail {
 
 template <class Bits>
 inline constexpr bool shares_word = sizeof(Bits) < (target_sm >= 70 ? 2 : 4);
 
-template <class Bits, class WordType = std::conditional_t<shares_word<Bits>, unsigned, Bits>>
+template <class Bits, class Ordering,
+          class WordType = Conditional<shares_word<Bits>, unsigned, Bits>>
 class Slot {
  public:
   using Word = WordType;
   static constexpr bool glance_may_be_stale = sizeof(Word) == 2;
 
   // Pointer arithmetic, unlike a masked integer, lets the compiler keep the address space.
-  __device__ explicit Slot(Bits* cell) {
-    const unsigned offset = reinterpret_cast<std::uintptr_t>(cell) & (sizeof(Word) - sizeof(Bits));
+  __device__ Slot(Bits* cell, Ordering ordering) : ordering_(ordering) {
+    const unsigned offset = address_of(cell) & (sizeof(Word) - sizeof(Bits));
     word_ = reinterpret_cast<Word*>(reinterpret_cast<char*>(cell) - offset);
     shift_ = 8 * offset;
   }
 
   __device__ Word* address() const { return word_; }
 
-  // Volatile, because a call may return this value without ever writing.
-  __device__ Word load() const {
-    asm volatile("" ::: "memory");  // the caller's own stores to the cell have another type
-    return *static_cast<volatile Word*>(word_);
-  }
+  // Only a write can release, so such a call writes even if it changes nothing.
+  __device__ bool must_write() const { return ordering_.releases; }
+
+  // Strong, because a call may return this value without ever writing.
+  __device__ Word load() const { return atomic_load(ordering_.scope, word_); }
 
   // A guess for try_store. The hardware runs a 16-bit compare-and-swap as a cached load and a
   // 32-bit one, so there a guess that stays in L1 saves it a trip to L2.
@@ -47,19 +48,29 @@ class Slot {
 
   // Returns the word that was there, which is `seen` if the cell now holds `next`.
   __device__ Word try_store(Word seen, Bits next) const {
-    return atomicCAS(word_, seen, replace(seen, next));
+    return atomic_cas(ordering_.scope, word_, seen, replace(seen, next));
   }
 
-  __device__ Bits extract(Word word) const { return Bits(word >> shift_); }
+  __device__ Bits extract(Word word) const {
+    if constexpr (is_same<Word, Bits>)
+      return word;
+    else
+      return Bits(word >> shift_);
+  }
 
-  __device__ Word replace(Word word, Bits bits) const {
-    const Word mask = Word(Bits(~Bits{0})) << shift_;
-    return (word & ~mask) | Word{bits} << shift_;
+  __device__ Word replace([[maybe_unused]] Word word, Bits bits) const {
+    if constexpr (is_same<Word, Bits>) {
+      return bits;
+    } else {
+      const Word mask = Word(Bits(~Bits{0})) << shift_;
+      return (word & ~mask) | Word{bits} << shift_;
+    }
   }
 
  private:
   Word* word_;
   unsigned shift_;
+  Ordering ordering_;
 };
 
 }  // namespace atomcheck::detail

@@ -1,37 +1,82 @@
 // The one compare-and-swap loop behind every thread-level call that has no native instruction.
 #pragma once
 
+#include "apply.cuh"
+#include "backoff.cuh"
 #include "slot.cuh"
 
 namespace atomcheck::detail {
 
 // A word to start from. It may be stale only if the update will go on to a compare-and-swap.
-template <class Bits, class Update>
-__device__ typename Slot<Bits>::Word first_look(Slot<Bits> slot, Update update) {
-  if constexpr (Slot<Bits>::glance_may_be_stale) {
-    const Bits guess = slot.glance();
+template <class Slot, class Update>
+__device__ typename Slot::Word first_look(Slot slot, Update update) {
+  if constexpr (Slot::glance_may_be_stale) {
+    const auto guess = slot.glance();
     if (update(guess) != guess) return guess;
   }
   return slot.load();
 }
 
 // True if the update took effect on `seen`; otherwise `seen` becomes the word that was found.
-// An update that changes nothing takes effect at the read that gave `seen`, and writes nothing.
-template <class Bits, class Update>
-__device__ bool try_update(Slot<Bits> slot, typename Slot<Bits>::Word& seen, Update update) {
-  const Bits old = slot.extract(seen);
-  const Bits next = update(old);
-  if (next == old) return true;
+// An update that changes nothing takes effect at the read that gave `seen`, and need not write.
+template <class Slot, class Update>
+__device__ bool try_update(Slot slot, typename Slot::Word& seen, Update update,
+                           bool may_be_stale = false) {
+  const auto old = slot.extract(seen);
+  const auto next = update(old);
+  if (next == old && !slot.must_write() && !may_be_stale) return true;
   const auto expected = seen;
   seen = slot.try_store(expected, next);
   return seen == expected;
 }
 
-template <class Bits, class Update>
-__device__ Bits update_loop(Bits* cell, Update update) {
-  const Slot<Bits> slot(cell);
+template <class Bits, class Update, class Ordering>
+__device__ Bits update_loop(Bits* cell, Update update, Ordering ordering) {
+  const Slot<Bits, Ordering> slot(cell, ordering);
   auto seen = first_look(slot, update);
+#if V_THREAD == 0
   while (!try_update(slot, seen, update)) {
+  }
+#elif V_THREAD == 1
+  for (bool stale = false;;) {
+    const auto expected = seen;
+    if (try_update(slot, seen, update, stale)) break;
+    if (slot.glance_may_be_stale && __isGlobal(cell)) {
+      const auto guess = slot.glance();
+      stale = !stale && guess != expected;
+      if (stale) seen = guess;
+    }
+  }
+#elif V_THREAD == 2
+  for (bool stale = false;;) {
+    const auto expected = seen;
+    if (try_update(slot, seen, update, stale)) break;
+    if (slot.glance_may_be_stale && __isGlobal(cell)) {
+      const auto guess = slot.glance();
+      stale = guess != expected;
+      if (stale) seen = guess;
+    }
+  }
+#elif V_THREAD == 3
+  Backoff backoff(0);
+  for (bool stale = false; !try_update(slot, seen, update, stale);) {
+    stale = slot.glance_may_be_stale && __isGlobal(cell) && backoff.pause();
+    if (stale) seen = slot.glance();
+  }
+#endif
+  return slot.extract(seen);
+}
+
+// For a thread that commits on behalf of its group, and so meets only other warps.
+template <class Bits, class Update, class Ordering>
+__device__ Bits update_loop_with_backoff(Bits* cell, Update update, Ordering ordering) {
+  const Slot<Bits, Ordering> slot(cell, ordering);
+  auto seen = first_look(slot, update);
+  Backoff backoff(V_LEADER);
+  for (bool may_be_stale = false; !try_update(slot, seen, update, may_be_stale);) {
+    const bool paused = !settles<Update> && !__isShared(cell) && backoff.pause();
+    if (paused) seen = slot.glance();
+    may_be_stale = paused && slot.glance_may_be_stale;
   }
   return slot.extract(seen);
 }

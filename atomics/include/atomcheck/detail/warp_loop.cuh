@@ -9,18 +9,12 @@
 
 namespace atomcheck::detail {
 
-// Each commit of a min or max leaves most rivals with nothing to write: pausing only delays them.
-template <class Update>
-inline constexpr bool settles = false;
-template <Op op, class Format>
-inline constexpr bool settles<Operation<op, Format>> = is_min<op> || is_max<op>;
-
 // A miss that only a neighbour in the word caused is no sign of contention, and is retried.
-template <class Bits, class Update>
-__device__ bool try_alone(Slot<Bits> slot, typename Slot<Bits>::Word& seen, Update update) {
-  const Bits old = slot.extract(seen);
+template <class Slot, class Update>
+__device__ bool try_alone(Slot slot, typename Slot::Word& seen, Update update) {
+  const auto old = slot.extract(seen);
 #pragma unroll 1
-  for (unsigned tries = sizeof(seen) / sizeof(Bits); tries > 0; --tries) {
+  for (unsigned tries = sizeof seen / sizeof old; tries > 0; --tries) {
     if (try_update(slot, seen, update)) return true;
     if (slot.extract(seen) != old) break;
   }
@@ -28,10 +22,9 @@ __device__ bool try_alone(Slot<Bits> slot, typename Slot<Bits>::Word& seen, Upda
 }
 
 // Commits each group of `pending` lanes through its last lane, and returns this lane's old value.
-template <class Bits, class Update>
-__device__ Bits commit_groups(unsigned lanes, unsigned pending, Bits* cell,
-                              typename Slot<Bits>::Word seen, Update update) {
-  const Slot<Bits> slot(cell);
+template <class Bits, class Slot, class Update>
+__device__ Bits commit_groups(unsigned lanes, unsigned pending, Bits* cell, Slot slot,
+                              typename Slot::Word seen, Update update) {
   const unsigned lane = lane_id();
   bool done = (pending >> lane & 1) == 0;
   const unsigned group = lanes_at(cell, pending, lanes);
@@ -46,11 +39,11 @@ __device__ Bits commit_groups(unsigned lanes, unsigned pending, Bits* cell,
     return update(fold_by_relay(lanes, done ? 0 : earlier, start, update));
   };
 
-  Backoff backoff;
+  Backoff backoff(V_FREE);
   for (bool may_be_stale = false;;) {
     seen = shuffle(lanes, seen, committer);
     const Bits total = group_total(slot.extract(seen));
-    const bool must_write = total != slot.extract(seen) || may_be_stale;
+    const bool must_write = total != slot.extract(seen) || may_be_stale || slot.must_write();
     auto found = seen;
     if (!done && lane == committer && must_write) found = slot.try_store(seen, total);
     found = shuffle(lanes, found, committer);
@@ -58,21 +51,24 @@ __device__ Bits commit_groups(unsigned lanes, unsigned pending, Bits* cell,
     seen = found;
     if (__all_sync(lanes, done)) break;
 
-    const bool paused = !settles<Update> && backoff.pause();
+    const bool paused = !settles<Update> && !__isShared(cell) && backoff.pause();
     if (paused && !done && lane == committer) seen = slot.glance();
-    may_be_stale = paused && Slot<Bits>::glance_may_be_stale;
+    may_be_stale = paused && Slot::glance_may_be_stale;
   }
   return fold_by_relay(lanes, earlier, slot.extract(seen), update);
 }
 
 // Without contention each lane's own first try succeeds, and nobody pays for finding groups.
-template <class Bits, class Update>
-__device__ Bits warp_loop(Bits* cell, Update update) {
+template <class Bits, class Update, class Ordering>
+__device__ Bits warp_loop(Bits* cell, Update update, Ordering ordering) {
   const unsigned lanes = __activemask();
-  const Slot<Bits> slot(cell);
+  if (!have_one_ordering(lanes, ordering)) return update_loop(cell, update, ordering);
+  const Slot<Bits, Ordering> slot(cell, ordering);
   auto seen = first_look(slot, update);
   const unsigned pending = __ballot_sync(lanes, !try_alone(slot, seen, update));
-  return pending == 0 ? slot.extract(seen) : commit_groups(lanes, pending, cell, seen, update);
+  if (pending == 0) return slot.extract(seen);
+  return fenced_together(lanes, ordering,
+                         [&] { return commit_groups(lanes, pending, cell, slot, seen, update); });
 }
 
 }  // namespace atomcheck::detail

@@ -1,0 +1,125 @@
+// Lanes that aim at one cell combine their operands in a tree, and the last of them commits.
+#pragma once
+
+#include "fetch.cuh"
+
+namespace atomcheck::detail {
+
+// This lane's operand, combined with those of the `earlier` lanes of its group. Each step doubles
+// the stretch that a lane has combined, and `source` is the lane where the next stretch ends.
+template <class Update>
+__device__ Update combine_with_earlier(unsigned lanes, unsigned earlier, Update total) {
+  const unsigned lane = lane_id();
+  unsigned source = previous_lane(earlier);
+#pragma unroll
+  for (unsigned stretch = 1; stretch < warp_size; stretch *= 2) {
+    if (!__any_sync(lanes, source != lane)) break;
+    const auto theirs = shuffle(lanes, total.operand, source);
+    const unsigned their_source = shuffle(lanes, source, source);
+    if (source != lane) total.operand = total(theirs);
+    source = their_source == source ? lane : their_source;
+  }
+  return total;
+}
+
+// The same where the `rank` lanes right below this one are the earlier lanes of its group.
+template <class Update>
+__device__ Update combine_run(unsigned lanes, unsigned rank, Update total) {
+  const unsigned lane = lane_id();
+#pragma unroll
+  for (unsigned stretch = 1; stretch < warp_size; stretch *= 2) {
+    const auto theirs = shuffle(lanes, total.operand, rank >= stretch ? lane - stretch : lane);
+    if (rank >= stretch) total.operand = total(theirs);
+  }
+  return total;
+}
+
+// The lanes from the last of `heads` at or below this one, up to the next.
+__device__ inline unsigned run_around(unsigned lane, unsigned heads) {
+  const unsigned through = lanes_below(lane) << 1 | 1;
+  const unsigned later = heads & ~through;
+  return ~lanes_below(highest_lane(heads & through)) & (later - 1) & ~later;
+}
+
+// Lanes that share this lane's address. A vote for each bit of a hash finds them in a fraction of
+// the time that `match` takes on distinct addresses. A lane that loses a collision goes alone.
+__device__ inline unsigned group_by_hash(unsigned lanes, Bits64 key) {
+  constexpr int hash_bits = V_HASH;
+  const unsigned hash = static_cast<unsigned>(key) * 0x9e3779b9;
+  unsigned peers = lanes;
+#pragma unroll
+  for (int bit = 0; bit < hash_bits; ++bit) {
+    const bool set = (hash & 0x80000000 >> bit) != 0;
+    const unsigned ones = __ballot_sync(lanes, set);
+    peers &= set ? ones : ~ones;
+  }
+  const bool same = shuffle(lanes, key, highest_lane(peers)) == key;
+  const unsigned agreeing = __ballot_sync(lanes, same);
+  return same ? peers & agreeing : 1u << lane_id();
+}
+
+// Calls `commit` with the group's lanes and its combined update, in the group's last lane.
+template <class Update, class Ordering, class Commit>
+__device__ void commit_per_group(unsigned lanes, const void* address, Update update,
+                                 Ordering ordering, Commit commit) {
+  const unsigned lane = lane_id();
+  const Bits64 key = address_of(address);
+  const Bits64 previous = shuffle(lanes, key, previous_lane(lanes & lanes_below(lane)));
+  unsigned group;
+  if (lanes == full_warp && __all_sync(lanes, previous <= key)) {
+    const unsigned heads = __ballot_sync(lanes, previous != key) | 1;
+    group = run_around(lane, heads);
+    if (heads != full_warp) update = combine_run(lanes, __popc(group & lanes_below(lane)), update);
+  } else {
+    group = group_by_hash(lanes, key);
+    update = combine_with_earlier(lanes, group & lanes_below(lane), update);
+  }
+  if (ordering.releases) __syncwarp(lanes);
+  if (group >> lane == 1) commit(group, update);
+  __syncwarp(lanes);  // no lane's next access may overtake the update
+}
+
+// The only native 16-bit add is that of a whole word, and it is exact when both halves take part.
+template <class Format, class Ordering>
+__device__ void reduce_halves(unsigned lanes, Bits16* cell, Bits16 operand, Ordering ordering) {
+  const Slot<Bits16, Ordering, unsigned> slot(cell, ordering);
+  const Operation<Op::add, Pair<Format>> pair{
+      slot.replace(join(Format::sign, Format::sign), operand)};
+  const unsigned high_lanes = __ballot_sync(lanes, address_of(cell) & 2);
+  commit_per_group(lanes, slot.address(), pair, ordering, [&](unsigned group, auto total) {
+    if ((group & high_lanes) != 0 && (group & ~high_lanes) != 0) {
+      perform_fenced<Level::leader>(slot.address(), total, ordering);
+    } else {
+      const Operation<Op::add, Format> half{slot.extract(total.operand)};
+      perform_fenced<Level::leader>(cell, half, ordering);
+    }
+  });
+}
+
+template <class Bits, Op op, class Format, class Ordering>
+__device__ void reduce_in_warp(Bits* cell, Operation<op, Format> operation, Ordering ordering) {
+  // Where each miss costs a trip round our own loop, one pair of lanes on a cell is worth grouping.
+  constexpr bool retries_cheaply =
+      is_extremum<op> || is_bitwise<op> || (op == Op::add && sizeof(Bits) >= 4);
+  if (!is_sparse_in_shared(cell, retries_cheaply ? half_warp : V_CROWD)) {
+    const unsigned lanes = __activemask();
+    if (have_one_ordering(lanes, ordering)) {
+      if constexpr (op == Op::add && is_one_of<Format, F16, BF16>) {
+        return reduce_halves<Format>(lanes, cell, operation.operand, ordering);
+      } else {
+        return commit_per_group(lanes, cell, operation, ordering, [&](unsigned, auto total) {
+          perform_fenced<Level::leader>(cell, total, ordering);
+        });
+      }
+    }
+  }
+  perform_fenced<Level::thread>(cell, operation, ordering);
+}
+
+template <Op op, class T, class... Options>
+__device__ void warp_reduce(T* cell, const T& value, Options... options) {
+  if constexpr (Require<T, op>::value)
+    reduce_in_warp(as_bits(cell), make_operation<op>(value), ordering_of(options...));
+}
+
+}  // namespace atomcheck::detail
