@@ -86,7 +86,7 @@ __device__ void block_sum(unsigned* address, unsigned value) {
   if (threadIdx.x % 32 == 0) sums[threadIdx.x / 32] = value;
   __syncthreads();
   if (threadIdx.x == 0) {
-    for (unsigned warp = 1; warp < blockDim.x / 32; ++warp) value += sums[warp];
+    for (unsigned warp = 1; warp * 32 < blockDim.x; ++warp) value += sums[warp];
     atomicAdd(address, value);
   }
   if (waits) __syncthreads();

@@ -6,13 +6,13 @@ from pathlib import Path
 from matplotlib import pyplot, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from results import BLOCK, TEXTBOOK, THREAD, WARP, Case, Results, read_results
+from results import BLOCK, NATIVE, TEXTBOOK, THREAD, WARP, Case, Results, read_results
 
 PANELS = ("f16 add", "bf16 add", "i8 add", "f32 mul", "f64 mul", "f32 max")
 SHAPES = ("25600/1", "25600/32", "1M/1024", "4M/4M")
 COLOURS = {
     TEXTBOOK: "#c9c9c9",
-    "atomicAdd": "#969696",
+    NATIVE: "#969696",
     "cuda::atomic_ref": "#5f5f5f",
     "PyTorch gpuAtomic": "#e08a3c",
     THREAD: "#9ecae1",

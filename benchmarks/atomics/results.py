@@ -4,9 +4,14 @@ import csv
 from dataclasses import dataclass
 from pathlib import Path
 
-THREAD = "atomcheck::"
-WARP = "atomcheck::warp::"
-BLOCK = "atomcheck::block::"
+OURS = "atomcheck::"
+THREAD = "atomcheck::fetch"
+WARP = "atomcheck::warp::fetch"
+WARP_REDUCE = "atomcheck::warp::reduce"
+BLOCK_FETCH = "atomcheck::block::fetch"
+BLOCK = "atomcheck::block::reduce"
+NATIVE = "CUDA's own"
+GROUPS = "cooperative groups"
 TEXTBOOK = "textbook CAS loop"
 
 
@@ -39,12 +44,12 @@ class Results:
         return min(
             measurement.milliseconds
             for contender, measurement in self.cases[case].items()
-            if measurement.exact and not contender.startswith(THREAD)
+            if measurement.exact and not contender.startswith(OURS)
         )
 
     def limit(self, shape: str) -> float:
         """The time of the native integer add."""
-        return self.time(Case("i32", "add", shape), "atomicAdd")
+        return self.time(Case("i32", "add", shape), NATIVE)
 
 
 def read_results(path: Path) -> Results:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from results import BLOCK, TEXTBOOK, THREAD, WARP, Case, Measurement, Results, read_results
+from results import BLOCK, BLOCK_FETCH, GROUPS, NATIVE, TEXTBOOK, THREAD, WARP, WARP_REDUCE, Case, Measurement, Results, read_results
 
 FORMATS = ("f16", "bf16", "f32", "f64", "i8")
 OPS = ("add", "mul", "min", "max")
@@ -24,14 +24,45 @@ def describe(measurement: Measurement | None) -> str:
 
 
 def time_rows(results: Results) -> Iterator[list[str]]:
-    shapes = results.shapes()
-    for case, contenders in results.cases.items():
-        if case.shape != shapes[0]:
-            continue
-        for name, measurement in contenders.items():
-            times = (results.cases[Case(case.format, case.op, shape)].get(name) for shape in shapes)
-            marked = name if measurement.exact else f"{name} †"
-            yield [f"{case.format} {case.op}", marked, *map(describe, times)]
+    rows = dict.fromkeys(
+        (case.format, case.op, name, measurement.exact)
+        for case, contenders in results.cases.items()
+        for name, measurement in contenders.items()
+    )
+    for format, op, name, exact in sorted(rows, key=lambda row: row[:2]):
+        times = (results.cases[Case(format, op, shape)].get(name) for shape in results.shapes())
+        yield [f"{format} {op}", name if exact else f"{name} †", *map(describe, times)]
+
+
+def slowdown_row(
+    results: Results, ours: str, peers: Sequence[str], shapes: str, limit: float
+) -> list[str]:
+    """Our time over the fastest of the peers, in every case whose shape starts with `shapes`."""
+    ratios = sorted(
+        (contenders[ours].milliseconds / min(times), f"{case.format} {case.op}, {case.shape}")
+        for case, contenders in results.cases.items()
+        if case.shape.startswith(shapes) and ours in contenders
+        if (times := [contenders[peer].milliseconds for peer in peers if peer in contenders])
+    )
+    within = sum(ratio <= limit for ratio, _ in ratios)
+    return [
+        ours,
+        " or ".join(peers),
+        shapes or "all",
+        f"{ratios[len(ratios) // 2][0]:.3g}",
+        f"{ratios[-1][0]:.3g} ({ratios[-1][1]})",
+        f"{within} of {len(ratios)} within {limit:g}",
+    ]
+
+
+def slowdown_rows(results: Results) -> Iterator[list[str]]:
+    for shapes in ("runs", "Zipf", "uniform", "shared"):
+        yield slowdown_row(results, WARP_REDUCE, [NATIVE, GROUPS], shapes, 1)
+    yield slowdown_row(results, WARP_REDUCE, [NATIVE], "distinct", 1.1)
+    for level in (WARP, WARP_REDUCE):
+        yield slowdown_row(results, level, [THREAD], "shared", 1.1)
+    yield slowdown_row(results, THREAD, [TEXTBOOK], "", 1.15)
+    yield slowdown_row(results, BLOCK_FETCH, [TEXTBOOK], "25600/1", 1 / 500)
 
 
 def speed_up_row(
@@ -79,6 +110,8 @@ def main() -> int:
     print_table(["Operation", "Contender", *results.shapes()], list(time_rows(results)))
     header = ["Level", "Formats", "Operations", "Calls/cells", "Speed-up", "Target"]
     print_table(header, list(speed_up_rows(results)))
+    header = ["Function", "Peer", "Shapes", "Median time ratio", "Worst", "Cases"]
+    print_table(header, list(slowdown_rows(results)))
     checked = [each.correct for case in results.cases.values() for each in case.values()]
     print(f"{sum(checked)} of {len(checked)} results are correct.")
     return 0 if all(checked) else 1

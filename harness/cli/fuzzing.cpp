@@ -1,4 +1,5 @@
 #include "cli/fuzzing.h"
+#include "cli/durations.h"
 
 #include <fmt/format.h>
 
@@ -27,7 +28,8 @@ Shard parse_shard(const std::string& text) {
 
 Report run_fuzzer(std::span<const Subject> subjects, pipeline::Options options,
                   const Invocation& invocation) {
-  const fuzz::Plan plan{options.time.value(), parse_shard(invocation.shard), invocation.corpus};
+  const fuzz::Plan plan{parse_time(invocation.time.value_or("")), parse_shard(invocation.shard),
+                        invocation.corpus};
   options.device = invocation.device;
   if (invocation.device && options.engines == engine::Engines::automatic) {
     options.engines = engine::Engines::both;

@@ -58,7 +58,8 @@ Compiler::Compiler(Settings settings) : state_(std::make_unique<State>()) {
     throw UserError(fmt::format("there is no folder {}; give --prebuilt one of compiled probes",
                                 prebuilt.string()));
   }
-  if (prebuilt.empty() && !state_->settings.nvcc.empty()) state_->tools();
+  const bool names_tools = !state_->settings.nvcc.empty() || !state_->settings.ccbin.empty();
+  if (prebuilt.empty() && names_tools) state_->tools();
 }
 
 Compiler::Compiler(Compiler&&) noexcept = default;

@@ -24,8 +24,8 @@ using OnCompiled = std::function<void(std::size_t request, probe::Probe)>;
 
 class Compiler {
  public:
-  // Throws UserError for a bad --nvcc or --prebuilt. Other members throw it if they need an nvcc
-  // and there is none.
+  // Throws UserError for a bad --nvcc, --ccbin or --prebuilt. Other members throw it if they need
+  // an nvcc and there is none.
   explicit Compiler(Settings settings);
   Compiler(Compiler&&) noexcept;
   ~Compiler();

@@ -158,6 +158,9 @@ CellPlan any_walk(Random& rng, const Domain& domain, std::size_t calls, bool may
   const Values values = any_kind();
   const bool rotates = facts(semantics.op).plan == Plan::rotations;
   const int exponent = rotates ? rng.pick({0, -1}) : 0;
+  // So many stay in range in any order.
+  if (rotates)
+    calls = std::min<std::size_t>(calls, exponent_bias(lane_format(semantics.format)) / 4);
   const auto draw = [&] {
     return rotates ? any_rotation(rng, operand, exponent) : value_among(rng, operand, values);
   };

@@ -9,6 +9,7 @@ inline constexpr std::string_view program_text = R"({comment}//
 //   {command}
 //
 // It exits with 1 if the fault shows, with 0 if it does not, and with 2 if the GPU cannot run it.
+#include <cassert>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>

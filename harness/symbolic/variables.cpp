@@ -148,7 +148,10 @@ std::optional<Paths> Variables::perform(const Path& path, const Request& request
   if (lock_ != nullptr && lock_->variable == variable)
     return perform_on_lock(std::move(after), request, address);
   consider_as_lock(path, request, *variable, address);
-  survey_.assumptions.insert(fmt::format("no cell lies in {}", plain_name(*variable)));
+  // A debug build gives the probe variables of its own.
+  if (variable->name.find("Atomcheck") == std::string::npos) {
+    survey_.assumptions.insert(fmt::format("no cell lies in {}", plain_name(*variable)));
+  }
   request.set_result(after, claim_.terms().variable(8 * request.size));
   return only(std::move(after));
 }

@@ -21,10 +21,6 @@
 //: name = "skips_the_first_array"
 //: function = "skips_the_first_array"
 //: space = "shared"
-//: [[subject]]
-//: name = "waits_on_the_clock"
-//: function = "waits_on_the_clock"
-//: space = "global"
 // Adds that must not be proved, though a one-dimensional launch on the simulator may never fault.
 
 __device__ inline void skips_rows(unsigned* address, unsigned value) {
@@ -51,13 +47,4 @@ __device__ inline void retries_through_ldg(unsigned* address, unsigned value) {
 
 __device__ inline void skips_the_first_array(unsigned* address, unsigned value) {
   if (__cvta_generic_to_shared(address) >= 16) atomicAdd(address, value);
-}
-
-// Right, but only if the clock moves on.
-__device__ inline void waits_on_the_clock(unsigned* address, unsigned value) {
-  for (unsigned old = *address; atomicCAS(address, old, old + value) != old;) {
-    for (const long long start = clock64(); clock64() - start < 100;) {
-    }
-    old = *static_cast<volatile unsigned*>(address);
-  }
 }

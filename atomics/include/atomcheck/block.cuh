@@ -8,84 +8,84 @@
 namespace atomcheck::block {
 
 // Shared memory for the fetching functions, in blocks of up to `block_threads`; a larger block
-// traps. Pass it right after the operand. It needs no initialising, and is free again when the call
-// returns.
+// traps. Pass its address right after the operand. It needs no initialising, and is free again when
+// the call returns.
 template <class T, unsigned block_threads = detail::max_block_threads>
 using TempStorage = detail::BlockStorage<detail::BitsOf<T>, block_threads>;
 
 // The fetching functions are exact: operands apply in thread order, and each thread gets the value
 // that it would have got by calling alone at its turn.
 template <class T, class... Options>
-__device__ T fetch_add(T* cell, detail::Operand<T> value, Options&&... options) {
+__device__ T fetch_add(T* cell, detail::Operand<T> value, Options... options) {
   return detail::block_fetch<detail::Op::add>(cell, value, options...);
 }
 
 template <class T, class... Options>
-__device__ T fetch_sub(T* cell, detail::Operand<T> value, Options&&... options) {
+__device__ T fetch_sub(T* cell, detail::Operand<T> value, Options... options) {
   return detail::block_fetch<detail::Op::sub>(cell, value, options...);
 }
 
 template <class T, class... Options>
-__device__ T fetch_mul(T* cell, detail::Operand<T> value, Options&&... options) {
+__device__ T fetch_mul(T* cell, detail::Operand<T> value, Options... options) {
   return detail::block_fetch<detail::Op::mul>(cell, value, options...);
 }
 
 template <class T, class... Options>
-__device__ T fetch_div(T* cell, detail::Operand<T> value, Options&&... options) {
+__device__ T fetch_div(T* cell, detail::Operand<T> value, Options... options) {
   return detail::block_fetch<detail::Op::div>(cell, value, options...);
 }
 
 template <Nan nan = Nan::ignore, class T, class... Options>
-__device__ T fetch_min(T* cell, detail::Operand<T> value, Options&&... options) {
+__device__ T fetch_min(T* cell, detail::Operand<T> value, Options... options) {
   return detail::block_fetch<detail::min_op<nan>>(cell, value, options...);
 }
 
 template <Nan nan = Nan::ignore, class T, class... Options>
-__device__ T fetch_max(T* cell, detail::Operand<T> value, Options&&... options) {
+__device__ T fetch_max(T* cell, detail::Operand<T> value, Options... options) {
   return detail::block_fetch<detail::max_op<nan>>(cell, value, options...);
 }
 
 template <class T, class... Options>
-__device__ T fetch_and(T* cell, detail::Operand<T> value, Options&&... options) {
+__device__ T fetch_and(T* cell, detail::Operand<T> value, Options... options) {
   return detail::block_fetch<detail::Op::bit_and>(cell, value, options...);
 }
 
 template <class T, class... Options>
-__device__ T fetch_or(T* cell, detail::Operand<T> value, Options&&... options) {
+__device__ T fetch_or(T* cell, detail::Operand<T> value, Options... options) {
   return detail::block_fetch<detail::Op::bit_or>(cell, value, options...);
 }
 
 template <class T, class... Options>
-__device__ T fetch_xor(T* cell, detail::Operand<T> value, Options&&... options) {
+__device__ T fetch_xor(T* cell, detail::Operand<T> value, Options... options) {
   return detail::block_fetch<detail::Op::bit_xor>(cell, value, options...);
 }
 
 template <class T, class... Options>
-__device__ T fetch_inc(T* cell, detail::Operand<T> limit, Options&&... options) {
+__device__ T fetch_inc(T* cell, detail::Operand<T> limit, Options... options) {
   return detail::block_fetch<detail::Op::inc>(cell, limit, options...);
 }
 
 template <class T, class... Options>
-__device__ T fetch_dec(T* cell, detail::Operand<T> limit, Options&&... options) {
+__device__ T fetch_dec(T* cell, detail::Operand<T> limit, Options... options) {
   return detail::block_fetch<detail::Op::dec>(cell, limit, options...);
 }
 
 template <Nan nan = Nan::ignore, class Value, class Index, class... Options>
 __device__ Indexed<Value, Index> fetch_argmin(Indexed<Value, Index>* cell,
                                               detail::Operand<Indexed<Value, Index>> candidate,
-                                              Options&&... options) {
+                                              Options... options) {
   return detail::block_fetch<detail::min_op<nan>>(cell, candidate, options...);
 }
 
 template <Nan nan = Nan::ignore, class Value, class Index, class... Options>
 __device__ Indexed<Value, Index> fetch_argmax(Indexed<Value, Index>* cell,
                                               detail::Operand<Indexed<Value, Index>> candidate,
-                                              Options&&... options) {
+                                              Options... options) {
   return detail::block_fetch<detail::max_op<nan>>(cell, candidate, options...);
 }
 
 template <class T, class... Options>
-__device__ T exchange(T* cell, detail::Operand<T> value, Options&&... options) {
+__device__ T exchange(T* cell, detail::Operand<T> value, Options... options) {
   return detail::block_fetch<detail::Op::exchange>(cell, value, options...);
 }
 

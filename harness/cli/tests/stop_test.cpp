@@ -74,7 +74,8 @@ class Stopping : public Program {
   }
 
   bool is_compiling() const {
-    return comes_true([&] { return fs::remove(folder / "compiling"); });
+    return comes_true([&] { return fs::exists(folder / "compiling"); }) &&
+           fs::remove(folder / "compiling");
   }
 
   // Runs until its output has that text.

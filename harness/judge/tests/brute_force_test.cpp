@@ -60,9 +60,11 @@ bool is_legal(const Trial& trial, KindSet caveats) {
 void assert_fewest_caveats(const Trial& trial, const Decision& decision) {
   KindSet needed;
   for (const Violation& violation : decision.violations) needed.insert(violation.kind);
+  needed.erase(Kind::nan_loses_value);  // it says more of nan-order, and excuses nothing
   RC_ASSERT((needed | trial.tolerance.caveats) == trial.tolerance.caveats);
   RC_ASSERT(is_legal(trial, needed));
   for (const Violation& violation : decision.violations) {
+    if (!needed.contains(violation.kind)) continue;
     KindSet fewer = needed;
     fewer.erase(violation.kind);
     RC_ASSERT_FALSE(is_legal(trial, fewer));

@@ -9,13 +9,10 @@ namespace atomcheck::detail {
 
 class Backoff {
  public:
-  // A few rivals are quicker to outlast than to wait for, so the first misses cost no pause.
-  __device__ explicit Backoff(unsigned free_misses) : free_misses_(free_misses) {}
-
   // Call after each miss. True if it paused, which makes what the caller last saw stale.
   __device__ bool pause() {
     const unsigned now = cycles();
-    const bool pauses = misses_++ % retry_at_once_every != 0 && misses_ > free_misses_;
+    const bool pauses = misses_++ % retry_at_once_every != 0;
     if (pauses) {
       const unsigned window = spread * min(now - attempt_start_, longest_attempt);
       const unsigned random = now * 0x9e3779b9;
@@ -44,7 +41,6 @@ class Backoff {
     }
   }
 
-  unsigned free_misses_;
   unsigned misses_ = 0;
   unsigned attempt_start_ = cycles();
 };
@@ -53,7 +49,6 @@ class Backoff {
 
 // There is no nanosleep before sm_70.
 struct Backoff {
-  __device__ explicit Backoff(unsigned) {}
   __device__ bool pause() { return false; }
 };
 

@@ -16,7 +16,7 @@ struct alignas(16) Bits128 {
 };
 
 __device__ inline bool operator==(Bits128 a, Bits128 b) {
-  return a.low == b.low && a.high == b.high;
+  return ((a.low ^ b.low) | (a.high ^ b.high)) == 0;
 }
 
 __device__ inline bool operator!=(Bits128 a, Bits128 b) {

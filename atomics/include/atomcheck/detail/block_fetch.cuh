@@ -110,7 +110,7 @@ __device__ Bits fetch_in_block(Stage& stage, [[maybe_unused]] void* operands, Bi
   if constexpr (associates_exactly<op, Format>) {
     old = fetch_by_scan(stage, BlockPlace{}, cell, own, ordering);
   } else if constexpr (Format::kind == Kind::vector && sizeof(Bits) == 16) {
-    old = by_halves(cell, own, [&](auto* half, auto part) {
+    old = by_halves(cell, own, [&](HalfOf<Bits>* half, Operation<op, typename Format::Half> part) {
       return fetch_in_block(stage, operands, half, part, ordering);
     });
   } else {
@@ -121,11 +121,11 @@ __device__ Bits fetch_in_block(Stage& stage, [[maybe_unused]] void* operands, Bi
 }
 
 template <Op op, class T, unsigned block_threads, class... Options>
-__device__ T block_fetch(T* cell, const T& value, BlockStorage<BitsOf<T>, block_threads>& storage,
-                         const Options&... options) {
+__device__ T block_fetch(T* cell, const T& value, BlockStorage<BitsOf<T>, block_threads>* storage,
+                         Options... options) {
   if constexpr (Require<T, op>::value) {
     if (BlockPlace{}.threads > block_threads) __trap();
-    return bit_cast<T>(fetch_in_block(storage.stage, storage.operands, as_bits(cell),
+    return bit_cast<T>(fetch_in_block(storage->stage, storage->operands, as_bits(cell),
                                       make_operation<op>(value), ordering_of(options...)));
   } else {
     __builtin_unreachable();
@@ -134,7 +134,7 @@ __device__ T block_fetch(T* cell, const T& value, BlockStorage<BitsOf<T>, block_
 
 // Without the caller's storage.
 template <Op op, class T, class... Options>
-__device__ T block_fetch(T* cell, const T& value, const Options&... options) {
+__device__ T block_fetch(T* cell, const T& value, Options... options) {
   if constexpr (Require<T, op>::value) {
     const auto own = make_operation<op>(value);
     using Update = decltype(own);

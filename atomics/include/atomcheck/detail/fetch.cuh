@@ -7,8 +7,7 @@
 
 namespace atomcheck::detail {
 
-// A leader is a thread that commits the combined operands of its group.
-enum class Level { thread, leader, warp };
+enum class Level { thread, warp };
 
 template <Level level, class Bits, class Update, class Ordering>
 __device__ Bits loop(Bits* cell, Update update, Ordering ordering) {
@@ -18,8 +17,6 @@ __device__ Bits loop(Bits* cell, Update update, Ordering ordering) {
     return alone ? loop<Level::thread>(cell, update, ordering) : warp_loop(cell, update, ordering);
   } else if constexpr (has_native_loop<Update>) {
     return atomic_half_add<typename Update::Format>(ordering.scope, cell, update.operand);
-  } else if constexpr (level == Level::leader) {
-    return update_loop_with_backoff(cell, update, ordering);
   } else {
     return update_loop(cell, update, ordering);
   }
@@ -50,7 +47,9 @@ __device__ Bits perform(Bits* cell, Operation<op, Format> operation, Ordering or
   if (try_native(cell, operation, ordering, old)) return old;
   if constexpr (goes_by_halves<op, Format>) {
     return by_halves(cell, operation,
-                     [&](auto* half, auto part) { return perform<level>(half, part, ordering); });
+                     [&](HalfOf<Bits>* half, Operation<op, typename Format::Half> part) {
+                       return perform<level>(half, part, ordering);
+                     });
   } else {
     return loop<level>(cell, operation, ordering);
   }

@@ -43,7 +43,7 @@ __device__ void read_option(Requested& ordering, Option option) {
   constexpr bool is_order = is_cxx17_order<Option> || is_cxx20_order<Option>;
   static_assert(is_order || is_thread_scope<Option>,
                 "atomcheck: only a cuda::memory_order and a cuda::thread_scope may follow the "
-                "operands");
+                "operands, after the address of any TempStorage");
   if constexpr (is_order) {
     enum { relaxed, consume, acquire, release, acq_rel, seq_cst };
     const int order = static_cast<int>(option);

@@ -90,6 +90,14 @@ __device__ Bits16 rounded(BF16 format, Bits16 a, Bits16 b) {
 template <int fraction_bits>
 __device__ unsigned widen(Floating<Bits8, fraction_bits> format, Bits8 bits) {
   using Format = decltype(format);
+  if constexpr (target_sm >= 89) {
+    unsigned pair;
+    if constexpr (is_same<Format, E4M3>)
+      asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(pair) : "h"(Bits16{bits}));
+    if constexpr (is_same<Format, E5M2>)
+      asm("cvt.rn.f16x2.e5m2x2 %0, %1;" : "=r"(pair) : "h"(Bits16{bits}));
+    return widen(F16{}, low_half(pair));
+  }
   const unsigned magnitude = bits & ~Format::sign;
   const unsigned sign = unsigned(bits & Format::sign) << 24;
   if (magnitude > Format::largest) return sign | F32::infinity | (magnitude - Format::infinity);
@@ -102,6 +110,15 @@ __device__ unsigned widen(Floating<Bits8, fraction_bits> format, Bits8 bits) {
 template <int fraction_bits>
 __device__ Bits8 narrow(Floating<Bits8, fraction_bits> format, unsigned wide) {
   using Format = decltype(format);
+  if constexpr (target_sm >= 89) {
+    Bits16 pair;
+    const float value = __uint_as_float(wide);
+    if constexpr (is_same<Format, E4M3>)
+      asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %1;" : "=h"(pair) : "f"(value));
+    if constexpr (is_same<Format, E5M2>)
+      asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %1;" : "=h"(pair) : "f"(value));
+    return low_half(pair);
+  }
   constexpr int dropped = 23 - fraction_bits;
   constexpr unsigned rebias = (F32::bias - Format::bias) << 23;
   constexpr unsigned smallest_normal = rebias + (1 << 23);

@@ -1,4 +1,5 @@
-// The little of the standard library that the headers need. NVRTC has none of it.
+// The little of the standard library that the headers need. NVRTC has none of it, and it also
+// takes a generic lambda for host code.
 #pragma once
 
 // Code that was written against earlier releases may count on getting these from here.
@@ -10,22 +11,6 @@
 #include <utility>
 #endif
 
-#ifndef V_FREE
-#define V_FREE 2
-#endif
-#ifndef V_LEADER
-#define V_LEADER 8
-#endif
-#ifndef V_HASH
-#define V_HASH 10
-#endif
-#ifndef V_CROWD
-#define V_CROWD 2
-#endif
-#ifndef V_THREAD
-#define V_THREAD 1
-#endif
-// W
 namespace atomcheck::detail {
 
 using Size = decltype(sizeof 0);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "apply.cuh"
-#include "backoff.cuh"
 #include "slot.cuh"
 
 namespace atomcheck::detail {
@@ -34,51 +33,16 @@ template <class Bits, class Update, class Ordering>
 __device__ Bits update_loop(Bits* cell, Update update, Ordering ordering) {
   const Slot<Bits, Ordering> slot(cell, ordering);
   auto seen = first_look(slot, update);
-#if V_THREAD == 0
-  while (!try_update(slot, seen, update)) {
-  }
-#elif V_THREAD == 1
-  for (bool stale = false;;) {
+  for (bool may_be_stale = false;;) {
     const auto expected = seen;
-    if (try_update(slot, seen, update, stale)) break;
-    if (slot.glance_may_be_stale && __isGlobal(cell)) {
-      const auto guess = slot.glance();
-      stale = !stale && guess != expected;
-      if (stale) seen = guess;
+    if (try_update(slot, seen, update, may_be_stale)) return slot.extract(seen);
+    if constexpr (decltype(slot)::glance_may_be_stale) {
+      // Starting from what L1 holds saves the hardware a trip, unless that is what just failed.
+      const auto guess = __isGlobal(cell) ? slot.glance() : expected;
+      may_be_stale = guess != expected;
+      if (may_be_stale) seen = guess;
     }
   }
-#elif V_THREAD == 2
-  for (bool stale = false;;) {
-    const auto expected = seen;
-    if (try_update(slot, seen, update, stale)) break;
-    if (slot.glance_may_be_stale && __isGlobal(cell)) {
-      const auto guess = slot.glance();
-      stale = guess != expected;
-      if (stale) seen = guess;
-    }
-  }
-#elif V_THREAD == 3
-  Backoff backoff(0);
-  for (bool stale = false; !try_update(slot, seen, update, stale);) {
-    stale = slot.glance_may_be_stale && __isGlobal(cell) && backoff.pause();
-    if (stale) seen = slot.glance();
-  }
-#endif
-  return slot.extract(seen);
-}
-
-// For a thread that commits on behalf of its group, and so meets only other warps.
-template <class Bits, class Update, class Ordering>
-__device__ Bits update_loop_with_backoff(Bits* cell, Update update, Ordering ordering) {
-  const Slot<Bits, Ordering> slot(cell, ordering);
-  auto seen = first_look(slot, update);
-  Backoff backoff(V_LEADER);
-  for (bool may_be_stale = false; !try_update(slot, seen, update, may_be_stale);) {
-    const bool paused = !settles<Update> && !__isShared(cell) && backoff.pause();
-    if (paused) seen = slot.glance();
-    may_be_stale = paused && slot.glance_may_be_stale;
-  }
-  return slot.extract(seen);
 }
 
 }  // namespace atomcheck::detail

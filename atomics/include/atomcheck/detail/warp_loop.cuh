@@ -39,7 +39,7 @@ __device__ Bits commit_groups(unsigned lanes, unsigned pending, Bits* cell, Slot
     return update(fold_by_relay(lanes, done ? 0 : earlier, start, update));
   };
 
-  Backoff backoff(V_FREE);
+  Backoff backoff;
   for (bool may_be_stale = false;;) {
     seen = shuffle(lanes, seen, committer);
     const Bits total = group_total(slot.extract(seen));

@@ -44,7 +44,7 @@ __device__ inline unsigned run_around(unsigned lane, unsigned heads) {
 // Lanes that share this lane's address. A vote for each bit of a hash finds them in a fraction of
 // the time that `match` takes on distinct addresses. A lane that loses a collision goes alone.
 __device__ inline unsigned group_by_hash(unsigned lanes, Bits64 key) {
-  constexpr int hash_bits = V_HASH;
+  constexpr int hash_bits = 8;
   const unsigned hash = static_cast<unsigned>(key) * 0x9e3779b9;
   unsigned peers = lanes;
 #pragma unroll
@@ -86,14 +86,15 @@ __device__ void reduce_halves(unsigned lanes, Bits16* cell, Bits16 operand, Orde
   const Operation<Op::add, Pair<Format>> pair{
       slot.replace(join(Format::sign, Format::sign), operand)};
   const unsigned high_lanes = __ballot_sync(lanes, address_of(cell) & 2);
-  commit_per_group(lanes, slot.address(), pair, ordering, [&](unsigned group, auto total) {
-    if ((group & high_lanes) != 0 && (group & ~high_lanes) != 0) {
-      perform_fenced<Level::leader>(slot.address(), total, ordering);
-    } else {
-      const Operation<Op::add, Format> half{slot.extract(total.operand)};
-      perform_fenced<Level::leader>(cell, half, ordering);
-    }
-  });
+  commit_per_group(lanes, slot.address(), pair, ordering,
+                   [&](unsigned group, decltype(pair) total) {
+                     if ((group & high_lanes) != 0 && (group & ~high_lanes) != 0) {
+                       perform_fenced<Level::thread>(slot.address(), total, ordering);
+                     } else {
+                       const Operation<Op::add, Format> half{slot.extract(total.operand)};
+                       perform_fenced<Level::thread>(cell, half, ordering);
+                     }
+                   });
 }
 
 template <class Bits, Op op, class Format, class Ordering>
@@ -101,15 +102,16 @@ __device__ void reduce_in_warp(Bits* cell, Operation<op, Format> operation, Orde
   // Where each miss costs a trip round our own loop, one pair of lanes on a cell is worth grouping.
   constexpr bool retries_cheaply =
       is_extremum<op> || is_bitwise<op> || (op == Op::add && sizeof(Bits) >= 4);
-  if (!is_sparse_in_shared(cell, retries_cheaply ? half_warp : V_CROWD)) {
+  if (!is_sparse_in_shared(cell, retries_cheaply ? half_warp : 2)) {
     const unsigned lanes = __activemask();
     if (have_one_ordering(lanes, ordering)) {
       if constexpr (op == Op::add && is_one_of<Format, F16, BF16>) {
         return reduce_halves<Format>(lanes, cell, operation.operand, ordering);
       } else {
-        return commit_per_group(lanes, cell, operation, ordering, [&](unsigned, auto total) {
-          perform_fenced<Level::leader>(cell, total, ordering);
-        });
+        return commit_per_group(lanes, cell, operation, ordering,
+                                [&](unsigned, Operation<op, Format> total) {
+                                  perform_fenced<Level::thread>(cell, total, ordering);
+                                });
       }
     }
   }
