@@ -126,9 +126,16 @@ void sort_into_likely_order(Random& rng, const Shape& shape, std::span<Call*> ca
     rng.shuffle(calls);
   }
   if (shape.rounds == 1) return;
-  std::ranges::stable_sort(calls, {}, [&](const Call* call) {
-    return shape.starves && call->thread == 0 ? shape.rounds : call->round;
-  });
+  // A counting sort by round, which keeps the order within each.
+  std::vector<std::uint32_t> starts(shape.rounds + 2);
+  std::vector<std::pair<std::uint32_t, Call*>> keyed;
+  keyed.reserve(calls.size());
+  for (Call* call : calls) {
+    keyed.emplace_back(shape.starves && call->thread == 0 ? shape.rounds : call->round, call);
+    ++starts[keyed.back().first + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  for (const auto& [round, call] : keyed) calls[starts[round]++] = call;
 }
 
 void apply_plan(const CellPlan& plan, Format format, std::span<Call* const> calls, Case& input) {

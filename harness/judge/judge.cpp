@@ -5,11 +5,14 @@
 #include <optional>
 
 #include "judge/cell.h"
+#include "judge/chains.h"
 #include "judge/compound_cell.h"
 #include "judge/neighbours.h"
 
 namespace atomcheck::judge {
 namespace {
+
+constexpr std::size_t fewest_chained_calls = 4096;
 
 // The indices of the calls, element by element.
 class CallsByElement {
@@ -76,6 +79,9 @@ class CaseJudge {
  private:
   void judge_allocation() {
     judgement_.sensitive = true;
+    std::vector<Chain> chains;
+    if (input_.calls.size() >= fewest_chained_calls)
+      chains = follow_chains(semantics_, tolerance_.nan, input_, history_);
     std::uint32_t untouched_from = 0;
     for (std::uint32_t element = 0; element < input_.count; ++element) {
       const auto calls = elements_.on(element);
@@ -83,7 +89,9 @@ class CaseJudge {
       const std::uint32_t offset = offset_of(input_, semantics_.format, element);
       neighbours_.check_untouched(untouched_from, offset);
       untouched_from = offset + bytes_of(semantics_.format);
-      if (is_target(element)) {
+      if (!chains.empty() && chains[element] != Chain::unknown) {
+        judgement_.sensitive &= chains[element] == Chain::legal_and_sensitive;
+      } else if (is_target(element)) {
         judge_target(element);
       } else {
         neighbours_.check_bystander(calls);

@@ -24,6 +24,7 @@ struct Allocation {
   std::uint32_t window_bytes = 0;
   std::uint32_t size = 0;  // the allocation starts atomcheck_guard_bytes into the window
   Gap filled;              // the case's gap, if its zeros are in the arena; both sizes count them
+  std::uint32_t rounds = 0;
 };
 
 enum class Phase : std::uint8_t { setup, main, verify };

@@ -40,7 +40,7 @@ void write_at(std::vector<std::uint8_t>& arena, std::size_t offset, const Record
 struct Layout {
   Layout(const Case& input, const Allocation& allocation, const Image& image)
       : threads_per_block(input.threads_per_block),
-        rounds(rounds_of(input)),
+        rounds(allocation.rounds),
         bytes_per_call(bytes_per_call_in(image)),
         ticket(allocation.window - bytes_before_window(input, rounds, image)) {}
 
@@ -79,13 +79,15 @@ void append(Image& image, const Case& input, const Semantics& semantics, Clock c
   const std::uint64_t skipped = gap.bytes / bytes_of(format);
   const std::uint64_t count = input.count + skipped;
   const std::size_t size = input.initial.size() + filled.bytes;
+  const std::uint32_t rounds = rounds_of(input);
   const Allocation allocation{.first_block = image.blocks,
                               .blocks = input.blocks,
                               .window = static_cast<std::uint32_t>(image.arena.size()) +
-                                        Layout::bytes_before_window(input, rounds_of(input), image),
+                                        Layout::bytes_before_window(input, rounds, image),
                               .window_bytes = round_up(size) + 2 * atomcheck_guard_bytes,
                               .size = static_cast<std::uint32_t>(size),
-                              .filled = filled};
+                              .filled = filled,
+                              .rounds = rounds};
   const Layout layout(input, allocation, image);
   image.allocations.push_back(allocation);
   image.blocks += input.blocks;

@@ -46,11 +46,10 @@ bool has_claimed_order(const Claim& claim, const Access& access, bool changes) {
 // A write that is skipped for a stale value must be needless for the newest too. A cas tells its
 // caller that it failed instead.
 bool may_be_stale(const Claim& claim, const Policy& policy, const Access& access) {
-  const bool reports_failure = claim.semantics.op == Op::cas &&
-                               claim.semantics.returns != Returns::none &&
-                               !access.may_miss_own_writes;
+  const bool returns = claim.semantics.returns != Returns::none;
+  if (returns && access.may_miss_own_writes) return false;
   return policy.caveats.contains(Kind::stale_read) && !claim.is_locked &&
-         (stays_needless(claim) || reports_failure);
+         (stays_needless(claim) || (returns && claim.semantics.op == Op::cas));
 }
 
 // The values that the cell is known to have had during the call, oldest first. It had one when the

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "judge/chains.h"
 #include "judge/linearize.h"
 #include "judge/tests/trials.h"
 
@@ -108,6 +109,38 @@ TEST(AllOrders, AgreeWithStrictJudging) {
 
 TEST(AllOrders, AgreeWithJudgingUnderCaveats) {
   compare_with_all_orders(60000, true, 600);
+}
+
+// The trial as a case on one cell, with the calls of each thread together.
+Chain chain_of(Trial trial) {
+  std::ranges::stable_sort(trial.calls, {}, &Operation::thread);
+  Case input{.initial = std::vector<std::uint8_t>(8), .timed = true};
+  History history{.final = input.initial};
+  store(input.initial, 0, trial.format, trial.initial);
+  store(history.final, 0, trial.format, trial.final);
+  for (const Operation& call : trial.calls) {
+    input.calls.push_back({.thread = static_cast<std::uint32_t>(call.thread),
+                           .operand = call.operand,
+                           .expected = call.expected});
+    history.records.push_back({call.returned, static_cast<std::uint32_t>(call.start),
+                               static_cast<std::uint32_t>(call.end)});
+  }
+  return follow_chains({trial.format, trial.calls.front().op}, trial.tolerance.nan, input, history)
+      .at(0);
+}
+
+TEST(AllOrders, AgreeWithEveryChainThatIsCleared) {
+  std::array<int, 2> counts{};
+  EXPECT_TRUE(holds_for(40000, [&] {
+    const Trial trial = *histories(false);
+    if (trial.returns != Returns::old_value || !Rules(trial.cell(), {}).common_op()) return;
+    const bool is_cleared = chain_of(trial) != Chain::unknown;
+    if (is_cleared || !is_legal(trial, {})) ++counts[is_cleared ? 1 : 0];
+    if (is_cleared)
+      RC_ASSERT(is_legal(trial, {}) &&
+                decide(trial.cell(), trial.tolerance).legality == Legality::ok);
+  }));
+  EXPECT_THAT(counts, testing::Each(testing::Gt(500)));
 }
 
 TEST(AllOrders, RefuteAJudgeThatPassesEverythingWithOneCall) {
