@@ -64,6 +64,9 @@ jobs:
     if: always()
     runs-on: ubuntu-latest
     timeout-minutes: 60
+    permissions:
+      contents: read
+      security-events: write
     steps:
       - uses: actions/checkout@v7
         with:
@@ -74,7 +77,13 @@ jobs:
           path: shards
           merge-multiple: true
       - name: Merge
-        run: '"$ATOMCHECK" merge shards/*.json --html nightly.html --junit nightly.xml'
+        run: >
+          "$ATOMCHECK" merge shards/*.json --html nightly.html --junit nightly.xml
+          --sarif nightly.sarif
+      - uses: github/codeql-action/upload-sarif@v4
+        if: always()
+        with:
+          sarif_file: nightly.sarif
       # Unpack it at the top of a checkout, and the page's replay commands work there.
       - uses: actions/upload-artifact@v7
         if: always()

@@ -95,6 +95,24 @@ std::string target_name(const testing::TestParamInfo<unsigned>& target) {
 INSTANTIATE_TEST_SUITE_P(, ProofOfLibrary, testing::Values(61U, 86U, 90U), target_name);
 INSTANTIATE_TEST_SUITE_P(, ExhaustiveProofOfLibrary, testing::Values(61U, 86U, 90U), target_name);
 
+// The command refutes most wrong code by simulation, so this goes to the prover alone.
+std::vector<symbolic::Proof> arguments_for(const std::vector<Subject>& subjects,
+                                           unsigned lanes = 0) {
+  const pipeline::Options options = options_for(engine::Engines::sim);
+  std::vector<probe::Request> requests;
+  requests.reserve(subjects.size());
+  for (const Subject& it : subjects)
+    requests.push_back({it, it.archs.empty() ? Arch{86} : it.archs.front()});
+  const auto probes = pipeline::make_compiler(options).compile(requests, probe::Purpose::proof);
+  std::vector<symbolic::Proof> proofs(probes.size());
+  parallel_for(probes.size(), options.jobs, [&](std::size_t index) {
+    const probe::Kernel& kernel = probes[index].single_calls.at(0);
+    proofs[index] = symbolic::prove(ptx::Module(kernel.ptx).lower(kernel.entry),
+                                    {kernel.space, probes[index].semantics}, {.lanes = lanes});
+  });
+  return proofs;
+}
+
 // Each file holds right atomics of one shape, and twins that are wrong in one way each.
 class ProofOfShape : public testing::TestWithParam<std::string> {
  protected:
@@ -110,7 +128,9 @@ class ProofOfShape : public testing::TestWithParam<std::string> {
 
 TEST_P(ProofOfShape, ProvesTheRightOnes) {
   std::vector<Subject> subjects = named("wrong", false);
-  std::erase_if(subjects, [](const Subject& it) { return it.name.starts_with("open"); });
+  std::erase_if(subjects, [](const Subject& it) {
+    return it.name.starts_with("open") || it.name.starts_with("slow");
+  });
   pipeline::Options options = options_for(engine::Engines::sim);
   options.lanes = lanes();
   const Report report = prove::prove_all(subjects, options);
@@ -121,23 +141,23 @@ TEST_P(ProofOfShape, ProvesTheRightOnes) {
   }
 }
 
-// The command would refute most of them by simulation, so they go to the argument alone.
 TEST_P(ProofOfShape, ProvesNoWrongTwin) {
-  const pipeline::Options options = options_for(engine::Engines::sim);
-  const compile::Compiler compiler = pipeline::make_compiler(options);
-  Report notes;
-  const auto requests = pipeline::requests_for(named("wrong", true), options, compiler, notes);
-  const std::vector<probe::Probe> probes = compiler.compile(requests, probe::Purpose::proof);
-  ASSERT_THAT(probes, testing::Not(IsEmpty()));
-  parallel_for(probes.size(), options.jobs, [&](std::size_t index) {
-    const probe::Probe& probe = probes[index];
-    ASSERT_EQ(probe.error, "");
-    const probe::Kernel& kernel = probe.single_calls.at(0);
-    const symbolic::Proof proof = symbolic::prove(ptx::Module(kernel.ptx).lower(kernel.entry),
-                                                  {kernel.space, probe.semantics},
-                                                  {.solver_steps = 2'000'000, .lanes = lanes()});
-    EXPECT_FALSE(proof.is_complete()) << requests[index].subject.name;
-  });
+  const std::vector<Subject> twins = named("wrong", true);
+  const std::vector<symbolic::Proof> proofs = arguments_for(twins, lanes());
+  ASSERT_THAT(proofs, testing::Not(IsEmpty()));
+  for (std::size_t index = 0; index < twins.size(); ++index) {
+    EXPECT_FALSE(proofs[index].is_complete()) << twins[index].name;
+  }
+}
+
+TEST(ExhaustiveProofOfShape, SettlesTheSlowOnes) {
+  const Subject right =
+      subject_of({.subject = "slow: add by halves in loops"}, proof_specimen("arithmetic"));
+  const Subject wrong =
+      subject_of({.subject = "slow and wrong: the leader gives up"}, proof_specimen("full_warps"));
+  const std::vector<symbolic::Proof> proofs = arguments_for({right, wrong});
+  EXPECT_TRUE(proofs[0].is_complete());
+  EXPECT_FALSE(proofs[1].is_complete());
 }
 
 INSTANTIATE_TEST_SUITE_P(, ProofOfShape,
@@ -153,10 +173,9 @@ TEST(ProofOutsideTheShape, TheWarpLevelIsExploredUpToAStatedBound) {
   EXPECT_THAT(report.results.at(0).reason, HasSubstr("races of up to"));
 }
 
-// These are right, but take a lock or change their cell more than once.
+// These are right, but change their cell more than once.
 bool is_outside_the_shape(const std::string& specimen) {
-  const std::set<std::string> names{"exchange_add_staged", "exchange_add_void",
-                                    "lock_released_after_loop", "lock_released_without_fence"};
+  const std::set<std::string> names{"exchange_add_staged", "exchange_add_void"};
   return names.contains(specimen);
 }
 
@@ -201,14 +220,17 @@ TEST(ProofOfShapes, ADebugBuild) {
 class ProofObligation : public testing::TestWithParam<std::string> {};
 
 TEST_P(ProofObligation, IsBrokenAloneByItsSpecimen) {
-  const Report report = proof_of(proof_specimen("only_" + GetParam()), {Arch{86}});
-  SCOPED_TRACE(text_of(report));
+  const std::vector<Subject> subjects = proof_specimen("only_" + GetParam());
+  EXPECT_EQ(verdict_of(proof_of(subjects, {Arch{86}})), Verdict::pass);
+
+  Result argued;
+  const std::vector<symbolic::Proof> proofs = arguments_for(subjects);
+  for (const symbolic::Conclusion& conclusion : proofs.at(0).conclusions)
+    argued.obligations.push_back(conclusion.result);
   std::string obligation = GetParam();
   std::ranges::replace(obligation, '_', '-');
-  EXPECT_EQ(verdict_of(report), Verdict::pass);
-  EXPECT_THAT(obligations_that_are(ProofStatus::refuted, report.results.at(0)),
-              ElementsAre(obligation));
-  EXPECT_THAT(obligations_that_are(ProofStatus::open, report.results.at(0)), IsEmpty());
+  EXPECT_THAT(obligations_that_are(ProofStatus::refuted, argued), ElementsAre(obligation));
+  EXPECT_THAT(obligations_that_are(ProofStatus::open, argued), IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(, ProofObligation,

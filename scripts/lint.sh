@@ -47,7 +47,7 @@ files '*.h' '*.cpp' '*.cuh' '*.cu' | xargs -0 clang-format --dry-run --Werror
 echo "shellcheck"
 files '*.sh' run .ci/run | xargs -0 shellcheck --external-sources
 echo "actionlint"
-actionlint fleet/nightly.yml
+actionlint fleet/*.yml
 echo "ruff"
 files '*.py' | xargs -0 ruff check --quiet --no-cache
 files '*.py' | xargs -0 ruff format --quiet --no-cache --diff

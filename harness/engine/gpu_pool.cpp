@@ -21,10 +21,12 @@ GpuPool::GpuPool(OpenDevice open, int ordinal) : open_(std::move(open)), ordinal
 }
 
 unsigned GpuPool::workers() const {
+  if (info_.is_exclusive) return 1;
   return std::clamp<std::size_t>(info().memory_bytes / memory_per_worker, 1, most_workers);
 }
 
 bool GpuPool::can_run(const Arch& arch) const {
+  if (arch.suffix == "f" && arch.number / 10 != info_.capability / 10) return false;
   return arch.suffix == "a" ? arch.number == info_.capability : arch.number <= info_.capability;
 }
 

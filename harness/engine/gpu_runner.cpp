@@ -25,6 +25,9 @@ constexpr std::uint64_t effort_per_launch = 100'000;
 // Launches that may fail before the runner gives up; enough to bisect the largest batch twice.
 constexpr unsigned most_setbacks = 30;
 
+constexpr std::string_view harm_under_mps =
+    "under MPS a kernel that faults harms other users' jobs";
+
 bool ends_the_launch(Ending ending) {
   return ending != Ending::completed && ending != Ending::inconclusive;
 }
@@ -61,6 +64,15 @@ GpuRunner::GpuRunner(gpu::Device& device, Simulation& simulation, KindSet simula
       may_hang_(simulated.contains(Kind::hang)),
       screens_(may_hang_ || simulated.contains(Kind::misaligned) ||
                simulated.contains(Kind::out_of_bounds) || simulated.contains(Kind::trap)) {
+  const KindSet fatal{Kind::misaligned, Kind::out_of_bounds, Kind::trap, Kind::assertion,
+                      Kind::undefined_behaviour};
+  const auto is_expected = [&](Kind kind) {
+    return fatal.contains(kind) && simulated.contains(kind);
+  };
+  if (device.info().is_under_mps && std::ranges::any_of(every<Kind>(), is_expected)) {
+    stop_reason_ =
+        fmt::format("not launched, since the simulator shows a fault, and {}", harm_under_mps);
+  }
   ptx::Deadlined deadlined = ptx::Module(untouched_.ptx).with_deadline();
   deadlined_ = {untouched_.entry, std::move(deadlined.text)};
   loops_ = std::move(deadlined.loops);
@@ -143,7 +155,7 @@ void GpuRunner::screen(std::vector<const Case*>& cases, const Observer& observe)
       report(*input, Ending::inconclusive,
              "not launched, since no deadline can end the deadlock that the simulator shows",
              observe);
-    } else if (!seen_.contains(simulated.history.ending)) {
+    } else if (!seen_.contains(simulated.history.ending) && !device_.info().is_under_mps) {
       run_batch({&input, 1}, observe);
     }
     return true;
@@ -193,7 +205,11 @@ void GpuRunner::deliver(Batch batch, const launch::Image& image, const gpu::Laun
     return;
   }
   ++setbacks_;
-  if (batch.size() > 1 && ends_the_launch(outcome.ending)) {
+  if (device_.info().is_under_mps && ends_the_launch(outcome.ending)) {
+    report(*batch[0], Ending::inconclusive,
+           fmt::format("{}; it is not tried again, since {}", outcome.detail, harm_under_mps),
+           observe);
+  } else if (batch.size() > 1 && ends_the_launch(outcome.ending)) {
     bisect(batch, observe);
     if (seen_.contains(outcome.ending) || stopped()) return;
     report(*batch[0], Ending::inconclusive, outcome.detail + ", but no single case does so again",

@@ -73,7 +73,7 @@ class Channel {
 // The worker's first words. `problem` is empty if it has a GPU.
 void greeting(auto&& transfer, auto& problem, auto& info) {
   transfer(problem, info.name, info.capability, info.driver_version, info.memory_bytes,
-           info.has_watchdog, info.visible_devices);
+           info.has_watchdog, info.visible_devices, info.is_exclusive, info.is_under_mps);
 }
 
 // The arena itself lies in the shared memory, before and after.

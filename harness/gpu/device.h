@@ -19,7 +19,9 @@ struct DeviceInfo {
   int driver_version = 0;   // 12090 for CUDA 12.9
   std::size_t memory_bytes = 0;
   bool has_watchdog = false;
-  int visible_devices = 1;  // this one among them
+  int visible_devices = 1;    // this one among them
+  bool is_exclusive = false;  // it admits one process at a time
+  bool is_under_mps = false;  // so a kernel that faults takes other users' jobs with it
 };
 
 struct Kernel {

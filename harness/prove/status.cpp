@@ -70,7 +70,9 @@ std::vector<ObligationResult> statuses_of(std::span<const symbolic::Proof> proof
       return claim_on(cause).status == ProofStatus::proved;
     });
     results[static_cast<std::size_t>(likeliest)] = {
-        likeliest, ProofStatus::refuted, fmt::format("the simulator found {}", name_of(kind))};
+        likeliest, ProofStatus::refuted,
+        fmt::format("the simulator found {}{}", name_of(kind),
+                    causes.size() > 1 ? ", which breaks this or a related obligation" : "")};
   }
   return results;
 }

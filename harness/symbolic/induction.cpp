@@ -5,6 +5,8 @@
 
 #include "symbolic/executor.h"
 #include "symbolic/generalisation.h"
+#include "symbolic/obligations.h"
+#include "symbolic/specification.h"
 
 namespace atomcheck::symbolic {
 namespace {
@@ -137,7 +139,9 @@ Paths Induction::retry(const Path& path, const Heads& heads) {
 // An induction forgets rounds, so it cannot take in one that changed memory. It starts afresh.
 Paths Induction::retry_after_change(Path path) {
   if (solver_.solve(condition_of(path)).answer == Answer::never) return {};
-  if (++path.changes >= most_changes_of_a_call + claim_.callers.size()) {
+  const bool is_one_change = !claim_.is_locked && !claim_.is_of_a_warp() &&
+                             cells_in_target(claim_) == 1 && !may_act_in_parts(claim_);
+  if (++path.changes >= (is_one_change ? 2 : most_changes_of_a_call + claim_.callers.size())) {
     return only(stuck(std::move(path), "it goes on looping after it has changed memory"));
   }
   path.accesses_at_change = path.accesses.size();

@@ -41,7 +41,7 @@ Proof argue_with_lock(const ir::Program& program, Claim claim, Solver& solver, c
 }
 
 Proof prove_for(const ir::Program& program, const Setting& setting, const Limits& limits,
-                const std::vector<unsigned>& cells) {
+                const std::vector<unsigned>& cells) try {
   Terms terms;
   Claim claim = make_claim(terms, program, setting, cells);
   Solver solver(claim.layout, limits.solver_steps);
@@ -53,6 +53,8 @@ Proof prove_for(const ir::Program& program, const Setting& setting, const Limits
     return argue_with_lock(program, claim, solver, *survey.lock);
   for (const std::string& assumption : survey.assumptions) add_assumption(proof, assumption);
   return proof;
+} catch (const EffortSpent&) {
+  return all_open(setting.semantics, "the solver reached its limit");
 }
 
 // Adds the proof of another case. False once the whole is no proof.

@@ -19,6 +19,10 @@ namespace atomcheck::symbolic {
 namespace {
 
 constexpr unsigned most_spent_queries = 2;
+
+// A proof of very many small queries must end too. Building one costs time as well.
+constexpr std::uint64_t queries_worth_of_effort = 25;
+constexpr std::uint64_t steps_per_letter = 20;
 // Three f64 dividers, which take about a gigabyte. A loop's query may hold twenty.
 constexpr std::uint64_t largest_circuit = 800'000;
 
@@ -59,7 +63,8 @@ auto unless_stopped(z3::context& context, const Work& work) {
 }  // namespace
 
 struct Solver::State {
-  State(Term assumed, unsigned steps) : background(assumed) {
+  State(Term assumed, unsigned steps)
+      : background(assumed), most_effort(std::uint64_t{steps} * queries_worth_of_effort) {
     for_bits.set("rlimit", steps);
     for_floats.set("rlimit", steps);
     for_bits.push();
@@ -74,6 +79,9 @@ struct Solver::State {
   Solution refine(Term predicate);
 
   Term background;
+  std::uint64_t most_effort;
+  std::uint64_t letters = 0;  // of all formulas so far
+  std::uint64_t steps_taken = 0;
   Background parts_of_background{background};
   Valuation usual;  // satisfies the background
   z3::context context;
@@ -108,6 +116,8 @@ std::uint64_t Solver::State::circuit_size_of(const z3::solver& solver) {
 Solution Solver::State::check(Term formula, Detail detail) {
   if (formula->is(0)) return {Answer::never};
   const std::string shape = shape_of(formula);
+  letters += shape.size();
+  if (steps_taken + steps_per_letter * letters > most_effort) throw EffortSpent();
   if (is_known_to_be_false(shape)) return {Answer::never};
   if (spent_queries[detail] >= most_spent_queries) return {};
   Solution solution = unless_stopped(context, [&] { return ask_z3(formula, detail); });
@@ -126,6 +136,12 @@ Solution Solver::State::ask_z3(Term formula, Detail detail) {
 
   if (detail == Detail::arithmetic && circuit_size_of(solver) > largest_circuit) return {};
   const z3::check_result result = solver.check();
+  const z3::stats statistics = solver.statistics();
+  for (unsigned at = 0; at < statistics.size(); ++at) {
+    if (statistics.key(at) != "rlimit count") continue;
+    steps_taken = statistics.is_uint(at) ? statistics.uint_value(at)
+                                         : static_cast<std::uint64_t>(statistics.double_value(at));
+  }
   if (result == z3::unsat) return {Answer::never};
   if (result == z3::unknown) {
     ++spent_queries[detail];

@@ -19,6 +19,9 @@ struct Solution {
   Valuation model;  // for `sometimes`: the predicate has been evaluated on it, and is true
 };
 
+// Thrown once a solver has done all the work that one proof may take.
+struct EffortSpent : std::exception {};
+
 class Solver {
  public:
   // Every query assumes `background`. `steps` is for each query; once two at one level of detail

@@ -53,7 +53,7 @@
 //: type = "unsigned long long"
 //: op = "sub"
 //: [[subject]]
-//: name = "add by halves in loops"
+//: name = "slow: add by halves in loops"
 //: function = "add_by_looping_halves"
 //: type = "unsigned long long"
 //: op = "add"

@@ -69,7 +69,7 @@
 //: name = "wrong: up meets down"
 //: function = "add_up_meets_down"
 //: [[subject]]
-//: name = "wrong: the leader gives up"
+//: name = "slow and wrong: the leader gives up"
 //: function = "add_giving_up"
 //: type = "float"
 //: [[subject]]

@@ -72,6 +72,32 @@ TEST_F(OnSimulatedGpu, AnExpiryThatTheSimulatorCannotConfirmIsInconclusive) {
   EXPECT_THAT(result.reason, HasSubstr("the simulator shows no hang"));
 }
 
+TEST_F(OnSimulatedGpu, UnderMpsNothingThatIsExpectedToFaultIsLaunched) {
+  hardware.is_under_mps = true;
+  load("half_max_cast_to_word");
+  EXPECT_THAT(check_it().results.at(0).reason, HasSubstr("MPS"));
+  EXPECT_EQ(hardware.launches, 0);
+
+  load("sub_cas");
+  hardware.tamper = [](auto&, gpu::Launch& launched) { launched = {{Ending::trap, "it trapped"}}; };
+  EXPECT_EQ(check_it().results.at(0).verdict, Verdict::inconclusive);
+  EXPECT_EQ(hardware.launches, 1);
+}
+
+TEST_F(OnSimulatedGpu, AnExclusiveCardGetsOneWorker) {
+  hardware.memory_bytes = std::size_t{8} << 30;
+  EXPECT_EQ(engine::GpuPool(options.open_device, 0).workers(), 4);
+  hardware.is_exclusive = true;
+  EXPECT_EQ(engine::GpuPool(options.open_device, 0).workers(), 1);
+}
+
+TEST_F(OnSimulatedGpu, AFamilyTargetRunsOnlyWithinItsFamily) {
+  for (const auto& [capability, runs] : {std::pair(90U, false), {103U, true}, {120U, false}}) {
+    hardware.capability = capability;
+    EXPECT_EQ(engine::GpuPool(options.open_device, 0).can_run({100, "f"}), runs) << capability;
+  }
+}
+
 TEST_F(OnSimulatedGpu, ADeadWorkerIsNoPass) {
   load("sub_cas");
   hardware.tamper = [&](auto&, gpu::Launch& launched) {

@@ -33,6 +33,8 @@ TEST_F(Worker, DescribesTheDeviceAndReturnsTheArena) {
   EXPECT_EQ(device->info().name, "Fake GPU");
   EXPECT_EQ(device->info().capability, 61);
   EXPECT_EQ(device->info().visible_devices, 2);
+  EXPECT_TRUE(device->info().is_exclusive);
+  EXPECT_FALSE(device->info().is_under_mps);
 }
 
 TEST_F(Worker, NamesADeviceThatIsNotThere) {

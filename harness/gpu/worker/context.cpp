@@ -86,6 +86,11 @@ Context::Context(int ordinal) {
   info_.has_watchdog = attribute_of(device, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
   ATOMCHECK_CALL(cuDeviceTotalMem, &info_.memory_bytes, device);
   ATOMCHECK_CALL(cuDriverGetVersion, &info_.driver_version);
+  info_.is_exclusive =
+      attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
+  // Drivers and headers before CUDA 12.3 lack this attribute.
+  constexpr auto mps_enabled = static_cast<CUdevice_attribute>(133);
+  info_.is_under_mps = info_.driver_version >= 12030 && attribute_of(device, mps_enabled) != 0;
 
   CUcontext context = nullptr;
   ATOMCHECK_CALL(cuDevicePrimaryCtxRetain, &context, device);

@@ -19,6 +19,8 @@ struct Hardware {
   std::function<void(const launch::Image&, gpu::Launch&)> tamper = [](auto&, auto&) {};
   unsigned capability = 90;
   std::size_t memory_bytes = 0;
+  bool is_exclusive = false;
+  bool is_under_mps = false;
   std::vector<std::string> names{"Simulated GPU"};  // of the visible devices
   std::map<int, unsigned> launches_on;
   std::mutex mutex;
@@ -42,7 +44,9 @@ class SimulatedDevice final : public gpu::Device {
         info_{.name = hardware.names.at(ordinal),
               .capability = hardware.capability,
               .memory_bytes = hardware.memory_bytes,
-              .visible_devices = static_cast<int>(hardware.names.size())} {}
+              .visible_devices = static_cast<int>(hardware.names.size()),
+              .is_exclusive = hardware.is_exclusive,
+              .is_under_mps = hardware.is_under_mps} {}
 
   const gpu::DeviceInfo& info() const override { return info_; }
 
