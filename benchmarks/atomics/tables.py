@@ -4,7 +4,20 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from results import BLOCK, BLOCK_FETCH, GROUPS, NATIVE, TEXTBOOK, THREAD, WARP, WARP_REDUCE, Case, Measurement, Results, read_results
+from results import (
+    BLOCK,
+    BLOCK_FETCH,
+    GROUPS,
+    NATIVE,
+    TEXTBOOK,
+    THREAD,
+    WARP,
+    WARP_REDUCE,
+    Case,
+    Measurement,
+    Results,
+    read_results,
+)
 
 FORMATS = ("f16", "bf16", "f32", "f64", "i8")
 OPS = ("add", "mul", "min", "max")

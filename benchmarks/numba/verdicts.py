@@ -23,7 +23,12 @@ ATOMICS: Sequence[tuple[str, str, Sequence[str], Callable[..., object]]] = (
     ("inc", "inc", UNSIGNED, lambda a, i, v: cuda.atomic.inc(a, i, v)),
     ("dec", "dec", UNSIGNED, lambda a, i, v: cuda.atomic.dec(a, i, v)),
     ("cas", "cas", INTEGERS, lambda a, i, e, v: cuda.atomic.cas(a, i, e, v)),
-    ("compare_and_swap", "cas", INTEGERS, lambda a, i, e, v: cuda.atomic.compare_and_swap(a[i:], e, v)),
+    (
+        "compare_and_swap",
+        "cas",
+        INTEGERS,
+        lambda a, i, e, v: cuda.atomic.compare_and_swap(a[i:], e, v),
+    ),
 )
 
 

@@ -34,10 +34,8 @@ def thread_level_names(program: Path, only: str) -> list[str]:
 
 
 def prove(program: Path, name: str, arch: str, cache: str) -> tuple[float, float]:
-    # A glob has to match the whole name, while plain text would select longer names too.
-    whole_name = f"[{name[0]}]{name[1:]}"
     child = subprocess.Popen(
-        [program, "prove", MANIFEST, "--only", whole_name, "--arch", arch],
+        [program, "prove", MANIFEST, "--subject", name, "--arch", arch],
         env=os.environ | {"ATOMCHECK_CACHE": cache},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -60,12 +58,11 @@ def main() -> None:
     parser.add_argument("program", type=Path, help="the atomcheck binary")
     parser.add_argument("--only", default="thread *", help="a pattern for the functions' names")
     parser.add_argument("--every", type=int, default=1, help="time one function in so many")
+    parser.add_argument("--arch", default="sm_90", help="the target")
     arguments = parser.parse_args()
 
     names = thread_level_names(arguments.program, arguments.only)[:: arguments.every]
-    timings = [
-        time_proof(arguments.program, name, arch) for name in names for arch in ("sm_61", "sm_86")
-    ]
+    timings = [time_proof(arguments.program, name, arguments.arch) for name in names]
     median = statistics.median_low(timing.proof for timing in timings)
     print("| | Function | Proof | Compile | Ratio |\n|---|---|---|---|---|")
     for label, timing in (

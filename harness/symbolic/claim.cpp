@@ -140,6 +140,10 @@ std::vector<std::string> assumptions_of(const Claim& claim) {
   std::vector<std::string> assumptions{
       "the array is aligned to its element's size, in an allocation that is aligned to 16 bytes"};
   if (semantics.scope == Scope::block) assumptions.emplace_back("all callers are in one block");
+  if (claim.is_of_a_warp() && semantics.returns != Returns::none) {
+    assumptions.emplace_back(
+        "a lane reads nothing older than what another lane has shuffled to it");
+  }
   if (semantics.finite_values) assumptions.emplace_back("no operand, cell or result is Inf or NaN");
   if (semantics.format == Format::boolean) assumptions.emplace_back("a bool's byte is 0 or 1");
   if (is_integer_division(semantics)) {

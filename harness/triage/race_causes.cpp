@@ -115,7 +115,8 @@ std::string gives_up_on_swap(const Clues& clues, Steps call) {
   const auto tries = std::ranges::count_if(call, is_swap);
   const bool wrote = std::ranges::any_of(
       call, [&](const sim::Event& event) { return event.written && clues.is_on_cell(event); });
-  if (tries == 0 || wrote || call.back().kind != sim::EventKind::returns ||
+  const bool has_help = std::ranges::count(call, sim::EventKind::collective, &sim::Event::kind) > 0;
+  if (tries == 0 || wrote || has_help || call.back().kind != sim::EventKind::returns ||
       clues.semantics.op == Op::cas) {
     return "";
   }

@@ -25,7 +25,10 @@ def header(tmp_path, monkeypatch):
 
 
 def test_the_command_and_the_module_are_the_program():
-    for command in ([Path(sys.executable).with_name("atomcheck")], [sys.executable, "-m", "atomcheck"]):
+    for command in (
+        [Path(sys.executable).with_name("atomcheck")],
+        [sys.executable, "-m", "atomcheck"],
+    ):
         doctor = subprocess.run([*command, "doctor"], capture_output=True, text=True)
         assert doctor.returncode == 0, doctor.stdout
         assert Path(atomcheck.get_include()).name in doctor.stdout
@@ -42,7 +45,9 @@ def test_a_right_subject_passes_and_is_proved(header):
 def test_a_scan_finds_the_wrong_one():
     report = atomcheck.scan(".", **QUICK)
     assert report.verdict == "fail"
-    assert {(each.subject, each.kind) for each in report.findings} == {("atomic_max<int>", "wrong-value")}
+    assert {(each.subject, each.kind) for each in report.findings} == {
+        ("atomic_max<int>", "wrong-value")
+    }
     assert Path(report.findings[0].case_file).is_file()
 
 
@@ -74,5 +79,7 @@ def test_a_lost_update_in_numba_shows_its_line():
 
 def test_numbas_float_max_returns_the_value_that_it_first_loaded():
     report = atomcheck.numba.check(lambda a, i, v: cuda.atomic.max(a, i, v), "float64", op="max")
-    assert [each.kind for each in report.findings if each.severity == "fault"] == ["not-linearizable"]
+    assert [each.kind for each in report.findings if each.severity == "fault"] == [
+        "not-linearizable"
+    ]
     assert "first loaded" in report.findings[0].likely_cause

@@ -75,13 +75,4 @@ __device__ bool have_one_ordering([[maybe_unused]] unsigned lanes, [[maybe_unuse
   }
 }
 
-// Whichever lanes make the accesses, they release and acquire for all of `lanes`.
-template <class Ordering, class Accesses>
-__device__ auto fenced_together(unsigned lanes, Ordering ordering, Accesses accesses) {
-  if (ordering.releases) __syncwarp(lanes);
-  const auto result = fenced(ordering, accesses);
-  if (ordering.acquires) __syncwarp(lanes);
-  return result;
-}
-
 }  // namespace atomcheck::detail

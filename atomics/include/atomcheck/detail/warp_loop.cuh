@@ -18,7 +18,7 @@ __device__ bool try_alone(Slot slot, typename Slot::Word& seen, Update update) {
     if (try_update(slot, seen, update)) return true;
     if (slot.extract(seen) != old) break;
   }
-  return false;
+  return settles<Update> && !slot.must_write() && update(slot.extract(seen)) == slot.extract(seen);
 }
 
 // Commits each group of `pending` lanes through its last lane, and returns this lane's old value.
@@ -40,7 +40,8 @@ __device__ Bits commit_groups(unsigned lanes, unsigned pending, Bits* cell, Slot
   };
 
   Backoff backoff;
-  for (bool may_be_stale = false;;) {
+  // The committer may have seen less than another lane of its group, so at first it has to write.
+  for (bool may_be_stale = true;;) {
     seen = shuffle(lanes, seen, committer);
     const Bits total = group_total(slot.extract(seen));
     const bool must_write = total != slot.extract(seen) || may_be_stale || slot.must_write();
@@ -67,8 +68,13 @@ __device__ Bits warp_loop(Bits* cell, Update update, Ordering ordering) {
   auto seen = first_look(slot, update);
   const unsigned pending = __ballot_sync(lanes, !try_alone(slot, seen, update));
   if (pending == 0) return slot.extract(seen);
-  return fenced_together(lanes, ordering,
-                         [&] { return commit_groups(lanes, pending, cell, slot, seen, update); });
+  // Shuffles order no accesses. Without these, a lane could later read a value from before its
+  // call.
+  __syncwarp(lanes);
+  const Bits old =
+      fenced(ordering, [&] { return commit_groups(lanes, pending, cell, slot, seen, update); });
+  __syncwarp(lanes);
+  return old;
 }
 
 }  // namespace atomcheck::detail
