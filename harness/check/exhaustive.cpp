@@ -75,8 +75,8 @@ void sweep_together(pipeline::Pipeline& pipeline, std::span<Swept> targets) {
     for (const probe::Kernel& kernel : probes[index].kernels) {
       sweeps.push_back({.kernel = {kernel.entry, ptx::Module(kernel.ptx).with_deadline().text},
                         .space = kernel.space,
-.learned = targets[index].outcome.learned.at(kernel.space),
-.phases = launch::phases_of(targets[index].task->target.subject)});
+                        .learned = targets[index].outcome.learned.at(kernel.space),
+                        .phases = launch::phases_of(targets[index].task->target.subject)});
     }
   }
   pipeline::Progress progress(pipeline.options(), "sweeping", all_sweep_operands);

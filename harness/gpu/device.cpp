@@ -59,7 +59,8 @@ class WorkerDevice final : public Device {
                         arena.size(),
                         limits,
                         image.block_axes,
-                        image.grid_axes, image.phases};
+                        image.grid_axes,
+                        image.phases};
       request(sending(channel), kernel, order);
       reply(receiving(channel), launch);
       if (limits.keeps_arena) launch.outcome.arena.assign(arena.begin(), arena.end());

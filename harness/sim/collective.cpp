@@ -105,10 +105,10 @@ void Machine::try_collective(const Task& task) {
   const auto& own = code_.action<ir::WarpCollective>(task.path.pc);
   for (const unsigned lane : EachLane{group}) {
     if (!can_meet(own, code_.action<ir::WarpCollective>(pc_of(task, lane)))) {
-      return note_undefined(task, first_lane(task.path.lanes),
-                            fmt::format("its mask names thread {}, which waits at {} instead",
-                                        task.first_thread + lane,
-                                        code_.origin(pc_of(task, lane)).opcode));
+      return note_undefined(
+          task, first_lane(task.path.lanes),
+          fmt::format("its mask names thread {}, which waits at {} instead",
+                      task.first_thread + lane, code_.origin(pc_of(task, lane)).opcode));
     }
   }
   exchange(task, group);

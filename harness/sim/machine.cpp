@@ -36,7 +36,8 @@ void Machine::launch(const launch::Image& image, Scheduler& scheduler, const Opt
                      Run& run) {
   tasks_.clear();
   const std::uint64_t threads = std::uint64_t{image.blocks} * image.threads_per_block;
-  const std::uint64_t per_thread = code_.slots * sizeof(std::uint64_t) + sizeof(Task) + MemoryModel::bytes_per_actor();
+  const std::uint64_t per_thread =
+      code_.slots * sizeof(std::uint64_t) + sizeof(Task) + MemoryModel::bytes_per_actor();
   const std::uint64_t bytes =
       memory_.bytes_needed(image) + threads * per_thread + image.blocks * sizeof(Block);
   if (bytes > max_machine_bytes) {

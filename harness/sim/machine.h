@@ -195,12 +195,13 @@ class Machine {
   void store(Task& task, const Op& op);
   bool atomic(Task& task, const Op& op);
   bool splits(const Task& task, const Op& op) const;
-  void atomic_lane(Task& task, unsigned lane, const Op& op, bool split, std::optional<std::uint32_t>& age);
+  void atomic_lane(Task& task, unsigned lane, const Op& op, bool split,
+                   std::optional<std::uint32_t>& age);
   std::optional<std::uint64_t> atomic_result(const Task& task, unsigned lane, const Place& place,
                                              const Op& op, std::uint64_t old) const;
   LaneOrder landing_order(const Task& task, const Op& op);
   bool write(const Task& task, unsigned lane, const Place& place, const Op& op,
-const Version& version, std::uint64_t value);
+             const Version& version, std::uint64_t value);
   bool note_access(Task& task, unsigned lane, const Place& place, const Op& op, bool changed);
   void trace_access(const Task& task, unsigned lane, const Place& place, const Version& version,
                     Event event);

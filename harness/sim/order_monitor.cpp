@@ -79,10 +79,10 @@ std::vector<std::uint32_t> OrderMonitor::leaders() const {
 Violation OrderMonitor::missed_payload(const MonitoredCall& earlier,
                                        const MonitoredCall& later) const {
   return {.kind = Kind::memory_order,
-          .message = fmt::format("the call is not {}: thread {}'s call comes after thread {}'s, yet "
-                                 "thread {} may then miss what thread {} stored before its call",
-                                 name_of(claim_.order), later.thread, earlier.thread, later.thread,
-                                 earlier.thread),
+          .message = fmt::format(
+              "the call is not {}: thread {}'s call comes after thread {}'s, yet "
+              "thread {} may then miss what thread {} stored before its call",
+              name_of(claim_.order), later.thread, earlier.thread, later.thread, earlier.thread),
           .offset = claim_.offset,
           .calls = {earlier.span, later.span}};
 }

@@ -16,12 +16,12 @@ void Machine::note_undefined(const Task& member, unsigned lane, std::string_view
                               code_.origin(label).opcode, problem)});
 }
 
-void Machine::check_global_only(const Task& task, unsigned lane, const Place& place,
-                                const Op& op) {
+void Machine::check_global_only(const Task& task, unsigned lane, const Place& place, const Op& op) {
   if (place.pointer.space != ir::Space::global) {
-    note_undefined(task, lane,
-                   fmt::format("this form is for global memory only, and its address is in {} memory",
-                               place.pointer.space == ir::Space::shared ? "shared" : "local"));
+    note_undefined(
+        task, lane,
+        fmt::format("this form is for global memory only, and its address is in {} memory",
+                    place.pointer.space == ir::Space::shared ? "shared" : "local"));
   }
   if (op.coherent || !code_.action<ir::Load>(task.path.pc).uniform) return;
   // From sm_70 on, lanes come one by one, so only the first time that each comes is compared.
