@@ -52,7 +52,7 @@ def run(command: str, files: Sequence[File], options: Options) -> Report:
 
 
 def check(*files: File, **options: Unpack[Options]) -> Report:
-    """Searches for an input that breaks the atomic in a header or PTX file, or those in manifests."""
+    """Searches for an input that breaks the atomics of a header, a PTX file or manifests."""
     return run("check", files, options)
 
 

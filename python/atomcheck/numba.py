@@ -63,7 +63,7 @@ def _run(command: str, update: Update, dtype: DTypeLike, options: Options) -> Re
     file = folder / f"{stem}-{hashlib.sha256(ptx.encode()).hexdigest()[:12]}.ptx"
     file.write_text(ptx, encoding="utf-8")
 
-    # An array is its owner, its parent, its size, its item size, its data, its shape and its stride.
+    # An array is its owner, parent, size, item size, data, shape and stride.
     array = f"0, 0, {{count}}, {cell.itemsize}, {{base}}, {{count}}, {cell.itemsize}"
     subject: Options = {
         "name": f"{update.__name__}<{cell.name}>",
