@@ -88,7 +88,7 @@ Result first_result(const std::string& name) {
   return check::check(specimen(name), options).results.at(0);
 }
 
-TEST(FoundingCases, TheHalfAddShrinksToOneCallOfOneThread) {
+TEST(ClassicFaults, TheHalfAddShrinksToOneCallOfOneThread) {
   const Finding finding = first_result("half_add_as_integer").findings.at(0);
   const Case smallest{.initial = {0, 0}, .calls = {{.operand = 0x3c00}}};
   EXPECT_EQ(finding.example->input, smallest);
@@ -96,7 +96,7 @@ TEST(FoundingCases, TheHalfAddShrinksToOneCallOfOneThread) {
   EXPECT_THAT(finding.likely_cause, HasSubstr("used as an integer"));
 }
 
-TEST(FoundingCases, CompileErrorsNameTheirCause) {
+TEST(ClassicFaults, CompileErrorsNameTheirCause) {
   EXPECT_THAT(first_result("half_max_16_bit_cas").reason, HasSubstr("sm_70"));
   EXPECT_THAT(first_result("half_operators_under_pytorch").reason,
               HasSubstr("__CUDA_NO_HALF_OPERATORS__"));

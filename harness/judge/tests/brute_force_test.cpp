@@ -40,7 +40,7 @@ class AllOrders {
       rules_.steps(calls_[call], state, steps);
       for (const Bits next : steps) {
         const bool old = rules_.cell().returns == Returns::old_value;
-        const bool tolerated = stale_ && (old ? reads_[call] : next == state);
+        const bool tolerated = stale_ && reads_[call] && (old || next == state);
         if (late && !tolerated) continue;
         if (extend(next, placed | 1U << call, tolerated ? bound : bound | 1U << call)) return true;
       }

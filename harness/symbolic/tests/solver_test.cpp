@@ -61,7 +61,7 @@ Answer ask_without_end() {
   const Term c = terms.variable(64);
   const auto times_a = [&](Term factor) { return apply(Primitive::mul, Type::u64, a, factor); };
   const Term differs = !equal(times_a(b | c) + times_a(b & c), times_a(b) + times_a(c));
-  return Solver(terms.constant(1), 0).solve(differs).answer;
+  return Solver(terms.constant(1), ~0U).solve(differs).answer;
 }
 
 TEST(Stopping, AQueryThrowsAndGivesNoAnswer) {
