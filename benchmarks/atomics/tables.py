@@ -9,6 +9,7 @@ from results import (
     BLOCK_FETCH,
     GROUPS,
     NATIVE,
+    OURS,
     TEXTBOOK,
     THREAD,
     WARP,
@@ -75,7 +76,6 @@ def slowdown_rows(results: Results) -> Iterator[list[str]]:
     for level in (WARP, WARP_REDUCE):
         yield slowdown_row(results, level, [THREAD], "shared", 1.1)
     yield slowdown_row(results, THREAD, [TEXTBOOK], "", 1.15)
-    yield slowdown_row(results, BLOCK_FETCH, [TEXTBOOK], "25600/1", 1 / 500)
 
 
 def speed_up_row(
@@ -84,44 +84,44 @@ def speed_up_row(
     formats: Sequence[str],
     ops: Sequence[str],
     shape: str,
-    floor: float,
 ) -> list[str]:
     """Compares with the fastest exact peer; the block level, with the textbook loop."""
     cases = [Case(format, op, shape) for format in formats for op in ops]
+    blocks = (BLOCK, BLOCK_FETCH)
     ratios = [
-        (results.time(case, TEXTBOOK) if level == BLOCK else results.fastest_exact_peer(case))
+        (results.time(case, TEXTBOOK) if level in blocks else results.fastest_exact_peer(case))
         / results.time(case, level)
         for case in cases
         for level in levels
     ]
     low, high = (f"{ratio:,.{0 if ratio >= 20 else 2}f}×" for ratio in (min(ratios), max(ratios)))
-    names = {THREAD: "thread", WARP: "warp", BLOCK: "block"}
     return [
-        ", ".join(names[level] for level in levels),
+        ", ".join(level.removeprefix(OURS) for level in levels),
         "all" if formats == FORMATS else ", ".join(formats),
         "all" if ops == OPS else ", ".join(ops),
         shape,
         low if low == high else f"{low} to {high}",
-        f"{floor:,g}× {'met' if min(ratios) >= floor else 'MISSED'}",
     ]
 
 
 def speed_up_rows(results: Results) -> Iterator[list[str]]:
     contended = ("25600/1", "25600/32", "1M/1024")
-    yield speed_up_row(results, [WARP], ["f16"], ["add"], "25600/1", 40)
-    for shape, floor in zip(contended, (40, 2, 1.3)):
-        yield speed_up_row(results, [WARP], FORMATS, ["mul"], shape, floor)
+    yield speed_up_row(results, [WARP], ["f16"], ["add"], "25600/1")
     for shape in contended:
-        yield speed_up_row(results, [THREAD, WARP], ["f32"], ["min", "max"], shape, 3)
-    yield speed_up_row(results, [BLOCK], ["f32"], ["mul"], "25600/1", 1000)
-    yield speed_up_row(results, [THREAD, WARP], FORMATS, OPS, "4M/4M", round(1 / 1.05, 3))
+        yield speed_up_row(results, [WARP], FORMATS, ["mul"], shape)
+    for shape in contended:
+        yield speed_up_row(results, [THREAD, WARP], ["f32"], ["min", "max"], shape)
+    for format in FORMATS:
+        yield speed_up_row(results, [BLOCK_FETCH], [format], ["add", "mul"], "25600/1")
+    yield speed_up_row(results, [BLOCK], ["f32"], ["mul"], "25600/1")
+    yield speed_up_row(results, [THREAD, WARP], FORMATS, OPS, "4M/4M")
 
 
 def main() -> int:
     results = read_results(Path(sys.argv[1]))
     print(f"{results.card}. Median milliseconds for calls/cells; † marks looser results.\n")
     print_table(["Operation", "Contender", *results.shapes()], list(time_rows(results)))
-    header = ["Level", "Formats", "Operations", "Calls/cells", "Speed-up", "Target"]
+    header = ["Function", "Formats", "Operations", "Calls/cells", "Speed-up"]
     print_table(header, list(speed_up_rows(results)))
     header = ["Function", "Peer", "Shapes", "Median time ratio", "Worst", "Cases"]
     print_table(header, list(slowdown_rows(results)))

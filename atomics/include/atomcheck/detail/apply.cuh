@@ -14,14 +14,32 @@ __device__ bool is_nan(Bits bits) {
     return false;
 }
 
-// Orders the numbers of a format, with -0 below +0.
-template <class Format, class Bits>
-__device__ auto order_key(Bits bits) {
-  if constexpr (Format::kind == Kind::floating)
-    return Signed<Bits>(bits & Format::sign ? bits ^ (Format::sign - 1) : bits);
-  else
-    return bit_cast<typename Format::Value>(bits);
-}
+template <Op op>
+inline constexpr bool nan_wins = op == Op::min_or_nan || op == Op::max_or_nan;
+
+// Numbers a float's bits so that a min or max prefers the higher rank, with -0 below +0. The NaNs
+// of the two signs lie at opposite ends, and a rotation brings them together.
+template <Op op, class Format>
+struct Ranking {
+  using Bits = typename Format::Bits;
+  static constexpr Bits nans_per_sign = Format::sign - 1 - Format::infinity;
+  static constexpr Bits rotation = nan_wins<op> ? Bits(0 - nans_per_sign) : nans_per_sign;
+  static constexpr Bits reversal = is_min<op> ? Format::sign - 1 : Format::sign;
+
+  static __device__ Bits rank(Bits bits) { return Bits((by_sign(bits) ^ reversal) + rotation); }
+  static __device__ Bits bits(Bits rank) { return by_sign(Bits(Bits(rank - rotation) ^ reversal)); }
+
+  // The rank, but a NaN has the lowest of all NaNs, and so beats no other.
+  static __device__ Bits challenger_rank(Bits bits) {
+    constexpr Bits lowest_nan = nan_wins<op> ? Bits(0 - 2 * nans_per_sign) : 0;
+    return is_nan<Format>(bits) ? lowest_nan : rank(bits);
+  }
+
+ private:
+  static __device__ Bits by_sign(Bits bits) {
+    return bits & Format::sign ? Bits(bits ^ (Format::sign - 1)) : bits;
+  }
+};
 
 // Adding this gives the very same result as subtracting `bits`, zeros included.
 template <class Format, class Bits>
@@ -40,11 +58,13 @@ __device__ Bits negate(Bits bits) {
 // Whether a min or max strictly prefers `challenger`. All NaNs are equal to it.
 template <Op op, class Format, class Bits>
 __device__ bool beats(Bits challenger, Bits holder) {
-  constexpr bool nan_wins = op == Op::min_or_nan || op == Op::max_or_nan;
-  if (is_nan<Format>(nan_wins ? holder : challenger)) return false;
-  if (is_nan<Format>(nan_wins ? challenger : holder)) return true;
-  return is_min<op> ? order_key<Format>(challenger) < order_key<Format>(holder)
-                    : order_key<Format>(challenger) > order_key<Format>(holder);
+  if constexpr (Format::kind == Kind::floating) {
+    return Ranking<op, Format>::challenger_rank(challenger) > Ranking<op, Format>::rank(holder);
+  } else {
+    using Value = typename Format::Value;
+    return is_min<op> ? bit_cast<Value>(challenger) < bit_cast<Value>(holder)
+                      : bit_cast<Value>(challenger) > bit_cast<Value>(holder);
+  }
 }
 
 // Of equal values the lower index wins, so the result is the same in any order of the calls.

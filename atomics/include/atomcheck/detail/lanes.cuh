@@ -36,6 +36,15 @@ __device__ Bits shuffle(unsigned lanes, Bits bits, unsigned source) {
     return Bits(__shfl_sync(lanes, bits + 0u, source));  // + 0u widens the narrow types
 }
 
+// The bits of the lane `distance` below this one, or this lane's own if there is none.
+template <class Bits>
+__device__ Bits shuffle_up(unsigned lanes, Bits bits, unsigned distance) {
+  if constexpr (is_same<Bits, Bits128>)
+    return {shuffle_up(lanes, bits.low, distance), shuffle_up(lanes, bits.high, distance)};
+  else
+    return Bits(__shfl_up_sync(lanes, bits + 0u, distance));
+}
+
 // The lanes among `candidates` whose address is this lane's.
 __device__ inline unsigned lanes_at(const void* address, unsigned candidates, unsigned lanes) {
   const Bits64 key = address_of(address);
@@ -54,12 +63,12 @@ __device__ inline unsigned lanes_at(const void* address, unsigned candidates, un
 }
 
 // Retries in shared memory are so quick that grouping pays only where lanes crowd on few cells.
-// Each lane compares its cell with one other's, and fewer than `crowd` matches count as sparse.
+// Each lane compares its word with one other's, and fewer than `crowd` matches count as sparse.
 __device__ inline bool is_sparse_in_shared(const void* cell, int crowd) {
   if (!__isShared(cell)) return false;
   const unsigned lanes = __activemask();
   if (lanes != full_warp) return true;
-  const auto key = static_cast<unsigned>(__cvta_generic_to_shared(cell));
+  const auto key = static_cast<unsigned>(__cvta_generic_to_shared(cell)) / 4;
   return __popc(__ballot_sync(lanes, __shfl_xor_sync(lanes, key, 4) == key)) < crowd;
 }
 

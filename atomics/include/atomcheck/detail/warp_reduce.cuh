@@ -25,13 +25,28 @@ __device__ Update combine_with_earlier(unsigned lanes, unsigned earlier, Update 
 // The same where the `rank` lanes right below this one are the earlier lanes of its group.
 template <class Update>
 __device__ Update combine_run(unsigned lanes, unsigned rank, Update total) {
-  const unsigned lane = lane_id();
 #pragma unroll
   for (unsigned stretch = 1; stretch < warp_size; stretch *= 2) {
-    const auto theirs = shuffle(lanes, total.operand, rank >= stretch ? lane - stretch : lane);
+    const auto theirs = shuffle_up(lanes, total.operand, stretch);
     if (rank >= stretch) total.operand = total(theirs);
   }
   return total;
+}
+
+// The last lane of a full warp gets all operands combined: from sm_80 on, by one instruction.
+template <Op op, class Format>
+__device__ Operation<op, Format> combine_warp(Operation<op, Format> own) {
+#if __CUDA_ARCH__ >= 800
+  using Bits = typename Format::Bits;
+  if constexpr (Format::kind == Kind::integer && sizeof(Bits) <= 4) {
+    using Word = Conditional<Format::is_signed, int, unsigned>;
+    const Word word = bit_cast<typename Format::Value>(own.operand);
+    if constexpr (op == Op::add) return {Bits(__reduce_add_sync(full_warp, word))};
+    if constexpr (is_min<op>) return {Bits(__reduce_min_sync(full_warp, word))};
+    if constexpr (is_max<op>) return {Bits(__reduce_max_sync(full_warp, word))};
+  }
+#endif
+  return combine_run(full_warp, lane_id(), own);
 }
 
 // The lanes from the last of `heads` at or below this one, up to the next.
@@ -66,10 +81,13 @@ __device__ void commit_per_group(unsigned lanes, const void* address, Update upd
   const Bits64 key = address_of(address);
   const Bits64 previous = shuffle(lanes, key, previous_lane(lanes & lanes_below(lane)));
   unsigned group;
-  if (lanes == full_warp && __all_sync(lanes, previous <= key)) {
-    const unsigned heads = __ballot_sync(lanes, previous != key) | 1;
+  if (lanes == full_warp && __all_sync(full_warp, previous <= key)) {
+    const unsigned heads = __ballot_sync(full_warp, previous != key) | 1;
     group = run_around(lane, heads);
-    if (heads != full_warp) update = combine_run(lanes, __popc(group & lanes_below(lane)), update);
+    if (heads == 1)
+      update = combine_warp(update);
+    else if (heads != full_warp)
+      update = combine_run(full_warp, __popc(group & lanes_below(lane)), update);
   } else {
     group = group_by_hash(lanes, key);
     update = combine_with_earlier(lanes, group & lanes_below(lane), update);
@@ -97,16 +115,42 @@ __device__ void reduce_halves(unsigned lanes, Bits16* cell, Bits16 operand, Orde
                    });
 }
 
+// A float min or max combines as the maximum of ranks, which takes one instruction a step.
+template <class Bits, Op op, class Format, class Ordering>
+__device__ void reduce_ranks(unsigned lanes, Bits* cell, Operation<op, Format> operation,
+                             Ordering ordering) {
+  using Ranks = Ranking<op, Format>;
+  using Highest = Operation<Op::max, Integer<Bits>>;
+  commit_per_group(lanes, cell, Highest{Ranks::rank(operation.operand)}, ordering,
+                   [&](unsigned, Highest total) {
+                     const Operation<op, Format> best{Ranks::bits(total.operand)};
+                     perform_fenced<Level::thread>(cell, best, ordering);
+                   });
+}
+
+template <class Bits, Op op, class Format>
+__device__ bool goes_alone(Bits* cell, Operation<op, Format>) {
+  constexpr bool native_in_shared =
+      is_bitwise<op> || (op == Op::add && sizeof(Bits) == 4 && Format::kind == Kind::integer);
+  if constexpr (native_in_shared || (is_extremum<op> && sizeof(Bits) >= 4)) {
+    return __isShared(cell);
+  } else {
+    // Where each miss costs a trip round our own loop, a few lanes on a cell are worth grouping.
+    constexpr bool retries_cheaply = is_extremum<op> || (op == Op::add && sizeof(Bits) >= 4);
+    constexpr int few = sizeof(Bits) < 4 ? 4 : 2;
+    return is_sparse_in_shared(cell, retries_cheaply ? half_warp : few);
+  }
+}
+
 template <class Bits, Op op, class Format, class Ordering>
 __device__ void reduce_in_warp(Bits* cell, Operation<op, Format> operation, Ordering ordering) {
-  // Where each miss costs a trip round our own loop, one pair of lanes on a cell is worth grouping.
-  constexpr bool retries_cheaply =
-      is_extremum<op> || is_bitwise<op> || (op == Op::add && sizeof(Bits) >= 4);
-  if (!is_sparse_in_shared(cell, retries_cheaply ? half_warp : 2)) {
+  if (!goes_alone(cell, operation)) {
     const unsigned lanes = __activemask();
     if (have_one_ordering(lanes, ordering)) {
       if constexpr (op == Op::add && is_one_of<Format, F16, BF16>) {
         return reduce_halves<Format>(lanes, cell, operation.operand, ordering);
+      } else if constexpr (is_extremum<op> && Format::kind == Kind::floating) {
+        return reduce_ranks(lanes, cell, operation, ordering);
       } else {
         return commit_per_group(lanes, cell, operation, ordering,
                                 [&](unsigned, Operation<op, Format> total) {
