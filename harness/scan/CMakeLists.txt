@@ -1,4 +1,5 @@
-atomcheck_module(USES engine manifest report results TEST_LINKS atomcheck_check LINKS ${CMAKE_DL_LIBS})
+atomcheck_module(USES engine manifest report results TEST_LINKS atomcheck_check
+  LINKS Boost::headers ${CMAKE_DL_LIBS})
 
 # Only a scan opens it, so the build does without.
 file(GLOB llvm_folders /usr/lib/llvm-*/lib)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <optional>
 
 #include "manifest/manifest_file.h"
@@ -211,7 +212,7 @@ bool Baseline::renew(Table& table, const Report& report) {
   if (!contains(table.text, '\n' + before) || !expect_as_reported(subject, report)) return false;
   const std::string after = manifest::line_of(manifest::expect_entry(subject));
   if (had_one) {
-    table.text = replace_all(table.text, '\n' + before, '\n' + after);
+    table.text = boost::replace_all_copy(table.text, '\n' + before, '\n' + after);
   } else {
     table.text.insert(table.text.find('\n') + 1, after + '\n');
   }

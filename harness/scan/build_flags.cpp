@@ -1,6 +1,7 @@
 #include "scan/build_flags.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "codec/nvcc_flags.h"
 #include "manifest/source_paths.h"
@@ -30,14 +31,14 @@ bool is_for_cuda(const CompileCommand& command) {
 std::string in_nvccs_words(const std::string& word) {
   for (const std::string_view option : {"--cuda-gpu-arch=", "--offload-arch="}) {
     if (word.starts_with(option) && contains(word, "=sm_"))
-      return replace_all(word, option, "-arch=");
+      return boost::replace_all_copy(word, option, "-arch=");
   }
   if (word.starts_with('@')) return "-optf=" + word.substr(1);
   return word.starts_with("-iquote") ? "-I" + word.substr(7) : word;
 }
 
 std::string nvccs_standard(const std::string& standard) {
-  std::string name = replace_all(standard, "gnu++", "c++");
+  std::string name = boost::replace_all_copy(standard, "gnu++", "c++");
   if (name == "c++1z") return "c++17";
   return name.starts_with("c++2") ? "c++20" : name;
 }

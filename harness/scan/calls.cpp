@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 #include <optional>
 
@@ -261,7 +262,7 @@ class CallWriter {
           longer.emplace_back(call).arguments.push_back(choice);
           const bool is_telling = arguments_[at].size() > 1 || parameters_[at].is_tag;
           std::vector<std::string>& context = longer.back().context;
-          const std::string word = replace_all(choice, "()", "");
+          const std::string word = boost::replace_all_copy(choice, "()", "");
           if (is_telling && std::ranges::count(context, word) == 0) context.push_back(word);
         }
       }
@@ -277,9 +278,9 @@ class CallWriter {
         candidate.meaning.promise = Promise::modified;
       }
       call.context.insert(call.context.begin(), common_.type);
-      candidate.name =
-          fmt::format("{}<{}>", replace_all(qualified_name(function_), "::operator()", ""),
-                      fmt::join(call.context, ", "));
+      candidate.name = fmt::format(
+          "{}<{}>", boost::replace_all_copy(qualified_name(function_), "::operator()", ""),
+          fmt::join(call.context, ", "));
     }
     return candidates;
   }

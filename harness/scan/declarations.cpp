@@ -1,6 +1,7 @@
 #include "scan/declarations.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 
 #include "probe/included_files.h"
@@ -21,9 +22,10 @@ using clang::Cursor;
 // nvcc overloads functions as C++ does, wherever they run, which clang's CUDA mode does not. So
 // the text is parsed as C++, with marks for the execution spaces and with launches as plain calls.
 std::string as_plain_cxx(const std::string& preprocessed) {
-  std::string text = replace_all(preprocessed, "__attribute__((device))",
-                                 R"(__attribute__((annotate("device"))))");
-  text = replace_all(text, "__attribute__((global))", R"(__attribute__((annotate("kernel"))))");
+  std::string text = boost::replace_all_copy(preprocessed, "__attribute__((device))",
+                                             R"(__attribute__((annotate("device"))))");
+  text = boost::replace_all_copy(text, "__attribute__((global))",
+                                 R"(__attribute__((annotate("kernel"))))");
   for (std::size_t at = text.find("<<<"); at != std::string::npos; at = text.find("<<<", at + 1)) {
     const std::size_t end = text.find(">>>", at);
     if (end == std::string::npos || text.find(';', at) < end) continue;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 #include <cstdlib>
 #include <memory>
@@ -46,7 +47,7 @@ std::string demangled(const std::string& symbol) {
   const std::string marked = map_words(text.get(), [](std::string_view word) {
     return std::string(word.starts_with("_INTERNAL_") ? "(anonymous namespace)" : word);
   });
-  return replace_all(marked, "(anonymous namespace)::", "");
+  return boost::replace_all_copy(marked, "(anonymous namespace)::", "");
 }
 
 // Takes the bracketed list off the end of the text.

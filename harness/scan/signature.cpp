@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "scan/type_text.h"
 #include "support/text.h"
@@ -207,7 +208,7 @@ class SignatureReader {
     if (declaration.kind != CursorKind::class_template || contains(text, "::" + head)) return text;
     std::string scope;
     for (const Cursor& outer : scopes_around(declaration)) scope += outer.name() + "::";
-    return replace_all(text, head, scope + head);
+    return boost::replace_all_copy(text, head, scope + head);
   }
 
   std::string_view text_;
@@ -225,7 +226,7 @@ bool is_class(const Cursor& cursor) {
 }
 
 std::string type_text(const clang::Type& type) {
-  return replace_all(type.canonical().spelling(), "(anonymous namespace)::", "");
+  return boost::replace_all_copy(type.canonical().spelling(), "(anonymous namespace)::", "");
 }
 
 Function signature_at(const Cursor& cursor, std::string_view text) {

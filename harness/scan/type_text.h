@@ -42,6 +42,4 @@ std::string without_template_arguments(std::string_view name);
 // The items of a list, split at the commas that are outside brackets. Repeats stay.
 std::vector<std::string> list_items(std::string_view list);
 
-std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
-
 }  // namespace atomcheck::scan
