@@ -96,6 +96,19 @@ TEST(ClassicFaults, TheHalfAddShrinksToOneCallOfOneThread) {
   EXPECT_THAT(finding.likely_cause, HasSubstr("used as an integer"));
 }
 
+// On these seeds a long rising history crosses zero only after its first hundred calls.
+TEST(ClassicFaults, AWrongCallLateInAHistoryIsNoRace) {
+  const std::vector<Subject> subjects = specimen("long_max_as_unsigned");
+  pipeline::Options options = options_for(engine::Engines::sim);
+  options.archs = {Arch{86}};
+  options.cases = 100;
+  for (const std::uint64_t seed : {11, 34, 38}) {
+    options.seed = seed;
+    EXPECT_EQ(names_in(results::kinds_of(check::check(subjects, options).results.at(0))),
+              names_in({Kind::wrong_value}));
+  }
+}
+
 TEST(ClassicFaults, CompileErrorsNameTheirCause) {
   EXPECT_THAT(first_result("half_max_16_bit_cas").reason, HasSubstr("sm_70"));
   EXPECT_THAT(first_result("half_operators_under_pytorch").reason,

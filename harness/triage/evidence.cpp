@@ -11,8 +11,6 @@
 namespace atomcheck::triage {
 namespace {
 
-constexpr std::size_t most_calls_tried_alone = 96;
-
 // Some caveats show only when calls meet, so they cannot be learned from single calls.
 constexpr KindSet open_to_any_history{Kind::needs_padding, Kind::zero_sign,
                                       Kind::neighbour_canonicalised, Kind::reassociates};
@@ -46,7 +44,8 @@ void add_serial_situations(std::vector<Situation>& situations, const Semantics& 
 
 // The calls that the judge picked out come first, with what they returned.
 std::vector<Situation> situations_of(const Semantics& semantics, NanRule nan,
-                                     const Evidence& evidence, std::vector<std::size_t> calls) {
+                                     const Evidence& evidence, std::vector<std::size_t> calls,
+                                     std::size_t most) {
   std::vector<Situation> situations;
   const auto add_returned = [&](std::size_t call) {
     if (semantics.returns != Returns::old_value) return;
@@ -60,7 +59,7 @@ std::vector<Situation> situations_of(const Semantics& semantics, NanRule nan,
 
   std::set<Situation> seen;
   std::erase_if(situations, [&](const Situation& situation) {
-    return seen.size() == most_calls_tried_alone || !seen.insert(situation).second;
+    return seen.size() == most || !seen.insert(situation).second;
   });
   return situations;
 }
@@ -151,7 +150,7 @@ std::optional<Evidence> find_evidence(engine::Runner& runner, const Policy& lear
 }
 
 std::optional<Evidence> fault_alone(engine::Runner& runner, const Policy& learned,
-                                    const Evidence& evidence) {
+                                    const Evidence& evidence, std::size_t most_tries) {
   const Kind kind = evidence.violation.kind;
   if (kind != Kind::lost_update && kind != Kind::not_linearizable) return std::nullopt;
   const Semantics& semantics = runner.domain().semantics;
@@ -159,9 +158,9 @@ std::optional<Evidence> fault_alone(engine::Runner& runner, const Policy& learne
   std::optional<Evidence> found;
   const std::vector<std::size_t> near =
       calls_near(evidence.input, semantics.format, evidence.violation.offset);
-  std::vector<Situation> situations = situations_of(semantics, learned.nan, evidence, near);
-  for (std::size_t next = 0; next < std::min(situations.size(), 2 * most_calls_tried_alone);
-       ++next) {
+  std::vector<Situation> situations =
+      situations_of(semantics, learned.nan, evidence, near, most_tries);
+  for (std::size_t next = 0; next < std::min(situations.size(), 2 * most_tries); ++next) {
     const Situation situation = situations[next];
     const Case alone = call_alone(runner.domain(), evidence.input, situation);
     if (alone.calls[0].role != Role::subject || !generate::is_admissible(semantics, alone))

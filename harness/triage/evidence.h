@@ -26,9 +26,12 @@ judge::Judgement judge_trial(const Semantics& semantics, const Policy& learned, 
 std::optional<Evidence> find_evidence(engine::Runner& runner, const Policy& learned,
                                       const Case& input, Kind kind, unsigned runs);
 
+inline constexpr std::size_t usual_tries_alone = 96;
+
 // A history under contention can be wrong because a call is wrong even alone, and is then no sign
 // of a race. Gives such a call, if the evidence is of a race and holds one.
 std::optional<Evidence> fault_alone(engine::Runner& runner, const Policy& learned,
-                                    const Evidence& evidence);
+                                    const Evidence& evidence,
+                                    std::size_t most_tries = usual_tries_alone);
 
 }  // namespace atomcheck::triage

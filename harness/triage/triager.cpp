@@ -169,7 +169,13 @@ void Triager::investigate(Evidence evidence) {
   if (is_race && explained_races_ == most_explained_races) return;
   if (is_race && could_be_no_race(builder_.kinds_in(evidence.input.space), evidence.input)) return;
   if (could_be_a_spill(builder_.kinds_in(evidence.input.space), evidence)) return;
-  if (std::optional<Evidence> alone = fault_alone(runner_, learned_, evidence)) {
+  std::optional<Evidence> alone = fault_alone(runner_, learned_, evidence);
+  // A wrong call late in a long history was not tried. Shrinking stalls just before it would be.
+  if (is_race && !alone && shrinks_ && evidence.input.calls.size() > usual_tries_alone / 2) {
+    evidence = shrink(std::move(evidence), runner_, simulation_, learned_);
+    alone = fault_alone(runner_, learned_, evidence, 8 * usual_tries_alone);
+  }
+  if (alone) {
     ++explained_races_;
     evidence = std::move(*alone);
   }
