@@ -173,9 +173,10 @@ TEST(ProofOutsideTheShape, TheWarpLevelIsExploredUpToAStatedBound) {
   EXPECT_THAT(report.results.at(0).reason, HasSubstr("races of up to"));
 }
 
-// These are right, but change their cell more than once.
+// These hold right atomics that change their cell more than once, or whose lanes vote on a lock.
 bool is_outside_the_shape(const std::string& specimen) {
-  const std::set<std::string> names{"exchange_add_staged", "exchange_add_void"};
+  const std::set<std::string> names{"exchange_add_staged", "exchange_add_void",
+                                    "lock_released_after_loop", "lock_released_without_fence"};
   return names.contains(specimen);
 }
 

@@ -79,7 +79,7 @@ struct OpFacts {
 template <typename Step = std::nullptr_t>
 struct OpRow {
   OpFacts facts;
-  Step step = nullptr;
+  Step step{};
 };
 template <typename Step>
 OpRow(OpFacts, Step) -> OpRow<Step>;

@@ -151,10 +151,13 @@ TEST_F(Nightly, ASignalStillWritesTheReportsAndIsNoPass) {
 TEST_F(Nightly, AfterAKillTheCorpusReplaysAndTheNextRunGoesOn) {
   write_file(folder / "r.json", R"({"format": 1, "verdict": "pass", "results": []})");
   const auto child = start(fuzzing(racy_add, {"--time", "1h", "--json", "r.json"}));
-  ASSERT_TRUE(comes_true([&] { return has_json_in("atomcheck-corpus/failures"); }));
+  ASSERT_TRUE(comes_true([&] {
+    return has_json_in("atomcheck-corpus/failures") && json("r.json")["verdict"] == "fail";
+  }));
   kill(child->pid(), SIGKILL);
   child->wait();
-  EXPECT_THAT(run({"merge", "r.json"}), Ends(3, "was killed"));
+  const Finished merged = run({"merge", "r.json"});
+  for (const char* text : {"was killed", "lost-update"}) EXPECT_THAT(merged, Ends(1, text));
 
   const fs::path draft = folder / "atomcheck-corpus/failures/half.json.1-1.part";
   write_file(draft, "{");
