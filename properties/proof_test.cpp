@@ -173,14 +173,15 @@ TEST(ProofOutsideTheShape, TheWarpLevelIsExploredUpToAStatedBound) {
   EXPECT_THAT(report.results.at(0).reason, HasSubstr("races of up to"));
 }
 
-// These hold right atomics that change their cell more than once, or whose lanes vote on a lock.
-bool is_outside_the_shape(const std::string& specimen) {
+// These are right, but change their cell more than once, or vote on whether to go on trying a lock.
+bool is_outside_the_shape(const std::string& subject) {
   const std::set<std::string> names{"exchange_add_staged", "exchange_add_void",
-                                    "lock_released_after_loop", "lock_released_without_fence"};
-  return names.contains(specimen);
+                                    "lock_released_after_loop twin",
+                                    "lock_released_without_fence twin"};
+  return names.contains(subject);
 }
 
-void expect_settled(const std::vector<Subject>& subjects, bool is_provable) {
+void expect_settled(const std::vector<Subject>& subjects) {
   const Report report = proof_of(subjects);
   ASSERT_THAT(report.results, testing::Not(IsEmpty()));
   for (const Result& result : report.results) {
@@ -191,7 +192,7 @@ void expect_settled(const std::vector<Subject>& subjects, bool is_provable) {
     } else if ((expected.kinds | all_caveats) != all_caveats) {
       EXPECT_EQ(result.verdict, Verdict::pass);
       EXPECT_THAT(obligations_that_are(ProofStatus::refuted, result), testing::Not(IsEmpty()));
-    } else if (is_provable) {
+    } else if (!is_outside_the_shape(result.subject)) {
       EXPECT_TRUE(is_proved(result));
       EXPECT_EQ(names_in(results::kinds_of(result)), names_in(expected.kinds));
     } else {
@@ -204,18 +205,18 @@ void expect_settled(const std::vector<Subject>& subjects, bool is_provable) {
 class ProofOfSpecimens : public testing::TestWithParam<std::string> {};
 
 TEST_P(ProofOfSpecimens, AgreesWithTheirVerdicts) {
-  expect_settled(specimen(GetParam()), !is_outside_the_shape(GetParam()));
+  expect_settled(specimen(GetParam()));
 }
 
 INSTANTIATE_TEST_SUITE_P(, ProofOfSpecimens, testing::ValuesIn(specimen_names()),
                          name_from_parameter);
 
 TEST(ProofOfShapes, AnUnrolledLoopWithPermutes) {
-  expect_settled(proof_specimen("byte_max_by_permute"), true);
+  expect_settled(proof_specimen("byte_max_by_permute"));
 }
 
 TEST(ProofOfShapes, ADebugBuild) {
-  expect_settled(proof_specimen("short_mul_through_a_union"), true);
+  expect_settled(proof_specimen("short_mul_through_a_union"));
 }
 
 class ProofObligation : public testing::TestWithParam<std::string> {};

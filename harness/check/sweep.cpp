@@ -27,7 +27,7 @@ struct Anomalies {
 // Says what a stored value that is not the oracle's amounts to. One case serves for every pair.
 class PairJudge {
  public:
-  PairJudge(Semantics semantics, NanRule nan)
+  PairJudge(const Semantics& semantics, NanRule nan)
       : semantics_(semantics),
         policy_{all_caveats, nan},
         input_(launch::case_of_pair(semantics, Space::global, {}, 0)) {

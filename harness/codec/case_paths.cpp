@@ -85,7 +85,7 @@ void change_paths(Subject& subject, const std::function<std::string(const std::s
 
 fs::path path_near(const fs::path& path, const fs::path& folder) {
   if (!path.is_absolute()) return path;
-  const fs::path below = path.lexically_relative(folder);
+  fs::path below = path.lexically_relative(folder);
   if (!below.native().starts_with("..")) return below;
   const fs::path around = without_links(path).lexically_relative(without_links(folder));
   const auto steps_up = std::ranges::count(around, fs::path(".."));

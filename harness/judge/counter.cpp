@@ -90,6 +90,7 @@ class CounterSearch {
         earliest_start_(moves_.size() + 1, no_call),
         budget_(budget_per_call * std::ssize(moves_)) {
     std::vector<std::uint64_t> starts;
+    starts.reserve(moves_.size());
     for (const Move& move : moves_) starts.push_back(move.start);
     by_start_ = indices_by(starts);
     for (std::size_t call = moves_.size(); call-- > 0;) {

@@ -122,7 +122,8 @@ bool is_defined(const Semantics& semantics, CellBits old, CellBits operand) {
   if (!is_wide_integer(format)) {
     return is_defined(format, semantics.op, static_cast<Bits>(old), static_cast<Bits>(operand));
   }
-  return operand != 0 && !(facts(format).is_signed && old == top_bit && operand == ~CellBits{0});
+  const bool overflows = facts(format).is_signed && old == top_bit && operand == ~CellBits{0};
+  return operand != 0 && !overflows;
 }
 
 CellBits operand_of(Identity identity, const Semantics& semantics) {

@@ -44,7 +44,7 @@ std::optional<Path> IncludeGraph::find(const Path& from, const std::vector<Path>
   std::set<Path> seen;
   std::vector<Path> queue{from};
   for (std::size_t next = 0; next < queue.size(); ++next) {
-    const Path file = queue[next];
+    Path file = queue[next];
     if (is_wanted(file)) return file;
     for (const std::string& name : names_in(file)) {
       const std::optional<Path> found = look_up(name, file.parent_path(), folders);

@@ -201,7 +201,7 @@ std::string scenario_source(const Subject& subject, std::size_t position) {
 
 std::string entry_source(const Subject& subject, const std::string& entry, const std::string& type,
                          Space space, Purpose purpose) {
-  const std::string campaign = campaign_entry(
+  std::string campaign = campaign_entry(
       subject, entry,
       fmt::format("atomcheck_{}_{}<{}>(atomcheck_arena);",
                   purpose == Purpose::sweep ? "sweep" : "run", name_of(space), type));

@@ -46,8 +46,9 @@ std::string cell_line(const Counterexample& example, std::size_t offset) {
   const Semantics& semantics = example.subject.semantics;
   const Format format = semantics.format;
   const CellBits before = load(example.input.initial, offset, format);
-  std::string line = fmt::format("@{} holds {}", example.input.gap.widen(offset),
-                                 describe_cell(semantics, before));
+  std::string line =
+      fmt::format("@{} holds {}", example.input.gap.widen(static_cast<std::int64_t>(offset)),
+                  describe_cell(semantics, before));
   if (example.observed.final.size() != example.input.initial.size()) return line;
   const CellBits after = load(example.observed.final, offset, format);
   return after == before ? line

@@ -55,7 +55,7 @@ std::string printable(std::string_view line) {
   if (line.ends_with('\r')) line.remove_suffix(1);
   std::wstring shown;
   for (const wchar_t letter : boost::nowide::widen(line.data(), line.size())) {
-    const auto code = static_cast<std::uint32_t>(letter);
+    const auto code = std::char_traits<wchar_t>::to_int_type(letter);
     const bool is_control = (code < 0x20 && code != '\t') || (code >= 0x7f && code <= 0x9f);
     const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
     if (is_control || reorders) {

@@ -244,7 +244,7 @@ class ProgramWriter {
   }
 
   std::string call() const {
-    const std::string text = substitute(subject_.call, "{", [&](const std::string& name) {
+    std::string text = substitute(subject_.call, "{", [&](const std::string& name) {
       if (name == "count") return std::to_string(input_.count);
       if (name == "ptr") return std::string("(cells + given.index)");
       if (name == "index") return std::string("int(given.index)");

@@ -185,6 +185,7 @@ TranslationUnit::TranslationUnit(const std::string& text, const std::string& sta
   throw UserError("libclang gave up on it");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): every libclang that can parse has these two
 TranslationUnit::~TranslationUnit() {
   call<void>("clang_disposeTranslationUnit", unit_);
   call<void>("clang_disposeIndex", index_);

@@ -11,6 +11,7 @@ namespace atomcheck::scan::clang {
 
 // NOLINTNEXTLINE(performance-enum-size): the size is libclang's
 enum class Kind : std::int32_t {
+  none = 0,
   unexposed = 1,
   structure = 2,
   union_type = 3,
@@ -55,7 +56,7 @@ struct Place {
 };
 
 struct Cursor {
-  Kind kind{};
+  Kind kind = Kind::none;
   std::int32_t extra = 0;
   const void* data[3]{};  // NOLINT(modernize-avoid-c-arrays)
 

@@ -224,6 +224,7 @@ Paths Memory::perform(Path path, const Request& request) {
   const std::vector<Bits> values = places(path, place);
   Paths paths;
   for (const Bits value : values) {
+    // NOLINTNEXTLINE(bugprone-use-after-move): it moves in the last round only
     Path located = value == values.back() ? std::move(path) : path;
     if (values.size() > 1) assume(located, equal(place, value));
     if (!place->is_constant()) located.pinned[place] = value;

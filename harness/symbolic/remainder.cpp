@@ -34,7 +34,7 @@ std::optional<Scaled> as_average(Term halved, Term part, Term dividend) {
     return std::nullopt;
   }
   const std::optional<Scaled> scaled = as_scaled(part, dividend);
-  if (!scaled || scaled->factor >> scaled->shift != 0) return std::nullopt;
+  if (!scaled || (scaled->factor >> scaled->shift) != 0) return std::nullopt;
   return Scaled{scaled->factor + (Big(1) << scaled->shift), scaled->shift + 1};
 }
 
@@ -63,7 +63,7 @@ bool is_quotient(Term term, Term dividend, Bits divisor) {
   if (!scaled) return false;
   const Big one = Big(1) << scaled->shift;
   const Big product = scaled->factor * divisor;
-  return product >= one && (product - one) << dividend->width <= one;
+  return product >= one && ((product - one) << dividend->width) <= one;
 }
 
 }  // namespace

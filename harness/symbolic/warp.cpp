@@ -128,13 +128,12 @@ Paths Executor::resume(Path path) {
   }
   if (runnable != 0) {
     const unsigned next = std::countr_zero(runnable);
-    if (can_meet_others(path.thread(next).next)) {
-      go_on_with(path, next);
-    } else if (!claim_.callers[next].on_target) {
+    const bool is_on_its_own = !can_meet_others(path.thread(next).next);
+    if (is_on_its_own && !claim_.callers[next].on_target) {
       switch_to(path, next);
       path.activity = Activity::ended;
-    } else if (((runnable | waiting) & ~bit_of(next)) != 0 && path.accesses.empty() &&
-               has_kept_to_itself(path, next)) {
+    } else if (is_on_its_own && ((runnable | waiting) & ~bit_of(next)) != 0 &&
+               path.accesses.empty() && has_kept_to_itself(path, next)) {
       return go_alone(std::move(path), next);
     } else {
       go_on_with(path, next);

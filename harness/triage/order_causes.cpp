@@ -113,9 +113,9 @@ class OrderTrace {
     for (std::size_t heard = read; heard-- > write;) {
       const sim::Event& event = events_[heard];
       if (!event.read || !acts_for(heard, read) || is_same_place(event, events_[read])) continue;
-      for (std::size_t told = heard; --told > write && told < heard;) {
+      for (std::size_t told = heard; told-- > write + 1;) {
         if (events_[told].written && acts_for(told, write) && is_same_place(events_[told], event) &&
-            !(by_block && !are_in_different_blocks(events_[told].thread, event.thread))) {
+            (!by_block || are_in_different_blocks(events_[told].thread, event.thread))) {
           return std::pair(told, heard);
         }
       }
