@@ -45,9 +45,10 @@ struct AtomcheckPtxSubject {
     atomcheck_run_##space<AtomcheckPtxSubject<(bytes)>>(arena);                                 \
   }                                                                                             \
   ATOMCHECK_ENTRY atomcheck_##space##_##bytes##_once(                                           \
-      unsigned char* base, long long index, long long count, unsigned long long value,          \
-      unsigned long long expected, unsigned long long* returned, unsigned offset,               \
-      unsigned long long value_high, unsigned long long expected_high) {                        \
+      [[maybe_unused]] unsigned char* base, long long index, long long count,                   \
+      unsigned long long value, unsigned long long expected, unsigned long long* returned,      \
+      [[maybe_unused]] unsigned offset, unsigned long long value_high,                          \
+      unsigned long long expected_high) {                                                       \
     atomcheck_call_once<AtomcheckPtxSubject<(bytes)>>(cells, index, count, {value, value_high}, \
                                                       {expected, expected_high}, returned);     \
   }
