@@ -23,7 +23,8 @@ KindSet hidden_on_hardware(const Result& result) {
   };
   const KindSet hidden{Kind::needs_padding, Kind::stale_read, Kind::block_size, Kind::launch_shape};
   const bool is_lock = uses(".cas") && uses(".exch");  // whose races come from a missing fence
-  if (!uses(".cta") && !is_lock) return hidden;
+  const bool needs_a_stale_load = result.subject == "cas_skipped_on_plain_load";
+  if (!uses(".cta") && !is_lock && !needs_a_stale_load) return hidden;
   return hidden | KindSet{Kind::lost_update, Kind::not_linearizable};
 }
 
