@@ -6,6 +6,7 @@
 #include "generate/layout.h"
 #include "generate/plans.h"
 #include "generate/values.h"
+#include "model/calls_by_element.h"
 
 namespace atomcheck::generate {
 namespace {
@@ -97,26 +98,15 @@ class CallPlacer {
   std::uint32_t bystander_cell_;
 };
 
-// The subject's calls, bucketed by cell.
-class CallsByCell {
- public:
-  explicit CallsByCell(Case& input) : ends_(input.count) {
-    for (const Call& call : input.calls) ends_[call.index] += call.role == Role::subject ? 1 : 0;
-    calls_.resize(std::reduce(ends_.begin(), ends_.end()));
-    std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), 0U);
-    for (Call& call : input.calls) {
-      if (call.role == Role::subject) calls_[ends_[call.index]++] = &call;
-    }
+// Fills `found` with the subject's calls on one cell.
+void gather(std::vector<Call*>& found, Case& input, const CallsByElement& elements,
+            std::uint32_t cell) {
+  found.clear();
+  for (const std::uint32_t& call : elements.on(cell)) {
+    prefetch(input.calls, elements.ahead(call));
+    if (input.calls[call].role == Role::subject) found.push_back(&input.calls[call]);
   }
-
-  std::span<Call*> on(std::uint32_t cell) {
-    return {calls_.begin() + (cell == 0 ? 0 : ends_[cell - 1]), calls_.begin() + ends_[cell]};
-  }
-
- private:
-  std::vector<Call*> calls_;
-  std::vector<std::uint32_t> ends_;
-};
+}
 
 // Into an order in which one cell's calls may well land.
 void sort_into_likely_order(Random& rng, const Shape& shape, std::span<Call*> calls) {
@@ -160,9 +150,10 @@ Case assemble(Random& rng, const Domain& domain, const Shape& shape) {
   const bool at_the_edges = !shape.starves && rng.chance(40);
   const bool collective = domain.semantics.collective != Collective::none;
 
-  CallsByCell calls(input);
+  const CallsByElement elements(input);
+  std::vector<Call*> on_cell;
   for (std::uint32_t cell = 0; cell < input.count; ++cell) {
-    const std::span<Call*> on_cell = calls.on(cell);
+    gather(on_cell, input, elements, cell);
     if (on_cell.empty()) continue;
     sort_into_likely_order(rng, shape, on_cell);
     const bool few = on_cell.size() <= most_edge_calls || (collective && on_cell.size() <= 64);

@@ -4,193 +4,164 @@
 #include <bit>
 
 #include "judge/precedence.h"
-#include "judge/sorting.h"
 #include "oracle/oracle.h"
 
 namespace atomcheck::judge {
 namespace {
 
-// A call's stage is 2k if it leaves the cell's kth value as it is, and 2k + 1 if it replaces it.
+// Follows one cell after the other, in tables that are small enough to stay in the cache.
 class ChainFollower {
  public:
-  ChainFollower(const Semantics& semantics, const Case& input, const History& history)
-      : semantics_(semantics),
+  ChainFollower(const Semantics& semantics, NanRule nan, const Case& input,
+                const CallsByElement& elements, const History& history)
+      : format_(semantics.format),
+        op_(semantics.op),
+        nan_(nan),
         input_(input),
-        history_(history),
-        cells_(input.count),
-        shift_(64 - std::bit_width(2 * input.calls.size())),
-        table_(std::size_t{1} << (64 - shift_), no_call),
-        stages_(input.calls.size(), no_call) {}
+        elements_(elements),
+        history_(history) {}
 
-  std::vector<Chain> run(NanRule nan) {
-    take_steps(nan);
+  Chain follow(std::uint32_t cell) {
+    const auto value_in = [&](const std::vector<std::uint8_t>& memory) {
+      return static_cast<Bits>(load(memory, offset_of(input_, format_, cell), format_));
+    };
+    if (!take_steps(elements_.on(cell))) return Chain::unknown;
     enter_changes();
-    number_changes();
-    number_the_rest();
-    if (input_.timed) check_times();
-    std::vector<Chain> chains;
-    chains.reserve(cells_.size());
-    for (const CellState& cell : cells_) chains.push_back(cell.chain);
-    return chains;
+    const Bits final = value_in(history_.final);
+    const bool is_legal = number_changes(value_in(input_.initial), final) &&
+                          number_the_rest(final) && keeps_program_order() && keeps_real_time();
+    if (!is_legal) return Chain::unknown;
+    return changes_ == steps_.size() ? Chain::legal_and_sensitive : Chain::legal;
   }
 
  private:
   struct Step {
     Bits old;
     Bits stored;
-    std::uint32_t cell;
     std::uint32_t thread;
+    std::uint32_t start;
+    std::uint32_t end;
+    std::uint32_t stage;  // 2k if it leaves the cell's kth value as it is, 2k + 1 if it replaces it
   };
 
-  struct CellState {
-    Chain chain = Chain::legal_and_sensitive;
-    std::uint32_t changes = 0;
-    std::uint32_t first_stage = 0;  // among those of all cells
-    std::uint32_t last_call = no_call;
+  struct Times {
+    std::uint32_t latest_start = 0;
+    std::uint32_t earliest_end = ~0U;
   };
 
-  Bits value_in(const std::vector<std::uint8_t>& memory, std::uint32_t cell) const {
-    return static_cast<Bits>(
-        load(memory, offset_of(input_, semantics_.format, cell), semantics_.format));
-  }
-
-  std::size_t home_of(std::uint32_t cell, Bits value) const {
+  // The step that replaced this value, or else the free entry for it.
+  std::uint32_t& entry_for(Bits value) {
     constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
-    const std::uint64_t mixed = (value ^ value >> 32 ^ std::uint64_t{cell} << 32) * odd;
-    return (mixed ^ mixed >> 32) * odd >> shift_;
-  }
-
-  // The call that replaced this value of the cell, or else the free entry for it.
-  std::uint32_t& entry_for(std::uint32_t cell, Bits value) {
-    for (std::size_t at = home_of(cell, value);; at = (at + 1) & (table_.size() - 1)) {
-      const std::uint32_t call = table_[at];
-      if (call == no_call || (steps_[call].old == value && steps_[call].cell == cell))
-        return table_[at];
+    const std::uint64_t mixed = (value ^ value >> 32) * odd;
+    const std::size_t last = table_.size() - 1;
+    for (std::size_t at = (mixed ^ mixed >> 32) * odd >> 32 & last;; at = (at + 1) & last) {
+      if (table_[at] == no_call || steps_[table_[at]].old == value) return table_[at];
     }
   }
 
-  void take_steps(NanRule nan) {
-    const Format format = semantics_.format;
-    steps_.reserve(input_.calls.size());
-    for (const Call& call : input_.calls) {
-      const auto old =
-          static_cast<Bits>(history_.records[steps_.size()].returned) & mask_of(format);
+  bool take_steps(std::span<const std::uint32_t> calls) {
+    steps_.resize(calls.size());
+    const Bits mask = mask_of(format_);
+    for (std::size_t position = 0; position < calls.size(); ++position) {
+      const std::uint32_t ahead = elements_.ahead(calls[position]);
+      prefetch(input_.calls, ahead);
+      prefetch(history_.records, ahead);
+      const Call& call = input_.calls[calls[position]];
+      const CallRecord& record = history_.records[calls[position]];
+      const auto old = static_cast<Bits>(record.returned) & mask;
       const auto operand = static_cast<Bits>(call.operand);
-      const bool is_usual = call.role == Role::subject && (format != Format::boolean || old <= 1) &&
-                            oracle::is_defined(format, semantics_.op, old, operand);
-      if (!is_usual) cells_[call.index].chain = Chain::unknown;
-      const Bits stored = is_usual ? oracle::apply(format, semantics_.op, old, operand,
-                                                   static_cast<Bits>(call.expected), nan)
-                                   : old;
-      steps_.push_back({old, stored, call.index, call.thread});
+      if (call.role != Role::subject || (format_ == Format::boolean && old > 1) ||
+          !oracle::is_defined(format_, op_, old, operand)) {
+        return false;
+      }
+      const Bits stored =
+          oracle::apply(format_, op_, old, operand, static_cast<Bits>(call.expected), nan_);
+      steps_[position] = {old, stored, call.thread, record.start, record.end, 0};
     }
+    return true;
   }
 
   void enter_changes() {
-    for (std::uint32_t call = 0; call < steps_.size(); ++call) {
-      const Step& ahead = steps_[ahead_of(call, steps_)];
-      prefetch(table_, home_of(ahead.cell, ahead.old));
-      const Step& step = steps_[call];
-      CellState& cell = cells_[step.cell];
-      if (step.stored == step.old) {
-        cell.chain = std::min(cell.chain, Chain::legal);
-        continue;
-      }
-      ++cell.changes;
-      entry_for(step.cell, step.old) = call;  // a call that this displaces is missed by the chain
+    table_.assign(std::bit_ceil(4 * steps_.size()), no_call);
+    changes_ = 0;
+    for (std::uint32_t step = 0; step < steps_.size(); ++step) {
+      if (steps_[step].stored == steps_[step].old) continue;
+      ++changes_;
+      entry_for(steps_[step].old) = step;  // a step that this displaces is missed by the chain
     }
   }
 
-  void number_changes() {
-    next_change_.resize(steps_.size());
-    for (std::uint32_t call = 0; call < steps_.size(); ++call) {
-      const Step& ahead = steps_[ahead_of(call, steps_)];
-      prefetch(table_, home_of(ahead.cell, ahead.stored));
-      next_change_[call] = entry_for(steps_[call].cell, steps_[call].stored);
+  // Whether the changes, each of them once, lead from the one value to the other.
+  bool number_changes(Bits initial, Bits final) {
+    Bits value = initial;
+    for (std::uint32_t length = 0; length < changes_; ++length) {
+      const std::uint32_t step = entry_for(value);
+      if (step == no_call) return false;
+      steps_[step].stage = 2 * length + 1;
+      value = steps_[step].stored;
     }
-    for (std::uint32_t index = 0; index < cells_.size(); ++index) {
-      CellState& cell = cells_[index];
-      cell.first_stage = all_stages_;
-      all_stages_ += 2 * cell.changes + 1;
-      const Bits initial = value_in(input_.initial, index);
-      std::uint32_t call = entry_for(index, initial);
-      std::uint32_t last = no_call;
-      std::uint32_t length = 0;
-      for (; call != no_call && length < cell.changes; call = next_change_[call]) {
-        stages_[last = call] = 2 * length++ + 1;
-      }
-      const Bits reached = last == no_call ? initial : steps_[last].stored;
-      if (call != no_call || length != cell.changes || reached != value_in(history_.final, index)) {
-        cell.chain = Chain::unknown;
-      }
-    }
+    // A chain that took a step twice goes round for ever, and so has a next step.
+    return value == final && entry_for(value) == no_call;
   }
 
-  // Also holds each thread's calls on a cell to their order.
-  void number_the_rest() {
-    for (std::uint32_t call = 0; call < steps_.size(); ++call) {
-      const Step& step = steps_[call];
-      CellState& cell = cells_[step.cell];
-      if (cell.chain == Chain::unknown) continue;
-      if (step.stored == step.old) {
-        const std::uint32_t replacer = next_change_[call];
-        stages_[call] = replacer == no_call ? 2 * cell.changes : stages_[replacer] - 1;
-        if (replacer == no_call && step.old != value_in(history_.final, step.cell))
-          cell.chain = Chain::unknown;
-      }
-      const std::uint32_t previous = std::exchange(cell.last_call, call);
-      if (previous == no_call || steps_[previous].thread != step.thread) continue;
-      const bool times_agree =
-          !input_.timed || history_.records[previous].end <= history_.records[call].start;
-      if (stages_[previous] > stages_[call] || !times_agree) cell.chain = Chain::unknown;
+  bool number_the_rest(Bits final) {
+    for (Step& step : steps_) {
+      if (step.stored != step.old) continue;
+      const std::uint32_t replacer = entry_for(step.old);
+      if (replacer == no_call && step.old != final) return false;
+      step.stage = replacer == no_call ? 2 * changes_ : steps_[replacer].stage - 1;
     }
+    return true;
+  }
+
+  bool keeps_program_order() const {
+    return std::ranges::adjacent_find(steps_, [&](const Step& earlier, const Step& later) {
+             return earlier.thread == later.thread &&
+                    (earlier.stage > later.stage || (input_.timed && earlier.end > later.start));
+           }) == steps_.end();
   }
 
   // No call may end before one of an earlier stage starts.
-  void check_times() {
-    struct Span {
-      std::uint32_t latest_start = 0;
-      std::uint32_t earliest_end = ~0U;
-    };
-    std::vector<Span> spans(all_stages_);
-    for (std::uint32_t call = 0; call < steps_.size(); ++call) {
-      CellState& cell = cells_[steps_[call].cell];
-      const CallRecord& record = history_.records[call];
-      if (record.end < record.start) cell.chain = Chain::unknown;
-      if (cell.chain == Chain::unknown) continue;
-      Span& span = spans[cell.first_stage + stages_[call]];
-      span = {std::max(span.latest_start, record.start), std::min(span.earliest_end, record.end)};
+  bool keeps_real_time() {
+    if (!input_.timed) return true;
+    stages_.assign(2 * changes_ + 1, {});
+    for (const Step& step : steps_) {
+      if (step.end < step.start) return false;
+      Times& times = stages_[step.stage];
+      times = {std::max(times.latest_start, step.start), std::min(times.earliest_end, step.end)};
     }
-    for (CellState& cell : cells_) {
-      std::uint32_t latest_start = 0;
-      for (const Span& span : std::span(spans).subspan(cell.first_stage, 2 * cell.changes + 1)) {
-        if (span.earliest_end < latest_start) cell.chain = Chain::unknown;
-        latest_start = std::max(latest_start, span.latest_start);
-      }
+    std::uint32_t latest_start = 0;
+    for (const Times& times : stages_) {
+      if (times.earliest_end < latest_start) return false;
+      latest_start = std::max(latest_start, times.latest_start);
     }
+    return true;
   }
 
-  const Semantics& semantics_;
+  Format format_;
+  Op op_;
+  NanRule nan_;
   const Case& input_;
+  const CallsByElement& elements_;
   const History& history_;
-  std::vector<CellState> cells_;
-  int shift_;
-  std::vector<std::uint32_t> table_;
   std::vector<Step> steps_;
-  std::vector<std::uint32_t> next_change_;  // for each call, the one that replaced what it left
-  std::vector<std::uint32_t> stages_;
-  std::uint32_t all_stages_ = 0;
+  std::vector<std::uint32_t> table_;
+  std::vector<Times> stages_;
+  std::uint32_t changes_ = 0;
 };
 
 }  // namespace
 
 std::vector<Chain> follow_chains(const Semantics& semantics, NanRule nan, const Case& input,
-                                 const History& history) {
+                                 const CallsByElement& elements, const History& history) {
+  std::vector<Chain> chains(input.count);
   const bool is_scalar = has_lane_arithmetic(semantics) && lanes_of(semantics.format) == 1;
-  if (!is_scalar || semantics.returns != Returns::old_value || input.calls.empty()) {
-    return std::vector<Chain>(input.count);
+  if (!is_scalar || semantics.returns != Returns::old_value) return chains;
+  ChainFollower follower(semantics, nan, input, elements, history);
+  for (std::uint32_t cell = 0; cell < input.count; ++cell) {
+    if (!elements.on(cell).empty()) chains[cell] = follower.follow(cell);
   }
-  return ChainFollower(semantics, input, history).run(nan);
+  return chains;
 }
 
 }  // namespace atomcheck::judge

@@ -1,11 +1,11 @@
 // The quick way through a large history. On most cells each call returned what the one before it
-// stored and no value recurs, which a few passes over all the calls at once can confirm.
+// stored and no value recurs, which a few passes over the cell's calls can confirm.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "model/case.h"
+#include "model/calls_by_element.h"
 #include "model/history.h"
 
 namespace atomcheck::judge {
@@ -15,6 +15,6 @@ enum class Chain : std::uint8_t { unknown, legal, legal_and_sensitive };
 
 // One for each element of the view, for a history that completed.
 std::vector<Chain> follow_chains(const Semantics& semantics, NanRule nan, const Case& input,
-                                 const History& history);
+                                 const CallsByElement& elements, const History& history);
 
 }  // namespace atomcheck::judge

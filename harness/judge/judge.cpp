@@ -1,7 +1,6 @@
 #include "judge/judge.h"
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 
 #include "judge/cell.h"
@@ -13,26 +12,6 @@ namespace atomcheck::judge {
 namespace {
 
 constexpr std::size_t fewest_chained_calls = 4096;
-
-// The indices of the calls, element by element.
-class CallsByElement {
- public:
-  explicit CallsByElement(const Case& input) : first_(input.count + 1), calls_(input.calls.size()) {
-    for (const Call& call : input.calls) ++first_[call.index];
-    std::partial_sum(first_.begin(), first_.end(), first_.begin());
-    for (auto call = static_cast<std::uint32_t>(calls_.size()); call-- > 0;) {
-      calls_[--first_[input.calls[call].index]] = call;
-    }
-  }
-
-  std::span<const std::uint32_t> on(std::uint32_t element) const {
-    return std::span(calls_).subspan(first_[element], first_[element + 1] - first_[element]);
-  }
-
- private:
-  std::vector<std::uint32_t> first_;
-  std::vector<std::uint32_t> calls_;
-};
 
 // An assert is how a scenario is judged. In an atomic it is one more way to trap.
 std::optional<Kind> fault_of(Ending ending, const Case& input) {
@@ -81,7 +60,7 @@ class CaseJudge {
     judgement_.sensitive = true;
     std::vector<Chain> chains;
     if (input_.calls.size() >= fewest_chained_calls)
-      chains = follow_chains(semantics_, tolerance_.nan, input_, history_);
+      chains = follow_chains(semantics_, tolerance_.nan, input_, elements_, history_);
     std::uint32_t untouched_from = 0;
     for (std::uint32_t element = 0; element < input_.count; ++element) {
       const auto calls = elements_.on(element);

@@ -5,6 +5,8 @@
 #include <bit>
 #include <numeric>
 
+#include "support/prefetch.h"
+
 namespace atomcheck::judge {
 namespace {
 

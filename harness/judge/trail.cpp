@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "judge/sorting.h"
+#include "support/prefetch.h"
 
 namespace atomcheck::judge {
 namespace {

@@ -125,7 +125,8 @@ Chain chain_of(Trial trial) {
     history.records.push_back({call.returned, static_cast<std::uint32_t>(call.start),
                                static_cast<std::uint32_t>(call.end)});
   }
-  return follow_chains({trial.format, trial.calls.front().op}, trial.tolerance.nan, input, history)
+  return follow_chains({trial.format, trial.calls.front().op}, trial.tolerance.nan, input,
+                       CallsByElement(input), history)
       .at(0);
 }
 
