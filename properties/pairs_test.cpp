@@ -35,6 +35,8 @@ const std::map<std::string, std::string> causes{
     {"a lock with a time-out", "stops waiting for the lock"},
     {"device scope for the system", "lacks system scope"},
     {"last block with no fence", "does not release"},
+    {"a slot that is given back with no fence", "may overtake the load"},
+    {"a test and then an exchange", "reads the cell and then exchanges it"},
     {"an asm that may be deleted", "nvcc deletes the atomic"},
     {"a 16-bit index", "is cut to 16 bits"},
     {"a maximum from FLT_MIN", "FLT_MIN"},

@@ -240,6 +240,23 @@ void add_neighbours(Batch& batch, const Domain& domain) {
   }
 }
 
+// A short cut for an operand of zeros, or for a cell that stays as it is, may overlook a field.
+void add_one_field_apart(Batch& batch, const Domain& domain) {
+  const Fields operand = operand_fields(domain.semantics);
+  if (operand.size() == 1) return;
+  const bool is_cas = domain.semantics.op == Op::cas;
+  for (const Field& odd : operand) {
+    for (const auto& [own, rest] : {std::pair(3, 0), {0, 3}, {3, 1}, {3, 2}, {1, 2}}) {
+      const CellBits initial = number_in(cell_fields(domain.semantics), 2);
+      const CellBits value = operand.filled([&](const Field& field) {
+        return oracle::from_scaled(field.format, field.offset == odd.offset ? own : rest);
+      });
+      batch.add(independent_callers(domain, 1),
+                {initial, {is_cas ? Arguments{number_in(operand, 5), value} : Arguments{value}}});
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Case> special_solos(const Domain& domain, std::uint64_t seed) {
@@ -254,6 +271,7 @@ std::vector<Case> special_solos(const Domain& domain, std::uint64_t seed) {
       batch.add(alone, initial, {special_pick(operand == 1 ? 0 : 1)}, special_pick(operand));
     }
   }
+  add_one_field_apart(batch, domain);
   return batch.take();
 }
 

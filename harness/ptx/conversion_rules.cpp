@@ -25,7 +25,9 @@ Value read_packed(Step& step, Format format, const Term& source) {
   Value packed;
   std::uint64_t shift = 0;
   for (const Term& item : source.items) {
-    packed = whole.bit_or(packed, whole.shift_left(step.read(item, element), shift));
+    // A register that was never written, as for a struct's padding, must not spill into the next.
+    const Value part = step.emitter.convert(element, whole.type, step.read(item, element));
+    packed = whole.bit_or(packed, whole.shift_left(part, shift));
     shift += ir::width_of(element);
   }
   return packed;

@@ -54,6 +54,11 @@ KindSet kinds_of(const Result& result) {
   return kinds;
 }
 
+KindSet without_implied(KindSet kinds) {
+  if (kinds.contains(Kind::lost_update)) kinds.erase(Kind::not_linearizable);
+  return kinds;
+}
+
 bool shows_fault(const Result& result) {
   return !std::ranges::all_of(result.findings, is_caveat, &Finding::kind);
 }
@@ -97,7 +102,10 @@ void hold_to_expectation(Result& result, const engine::Target& target, KindSet f
   // One mistake often shows as several kinds, so a subject that is known to fail may have more,
   // unless it denies them.
   for (Finding& finding : result.findings) {
-    const bool goes_with_it = expects_fault && !target.subject.deny.contains(finding.kind);
+    const bool is_implied =
+        !without_implied(expected->kinds | KindSet{finding.kind}).contains(finding.kind);
+    const bool goes_with_it =
+        is_implied || (expects_fault && !target.subject.deny.contains(finding.kind));
     finding.accepted |= finding.severity == Severity::fault &&
                         (goes_with_it || expected->kinds.contains(finding.kind));
   }

@@ -10,6 +10,7 @@
 #include "manifest/manifest_text.h"
 #include "model/names.h"
 #include "report/text.h"
+#include "results/verdict.h"
 #include "scan/tree.h"
 #include "scan/type_text.h"
 #include "support/files.h"
@@ -30,10 +31,13 @@ constexpr std::string_view record_comment =
 constexpr std::string_view record_mark = "#scan ";
 constexpr std::size_t records_per_line = 6;
 
-// Every seed finds these. The other faults come with them or not, as the schedules fall.
-constexpr KindSet steady_faults{
-    Kind::wrong_value,   Kind::wrong_return, Kind::lost_update, Kind::neighbour_changed,
-    Kind::out_of_bounds, Kind::misaligned,   Kind::hang};
+KindSet all_faults() {
+  KindSet faults;
+  for (const Kind kind : every<Kind>()) {
+    if (!is_caveat(kind)) faults.insert(kind);
+  }
+  return faults;
+}
 
 std::string short_hash(std::string_view text, std::size_t digits) {
   return hash_text(text).substr(0, digits);
@@ -69,11 +73,9 @@ std::optional<Expectation> outcome_of(const Result& result) {
   if (result.verdict == Verdict::inconclusive) return std::nullopt;
   Expectation outcome;
   for (const Finding& finding : result.findings) {
-    if (finding.fails() && steady_faults.contains(finding.kind)) outcome.kinds.insert(finding.kind);
+    if (finding.fails() && !is_caveat(finding.kind)) outcome.kinds.insert(finding.kind);
   }
-  for (const Finding& finding : result.findings) {
-    if (finding.fails() && outcome.kinds.empty()) outcome.kinds.insert(finding.kind);
-  }
+  outcome.kinds = results::without_implied(outcome.kinds);
   const bool has_fault = !outcome.kinds.empty();
   for (const Finding& finding : result.findings) {
     const bool shows_alone = finding.example && is_solo(finding.example->input, Collective::none);
@@ -183,7 +185,7 @@ std::string Baseline::head_for_new_file() const {
   return fmt::format(
       "{}\n[defaults]\n{}# A subject that is known to fail must not gain one of these.\n{}",
       opening_comment, lines_for(defaults),
-      lines_for({manifest::kinds_entry("deny", steady_faults)}));
+      lines_for({manifest::kinds_entry("deny", all_faults())}));
 }
 
 std::string Baseline::table_for(const Subject& subject) const {

@@ -109,6 +109,18 @@ std::vector<Sample> general_samples(Format format) {
   return samples;
 }
 
+// Those for which a function with a condition in its name may well do something else.
+std::vector<Sample> special_samples(Format format) {
+  const auto sample = [](CellBits old, CellBits operand) { return Sample{old, operand, old}; };
+  const CellBits three = number(format, 3);
+  std::vector<Sample> samples{sample(0, three), sample(three, 0)};
+  const Format lane = lane_format(format);
+  if (!is_float(lane) || !facts(lane).has_infinity) return samples;
+  const CellBits infinite = Fields(format).filled([&](const Field&) { return infinity(lane); });
+  samples.insert(samples.end(), {sample(three, infinite), sample(infinite, three)});
+  return samples;
+}
+
 class Sampler {
  public:
   Sampler(const engine::Target& target, const probe::Kernel& kernel, bool compares)
@@ -133,6 +145,11 @@ class Sampler {
     const std::vector<Outcome> harder = run_all(general_samples(format_), std::nullopt);
     std::ranges::set_intersection(found_.ordinary_ops, ops_explaining(harder, false),
                                   std::inserter(found_.general_ops, found_.general_ops.end()));
+    if (format_ != Format::boolean) {
+      const std::vector<Outcome> special = run_all(special_samples(format_), std::nullopt);
+      found_.makes_exceptions = std::ranges::none_of(
+          found_.general_ops, [&](Op op) { return explains(op, special, false); });
+    }
     caller_ = later_thread;
     threads_ = 2 * warp_size;
     found_.needs_first_thread =

@@ -34,6 +34,7 @@ struct Behaviour {
   // calls with negative, fractional, wide and overflowing ones.
   std::set<Op> ordinary_ops;
   std::set<Op> general_ops;
+  bool makes_exceptions = false;    // none of those explains the calls with zeros and infinities
   bool is_reversed = false;         // some op explains them with its two sides exchanged
   bool needs_first_thread = false;  // other threads' calls do nothing
   std::set<Returns> results;        // what the result was in every call

@@ -52,6 +52,24 @@ bool carries(Format operand, Format cell) {
          (facts(operand).is_signed || !facts(cell).is_signed);
 }
 
+// libcu++'s atomic<T, scope> or atomic_ref<T, scope>.
+struct AtomicClass {
+  std::string name;
+  std::string value_type;
+  bool is_reference = false;
+};
+
+std::optional<AtomicClass> atomic_class_of(const Parameter& parameter) {
+  const std::string name = passed_type(parameter.type).target;
+  const std::size_t open = name.find('<');
+  if (!name.starts_with("cuda::") || open == std::string::npos) return std::nullopt;
+  const std::string_view head = std::string_view(name).substr(0, open);
+  if (!head.ends_with("::atomic") && !head.ends_with("::atomic_ref")) return std::nullopt;
+  const std::vector<std::string> arguments =
+      list_items(name.substr(open + 1, name.size() - open - 2));
+  return AtomicClass{name, arguments.at(0), head.ends_with("_ref")};
+}
+
 class CallWriter {
  public:
   explicit CallWriter(const Instance& instance)
@@ -82,7 +100,11 @@ class CallWriter {
   std::optional<Obstacle> find_cell() {
     for (std::size_t at = 0; at < parameters_.size() && !cell_; ++at) {
       const bool is_expected = object_holds_cell() && common_.meaning.op == Op::cas;
-      if (passed_type(parameters_[at].type).is_writable() && !is_expected) cell_ = at;
+      const PassedType type = passed_type(parameters_[at].type);
+      atomic_class_ = atomic_class_of(parameters_[at]);
+      if (atomic_class_ && atomic_class_->is_reference && type.passing == Passing::pointer)
+        atomic_class_.reset();
+      if (atomic_class_ || (type.is_writable() && !is_expected)) cell_ = at;
     }
     if (!cell_ && !object_holds_cell()) {
       return Obstacle{"it takes no pointer or reference to a cell", "--call"};
@@ -90,6 +112,11 @@ class CallWriter {
     if (cell_) arguments_[*cell_] = {""};
     // Where no parameter has the cell's type, the operand's stands for it.
     const Parameter* typed = cell_ ? &parameters_[*cell_] : nullptr;
+    Parameter held;
+    if (atomic_class_) {
+      held = {.type = atomic_class_->value_type, .written = atomic_class_->value_type};
+      typed = &held;
+    }
     if (typed == nullptr || passed_type(typed->type).target == "void") {
       common_.guess = std::max(common_.guess, Guess::argument);
       const auto is_operand = [](const Parameter& parameter) {
@@ -216,7 +243,12 @@ class CallWriter {
 
   std::string pointer() const { return indexed_ ? "{base}" : "{ptr}"; }
 
-  std::string cell_argument() const { return can_be_indexed() ? pointer() : "*{ptr}"; }
+  std::string cell_argument() const {
+    if (!atomic_class_) return can_be_indexed() ? pointer() : "*{ptr}";
+    if (atomic_class_->is_reference) return atomic_class_->name + "(*{ptr})";
+    return fmt::format("{}reinterpret_cast<{}*>({})", can_be_indexed() ? "" : "*",
+                       atomic_class_->name, pointer());
+  }
 
   std::string callee() const {
     std::string name = function_.name;
@@ -260,7 +292,7 @@ class CallWriter {
         for (const std::string& choice : arguments_[at]) {
           if (longer.size() == most_calls) break;
           longer.emplace_back(call).arguments.push_back(choice);
-          const bool is_telling = arguments_[at].size() > 1 || parameters_[at].is_tag;
+          const bool is_telling = arguments_[at].size() > 1 || choice.ends_with("()");
           std::vector<std::string>& context = longer.back().context;
           const std::string word = boost::replace_all_copy(choice, "()", "");
           if (is_telling && std::ranges::count(context, word) == 0) context.push_back(word);
@@ -273,6 +305,9 @@ class CallWriter {
       Candidate& candidate = candidates.emplace_back(common_);
       candidate.call = fmt::format("{}({})", callee(), fmt::join(call.arguments, ", "));
       candidate.meaning = meaning_of(function_, call.context);
+      if (atomic_class_ &&
+          contains(parameters_[*cell_].written + atomic_class_->name, "scope_block"))
+        candidate.meaning.block_scope = true;
       // Such a function keeps floats in an integer's bits.
       if (candidate.meaning.speaks_of_floats && !is_float(common_.format)) {
         candidate.meaning.promise = Promise::modified;
@@ -290,7 +325,8 @@ class CallWriter {
   const std::vector<Parameter>& parameters_;
   std::vector<std::vector<std::string>> arguments_;  // the choices for each parameter
   Candidate common_;
-  std::optional<std::size_t> cell_;  // none if the object holds it
+  std::optional<std::size_t> cell_;          // none if the object holds it
+  std::optional<AtomicClass> atomic_class_;  // that the cell is passed as
   std::size_t operand_ = 0;
   bool indexed_ = false;
 };

@@ -83,6 +83,11 @@ std::variant<Op, Obstacle> op_for(const Candidate& candidate, const Evidence& ev
 
   if (has_op && name_decides(candidate, evidence)) return *named;
   const bool is_modified = candidate.meaning.promise == Promise::modified;
+  if (is_modified && named && !general.empty() &&
+      any(evidence, [](const Behaviour& it) { return it.makes_exceptions; })) {
+    return Obstacle{"it treats zeros or infinities apart, as its name suggests",
+                    "--reference or --values finite"};
+  }
   if (has_op && (is_modified ? general : ordinary).contains(*named)) return *named;
   if (!general.empty()) return *general.begin();
   if (!ordinary.empty()) {

@@ -29,7 +29,7 @@ constexpr std::string_view modifying_words =
     " modulo modular wrap scaled scale weighted square squared sq not if unless cond conditional"
     " positive pos nonneg nonnegative negative neg unsigned signed fixed quantized kahan"
     " compensated stochastic round rz ru rd packed pair ordered encoded flip flipped masked mask"
-    " reverse inverse nonzero once ";
+    " reverse inverse nonzero zero finite once ";
 
 bool is_listed(std::string_view list, std::string_view word) {
   return contains(list, ' ' + std::string(word) + ' ');
@@ -93,6 +93,11 @@ bool says_only_its_op(const Words& words) {
     const bool is_number = std::isdigit(static_cast<unsigned char>(it.front())) != 0;
     return is_number || op_named(it) || is_listed(neutral_words, it);
   });
+}
+
+// "or_bit" takes a bit's number, while "bit_or" is the op itself.
+bool takes_a_bit(const Words& words) {
+  return words.size() > 1 && words.back() == "bit";
 }
 
 // As "Add<T, 2>" is, which is right only for the types that its callers give it.
@@ -172,7 +177,7 @@ NameMeaning meaning_of(const Function& function, const std::vector<std::string>&
   const bool is_others = !function.class_name.empty() && !says_only_its_op(owners) &&
                          !says_atomic(qualified_name(function));
   if (!meaning.op || has_word(own, modifying_words) || has_word(owners, modifying_words) ||
-      is_picked_by_number(function)) {
+      is_picked_by_number(function) || takes_a_bit(own)) {
     meaning.promise = Promise::modified;
   } else if (says_only_its_op(own) && !is_others) {
     meaning.promise = Promise::exact;

@@ -96,6 +96,14 @@ std::vector<Function> those_reaching_atomics(std::vector<Function> functions) {
                               "fetch_and", "fetch_or",
                               "fetch_xor", "compare_exchange_weak",
                               "exchange",  "compare_exchange_strong"};
+  // Unless the tree has a function of that name, such a call is the caller's own atomic.
+  std::set<std::string> members = names;
+  for (const Function& function : functions) members.erase(function.name);
+  for (Function& function : functions) {
+    function.holds_atomic |= std::ranges::any_of(members, [&](const std::string& name) {
+      return name != "exchange" && function.mentions.contains(name);
+    });
+  }
   std::vector<bool> reaches(functions.size());
   for (bool grew = true; grew;) {
     grew = false;
@@ -104,8 +112,9 @@ std::vector<Function> those_reaching_atomics(std::vector<Function> functions) {
       const Function& function = functions[at];
       const auto is_mentioned = [&](const auto& name) { return function.mentions.contains(name); };
       // One that is named atomic may get its atomic as a template argument.
-      reaches[at] = function.holds_atomic || says_atomic(qualified_name(function)) ||
-                    std::ranges::any_of(names, is_mentioned);
+      const bool is_named_so = says_atomic(qualified_name(function)) && !function.mentions.empty();
+      reaches[at] =
+          function.holds_atomic || is_named_so || std::ranges::any_of(names, is_mentioned);
       if (!reaches[at]) continue;
       grew = true;
       const bool is_operator = function.name.starts_with("operator");

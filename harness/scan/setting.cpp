@@ -6,6 +6,7 @@
 
 #include "codec/nvcc_flags.h"
 #include "compile/prelude.h"
+#include "probe/include_graph.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -94,6 +95,21 @@ bool Setting::settle(const Arch& arch) {
   subject_ = plain;
   build_ = first_failure;
   return false;
+}
+
+bool Setting::settle_after_includes_of(const std::filesystem::path& includer, const Arch& arch) {
+  probe::IncludeGraph graph;
+  const auto is_header = [&](const auto& file) { return is_same_file(file, subject_.header); };
+  const std::size_t before = subject_.includes.size();
+  for (const std::string& name : std::vector(graph.names_in(includer))) {
+    const std::filesystem::path beside = (includer.parent_path() / name).lexically_normal();
+    const bool is_beside = std::filesystem::is_regular_file(beside);
+    if (is_beside && graph.find(beside, {}, is_header)) break;
+    const Subject without = subject_;
+    append_new(subject_.includes, {is_beside ? beside.string() : name});
+    if (!preprocess(arch)) subject_ = without;
+  }
+  return subject_.includes.size() > before && settle(arch);
 }
 
 probe::IncludedFiles Setting::files() const {

@@ -20,11 +20,13 @@ class Setting {
  public:
   Setting(const std::filesystem::path& header, const Tree& tree, const ReadingOptions& options);
 
-  // Each of these three returns whether it worked.
+  // Each of these returns whether it worked.
   bool preprocess(const Arch& arch);
   bool compile(const Arch& arch);
   // Also tries the headers and the standard that code tends to take for granted.
   bool settle(const Arch& arch);
+  // The same, after those of that file's earlier includes that can be found.
+  bool settle_after_includes_of(const std::filesystem::path& includer, const Arch& arch);
 
   // With the header, includes and flags, and with targets only if someone chose them.
   const Subject& subject() const { return subject_; }

@@ -81,6 +81,11 @@ class SourceReader {
       for (const std::filesystem::path& includer : includers) {
         Setting setting(includer, tree_, options_);
         Source other = read_through(setting);
+        // The includer may need a library that is missing here, and that the header does not.
+        if (source.archs.empty() && other.archs.empty() && setting.lacks_a_file()) {
+          Setting own(file_, tree_, options_);
+          if (own.settle_after_includes_of(includer, own.archs().back())) other = read_through(own);
+        }
         if (!other.archs.empty() && (source.archs.empty() || !other.functions.empty())) {
           source = std::move(other);
           if (!source.functions.empty()) break;

@@ -66,6 +66,8 @@ void Machine::trace_access(const Task& task, unsigned lane, const Place& place,
   event.stale = version.next != 0;
   if (event.stale) event.missed = version.next_author;
   NamedAddress address = memory_.name(task.block, place.pointer);
+  event.late = task.has_late_loads;
+  event.is_shared = place.pointer.space == ir::Space::shared;
   event.thread = task.first_thread + lane;
   event.instruction = task.path.pc;
   event.variable = std::move(address.variable);

@@ -86,9 +86,17 @@ bool Machine::execute(Task& task, const Op& op) {
   if (meets_others(op.opcode) && in_call(task)) effect_.synchronises = true;
   switch (op.opcode) {
     case Opcode::load: load(task, op); break;
-    case Opcode::store: store(task, op); break;
+    case Opcode::store:
     case Opcode::atomic:
-      if (!atomic(task, op)) return false;
+      if (task.has_late_loads) {
+        make_late_loads(task);
+      } else if (op.opcode == Opcode::store) {
+        store(task, op);
+      } else if (!atomic(task, op)) {
+        return false;
+      }
+      task.has_late_loads = !task.has_late_loads && delays_loads(task);
+      if (task.has_late_loads) return true;
       break;
     case Opcode::fence: fence(task, op); break;
     case Opcode::active_mask:

@@ -41,6 +41,13 @@ std::uint32_t Journal::end_call(std::uint32_t thread) {
 }
 
 void Journal::trace(const Event& event) {
+  if (event.late && turn_ == Turn::not_begun && run_->trace.size() < max_trace_events) {
+    // It takes the place of the same load, which was made before the write.
+    const auto early = std::find_if(run_->trace.rbegin(), run_->trace.rend(), [&](const Event& it) {
+      return it.thread == event.thread && it.instruction == event.instruction;
+    });
+    if (early != run_->trace.rend()) run_->trace.erase(std::next(early).base());
+  }
   if (run_->trace.size() < max_trace_events) run_->trace.push_back(event);
   if (turn_ == Turn::open && turn_events_.size() < max_turn_events) turn_events_.push_back(event);
 }

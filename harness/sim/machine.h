@@ -18,6 +18,7 @@
 #include "sim/interpreter.h"
 #include "sim/journal.h"
 #include "sim/lanes.h"
+#include "sim/late_loads.h"
 #include "sim/memory.h"
 #include "sim/memory_model.h"
 #include "sim/order_monitor.h"
@@ -58,6 +59,7 @@ struct Task {
   bool preempted = false;  // it paused for lack of fuel, not before an action
   bool looped = false;     // since its last step began
   bool slept = false;
+  bool has_late_loads = false;  // it has made the write at its pc, but not the loads before it
   std::int64_t fuel = 0;
   SpinDetector spin;
 };
@@ -206,6 +208,11 @@ class Machine {
   void trace_access(const Task& task, unsigned lane, const Place& place, const Version& version,
                     Event event);
 
+  // late_loads.cpp
+  bool passes_only_other_bytes(const Task& task, const LateLoad& late) const;
+  bool delays_loads(const Task& task);
+  void make_late_loads(Task& task);
+
   // ordering.cpp
   Access access_of(const Task& task, unsigned lane, const Place& place, const Op& op) const;
   bool is_plain_load(const Op& op, const Place& place) const;
@@ -272,6 +279,7 @@ class Machine {
   }
 
   const Code code_;
+  const std::map<ir::Label, std::vector<LateLoad>> late_loads_ = late_loads_of(code_.program);
   const bool lock_step_;
   Memory memory_;
   MemoryModel model_{lock_step_};

@@ -62,6 +62,7 @@ void Machine::digest_lanes(Digest& digest, const Task& task, ir::Label pc, LaneM
 // The lanes that run. Those that wait on the reconvergence stack are left out.
 void Machine::digest_task(Digest& digest, const Task& task) const {
   digest.add(std::uint64_t{task.id} << 32 | task.path.rejoin);
+  if (task.has_late_loads) digest.add(1);
   digest_lanes(digest, task, task.path.pc, task.path.lanes);
 }
 

@@ -48,6 +48,8 @@ struct Event {
   std::optional<std::uint64_t> expected;  // of a compare-and-swap
   bool stale = false;                     // it took place before a write that had already run
   Author missed;                          // of that write
+  bool late = false;       // a load that took place after a later write of its thread
+  bool is_shared = false;  // in its block's shared memory
   launch::Phase phase = launch::Phase::main;
 
   bool operator==(const Event&) const = default;

@@ -35,6 +35,9 @@ Proof argue_with_lock(const ir::Program& program, Claim claim, Solver& solver, c
   for (const std::string& assumption : survey.assumptions) add_assumption(proof, assumption);
   add_assumption(
       proof, "the lock is free at the launch, and nothing but these calls touches it or the cell");
+  if (claim.semantics.scope == Scope::system)
+    add_assumption(proof,
+                   "all GPUs share one copy of the lock, which a __device__ variable is not");
   proof.limit =
       "proved free of deadlock under fair scheduling; it takes a lock, so it is not lock-free";
   return proof;
@@ -95,6 +98,7 @@ Proof prove_for_some_lanes(const ir::Program& program, Setting setting, const Li
         return whole;
     }
   }
+  add_assumption(whole, "lanes that call together all have their cells in one memory space");
   whole.limit =
       fmt::format("proved for up to {} {}", limits.lanes, limits.lanes == 1 ? "lane" : "lanes");
   return whole;

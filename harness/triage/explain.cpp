@@ -96,6 +96,7 @@ std::vector<TraceLine> trace_of(std::vector<sim::Event> events,
           " ({} thread {}'s write at {})", event->written ? "lands before" : "stale: misses",
           event->missed.thread, simulation.source_of(event->missed.instruction));
     }
+    if (event->late) line.action += " (overtaken by its thread's later write)";
     if (event->phase == launch::Phase::verify) line.action.insert(0, "verify: ");
     if (next - event > 1) line.action += fmt::format(" (and {} more like it)", next - event - 1);
     if (event->kind != sim::EventKind::returns) {

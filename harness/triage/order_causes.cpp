@@ -33,6 +33,10 @@ class OrderTrace {
       if (std::string found = events_[index].stale ? cause_at(index) : ""; !found.empty())
         return found;
     }
+    for (std::size_t index = 0; index < events_.size(); ++index) {
+      if (std::string found = events_[index].late ? cause_of_late_load(index) : ""; !found.empty())
+        return found;
+    }
     return "";
   }
 
@@ -96,7 +100,8 @@ class OrderTrace {
     return !between_blocks || is_wide_enough(scope) ? Strength::enough : Strength::too_narrow;
   }
 
-  static bool is_same_place(const sim::Event& one, const sim::Event& other) {
+  bool is_same_place(const sim::Event& one, const sim::Event& other) const {
+    if (one.is_shared && are_in_different_blocks(one.thread, other.thread)) return false;
     return one.kind <= sim::EventKind::atomic && other.kind <= sim::EventKind::atomic &&
            one.variable == other.variable && one.offset == other.offset;
   }
@@ -155,6 +160,26 @@ class OrderTrace {
     const std::string second = flaw(Side::acquire, steps->second, read, between_blocks);
     flaws += (flaws.empty() || second.empty() ? "" : "; and ") + second;
     return flaws.empty() ? "" : fmt::format("{}, since {}.", miss, flaws);
+  }
+
+  // Nothing unless the load saw a write that came after its own thread's.
+  std::string cause_of_late_load(std::size_t read) const {
+    const sim::Event& late = events_[read];
+    const sim::Event* seen = nullptr;
+    for (const sim::Event& event : std::views::reverse(events_.first(read))) {
+      if (!event.written) continue;
+      if (event.thread != late.thread && seen == nullptr && is_same_place(event, late))
+        seen = &event;
+      if (event.thread != late.thread) continue;
+      if (seen == nullptr) return "";
+      return fmt::format(
+          "Thread {}'s load at {} sees thread {}'s write at {}, since the {} at {} may overtake "
+          "the "
+          "load: give it release order, or call {} before it.",
+          late.thread, source_of(late), seen->thread, source_of(*seen), noun_for(event),
+          source_of(event), fence_name());
+    }
+    return "";
   }
 
   // Store buffering: each of two threads writes one place, and then reads the other's.

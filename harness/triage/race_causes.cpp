@@ -126,6 +126,34 @@ std::string gives_up_on_swap(const Clues& clues, Steps call) {
          "bits that were expected.";
 }
 
+bool is_exchange_of_cell(const Clues& clues, const sim::Event& event) {
+  return clues.is_on_cell(event) && contains(clues.opcode_of(event), ".exch");
+}
+
+std::string exchanges_after_reading(const Clues& clues, Steps call) {
+  std::optional<Bits> seen;
+  for (const sim::Event& event : call) {
+    if (!clues.is_on_cell(event) || !event.read) continue;
+    if (is_exchange_of_cell(clues, event)) {
+      if (!seen || seen == cell_in(clues, event, event.read)) return "";
+      return "The call reads the cell and then exchanges it, and the cell changes in between. Use "
+             "a "
+             "compare-and-swap loop.";
+    }
+    seen = cell_in(clues, event, event.read);
+  }
+  return "";
+}
+
+std::string exchanges_for_placeholder(const Clues& clues, Steps call) {
+  const auto first =
+      std::ranges::find_if(call, [&](const sim::Event& event) { return clues.is_on_cell(event); });
+  const auto writes = std::ranges::count_if(
+      call, [&](const sim::Event& event) { return clues.is_on_cell(event) && event.written; });
+  if (writes < 2 || !is_exchange_of_cell(clues, *first)) return "";
+  return "The cell is exchanged for a placeholder, which other calls then take for its value.";
+}
+
 template <typename... Seek>
 std::string first_cause_in_calls(const Clues& clues, Seek... seekers) {
   const std::vector<std::vector<sim::Event>> calls = clues.calls();
@@ -173,15 +201,10 @@ std::string cause_of_race(const Clues& clues) {
         cause_in_steps(clues), first_cause_in_calls(clues, returns_first_load, gives_up_on_swap)}) {
     if (!cause.empty()) return cause;
   }
-  const bool exchanges = std::ranges::any_of(clues.events, [&](const sim::Event& event) {
-    return clues.is_on_cell(event) && contains(clues.opcode_of(event), ".exch");
-  });
   const bool has_lock = std::ranges::any_of(
       clues.events, [](const sim::Event& event) { return !event.variable.empty(); });
-  if (exchanges && !has_lock && !clues.uses(".cas") && clues.semantics.op != Op::exch) {
-    return "The cell is exchanged for a placeholder, which other calls then take for its value.";
-  }
-  return "";
+  if (has_lock || clues.uses(".cas") || clues.semantics.op == Op::exch) return "";
+  return first_cause_in_calls(clues, exchanges_after_reading, exchanges_for_placeholder);
 }
 
 std::string cause_of_hang(const Clues& clues) {

@@ -66,7 +66,7 @@ void add_overwriters(Cast& cast, std::span<const sim::Event> events) {
 Cast cast_of(std::span<const sim::Event> events, const Evidence& evidence, bool lock_step) {
   Cast cast;
   for (std::size_t index = 0; index < events.size(); ++index) {
-    if (events[index].stale) add_with_writer(cast, events, index);
+    if (events[index].stale || events[index].late) add_with_writer(cast, events, index);
   }
   add_overwriters(cast, events);
   const bool ended_here = !events.empty() && events.back().kind != sim::EventKind::returns;

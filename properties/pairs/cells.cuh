@@ -91,6 +91,15 @@
 //: type = "__nv_fp8_e4m3"
 //: arch = "sm_90"
 //: expect = "wrong-value"
+//: [[subject]]
+//: name = "a short cut that overlooks a lane"
+//: function = "add_unless_zero"
+//: type = "float4"
+//: expect = "wrong-value"
+//: [[subject]]
+//: name = "a word that is packed with padding"
+//: function = "add_repacked"
+//: type = "unsigned long long"
 // Right and wrong atomics on wide, vector, FP8 and struct cells, and against references.
 #include <cuComplex.h>
 #include <cuda_fp8.h>
@@ -177,4 +186,22 @@ __device__ void add_fp8(__nv_fp8_e4m3* cell, __nv_fp8_e4m3 value) {
   update_lane(&cell->__x, [=](unsigned char old) {
     return __nv_cvt_float_to_fp8(widened(old) + widened(value.__x), __NV_SATFINITE, format);
   });
+}
+
+__device__ inline void add_unless_zero(float4* cell, float4 value) {
+  if (value.x == 0 && value.y == 0 && value.z == 0) return;
+  atomicAdd(&cell->x, value.x);
+  atomicAdd(&cell->y, value.y);
+  atomicAdd(&cell->z, value.z);
+  atomicAdd(&cell->w, value.w);
+}
+
+// nvcc packs a struct's padding like this, from a register that it never wrote.
+__device__ inline unsigned long long add_repacked(unsigned long long* cell,
+                                                  unsigned long long value) {
+  unsigned long long packed;
+  asm("{ .reg .b32 padding; mov.b64 %0, {padding, %1}; }"
+      : "=l"(packed)
+      : "r"(static_cast<unsigned>(value >> 32)));
+  return atomicAdd(cell, packed >> 32 << 32 | static_cast<unsigned>(value));
 }

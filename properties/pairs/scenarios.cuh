@@ -27,6 +27,13 @@
 //: name = "a divergent barrier"
 //: scenario = "wait_for_each_other"
 //: expect = "hang"
+//: [[subject]]
+//: name = "a slot that is given back"
+//: scenario = "reuse_slot<true>"
+//: [[subject]]
+//: name = "a slot that is given back with no fence"
+//: scenario = "reuse_slot<false>"
+//: expect = "assertion"
 // Right and wrong scenarios.
 #include <cassert>
 
@@ -72,4 +79,20 @@ __device__ inline void wait_for_each_other() {
   }
   __syncthreads();
   go = 1;
+}
+
+__device__ unsigned slot, is_free;
+
+template <bool releases>
+__device__ void reuse_slot() {
+  if (threadIdx.x != 0) return;
+  if (blockIdx.x == 0) {
+    const unsigned taken = slot;
+    if (releases) __threadfence();
+    atomicExch(&is_free, 1);
+    assert(taken == 0);
+  } else if (atomicExch(&is_free, 0) == 1) {
+    __threadfence();
+    slot = 1;
+  }
 }

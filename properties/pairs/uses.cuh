@@ -49,6 +49,11 @@
 //: type = "unsigned long long"
 //: op = "max"
 //: expect = "wrong-value"
+//: [[subject]]
+//: name = "a test and then an exchange"
+//: function = "exchange_if_larger"
+//: op = "max"
+//: expect = "lost-update"
 // Calls that are right in one use or one launch, and not in another.
 #include <cfloat>
 
@@ -95,4 +100,8 @@ __device__ inline void max_by_halves(unsigned long long* cell, unsigned long lon
   auto* const halves = reinterpret_cast<unsigned*>(cell);
   atomicMax(halves + 1, static_cast<unsigned>(value >> 32));
   atomicMax(halves, static_cast<unsigned>(value));
+}
+
+__device__ inline void exchange_if_larger(unsigned* cell, unsigned value) {
+  if (*cell < value) atomicExch(cell, value);
 }

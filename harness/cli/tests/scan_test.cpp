@@ -102,6 +102,42 @@ TEST_F(Scan, ABaselinePassesFailsOnAChangeAndKeepsEdits) {
   EXPECT_THAT(run(checking), Ends(1, "expected but not found"));
 }
 
+TEST_F(Scan, ABaselineFailsOnANewKindOfFault) {
+  const auto write_max = [&](const std::string& start) {
+    write_file(folder / "a.cuh", "__device__ int atomic_max(int* cell, int value) {" + start +
+                                     "return atomicMax((unsigned*)cell, value); }");
+  };
+  write_max("");
+  scan({".", "--arch", "sm_86", "--write", "atomics.toml"});
+  const Words checking{"check", "atomics.toml", "--cases", "100"};
+  EXPECT_THAT(run(checking), Ends(0, "PASS"));
+  write_max("if (value == 77) __trap();");
+  EXPECT_THAT(run(checking), Ends(1, "trap"));
+}
+
+TEST_F(Scan, TakesLibcuxxAtomicsAndRespectsConditionsInNames) {
+  write_file(folder / "a.cuh", R"(#include <cuda/atomic>
+using Count = cuda::atomic<int, cuda::thread_scope_device>;
+__device__ int raise(Count& count, int value) { return count.fetch_add(value); }
+__device__ int lower(cuda::atomic_ref<int, cuda::thread_scope_device> count, int value) { return count.fetch_sub(value); }
+__device__ void racy(Count* count, int value) { count->store(count->fetch_add(0) + value); }
+__device__ void atomic_or_bit(unsigned* word, unsigned bit) { atomicOr(word, 1U << bit % 32); }
+__device__ void atomicAddIfFinite(float* sum, float value) { if (isfinite(value)) atomicAdd(sum, value); })");
+  const Finished finished = scan({".", "--arch", "sm_86"});
+  EXPECT_THAT(subjects_that("pass"), UnorderedElementsAre("raise<int>", "lower<int>"));
+  EXPECT_THAT(subjects_that("fail"), UnorderedElementsAre("racy<int>"));
+  EXPECT_THAT(finished, Ends(1, "2 places not checked"));
+}
+
+TEST_F(Scan, AHeaderBorrowsTheIncludesOfAFileThatDoesNotCompile) {
+  write_file(folder / "types.h", "typedef int Cell;");
+  write_file(folder / "a.cuh",
+             "__device__ Cell add(Cell* cell, Cell by) { return atomicAdd(cell, by); }");
+  write_file(folder / "a.cu", "#include <absent.h>\n#include \"types.h\"\n#include \"a.cuh\"\n");
+  scan({".", "--arch", "sm_86"});
+  EXPECT_THAT(subjects_that("pass"), UnorderedElementsAre("add<int>"));
+}
+
 TEST_F(Scan, AReproducerNeedsOnlyNvcc) {
   ASSERT_EQ(check(racy_add).exit_code, 1);
   const fs::path saved = *fs::directory_iterator(folder / "atomcheck-cases");

@@ -36,6 +36,29 @@ TEST(Litmus, MessagePassingNeedsAReleaseAndAnAcquire) {
   EXPECT_TRUE(message_is_lost("membar.gl; st", acquire));
 }
 
+// Whether each thread can read the store that the other makes after its own load.
+bool loads_are_buffered(const std::string& between, const std::string& store = "st.relaxed.gpu") {
+  const auto thread = [&](const char* from, const char* to) {
+    return fmt::format(
+        "mov.u32 %r1, 1; ld.relaxed.gpu.u32 %r0, [{}]; mul.lo.u32 %old, %r0, 3; {} {}.u32 [{}], "
+        "%r1;",
+        from, between, store, to);
+  };
+  return outcomes_of(thread("%cell", "lock"), thread("lock", "%cell")).contains({3, 3});
+}
+
+TEST(Litmus, AWriteOvertakesALoadUnlessItReleasesOrDependsOnIt) {
+  EXPECT_TRUE(loads_are_buffered(""));
+  EXPECT_FALSE(loads_are_buffered("", "st.release.gpu"));
+  EXPECT_FALSE(loads_are_buffered("fence.acq_rel.gpu;"));
+  EXPECT_FALSE(loads_are_buffered("max.u32 %r1, %r0, 1;"));
+}
+
+TEST(Litmus, ALoadNeverSeesItsOwnThreadsLaterWrite) {
+  EXPECT_EQ(outcomes_of("ld.u32 %old, [%cell]; st.relaxed.gpu.u32 [%cell], 1;", ""),
+            Returns({{0, 0}}));
+}
+
 TEST(Litmus, BothSidesNeedTheOtherInTheirScope) {
   EXPECT_TRUE(message_is_lost("st.release.cta", acquire));
   EXPECT_TRUE(message_is_lost("st.release.gpu", "ld.acquire.cta.u32 %r0, [lock];"));
