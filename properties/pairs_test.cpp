@@ -33,6 +33,7 @@ const std::map<std::string, std::string> causes{
     {"no release", "release"},
     {"a lock with no acquire", "does not acquire"},
     {"a lock with a time-out", "stops waiting for the lock"},
+    {"a lock that block 255 takes with 0", "the value that means free"},
     {"device scope for the system", "lacks system scope"},
     {"last block with no fence", "does not release"},
     {"a slot that is given back with no fence", "may overtake the load"},

@@ -35,7 +35,9 @@ void run_wide_cases(engine::Runner& runner, triage::Triager& triager,
 
   if (goes_on()) triager.explore(generate::wide_addresses(domain, mix(seed, 0)), seed, runs);
   for (const Case& input : generate::large_launches(domain, mix(seed, 1))) {
-    if (goes_on()) triager.explore({&input, 1}, seed, input.calls.size() < 32 ? runs : 1);
+    const std::size_t calls = input.calls.size();
+    if (goes_on())
+      triager.explore({&input, 1}, seed, calls <= 4 ? 4 * runs : calls < 32 ? runs : 1);
   }
   // Only the simulator can pick a victim. Code that does not retry needs no longer trial.
   for (const std::uint32_t rounds : {100U, 600U, longest_starvation}) {

@@ -45,6 +45,16 @@ class LaunchCases {
     cases_.push_back(std::move(input));
   }
 
+  // A race that needs one certain caller seldom shows among many, so each also meets the first
+  // alone.
+  void add_together_and_in_pairs(std::uint32_t blocks, std::uint32_t threads_per_block,
+                                 const std::vector<std::uint32_t>& callers) {
+    add_some_calling(blocks, threads_per_block, callers);
+    if (collective_ != Collective::none || !domain_.has_witness) return;
+    for (const std::uint32_t caller : std::span(callers).subspan(1))
+      add_some_calling(caller / threads_per_block + 1, threads_per_block, {callers[0], caller});
+  }
+
   // The first block, and those on either side of each power of two.
   void add_far_blocks() {
     const std::uint32_t last = smallest_block_ <= 4 * warp_size ? 512 : 256;
@@ -53,12 +63,12 @@ class LaunchCases {
       callers.push_back((power - 1) * smallest_block_);
       callers.push_back(power * smallest_block_);
     }
-    add_some_calling(last + 1, smallest_block_, callers);
+    add_together_and_in_pairs(last + 1, smallest_block_, callers);
   }
 
   void add_far_threads() {
     if (collective_ != Collective::none || domain_.block_size != 0) return;
-    add_some_calling(1, max_threads_per_block, {0, 127, 128, 255, 256, 512, 1023});
+    add_together_and_in_pairs(1, max_threads_per_block, {0, 127, 128, 255, 256, 512, 1023});
     if (allows_many_blocks(domain_)) add_some_calling(256, 256, {0, 4096, 32767, 32768, 65535});
   }
 

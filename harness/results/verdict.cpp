@@ -55,7 +55,9 @@ KindSet kinds_of(const Result& result) {
 }
 
 KindSet without_implied(KindSet kinds) {
-  if (kinds.contains(Kind::lost_update)) kinds.erase(Kind::not_linearizable);
+  for (const Kind kind : {Kind::lost_update, Kind::wrong_return, Kind::neighbour_changed}) {
+    if (kinds.contains(kind)) kinds.erase(Kind::not_linearizable);
+  }
   return kinds;
 }
 

@@ -27,7 +27,7 @@ bool expects_compile_error(const Subject& subject, const Arch& arch);
 
 KindSet kinds_of(const Result& result);
 
-// Where updates are lost, it is down to chance whether a history also shows as not linearizable.
+// Beside some faults it is down to chance whether a history also shows as not linearizable.
 KindSet without_implied(KindSet kinds);
 
 // Whether some finding is of a fault's kind, whatever is allowed or expected.

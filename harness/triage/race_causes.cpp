@@ -65,14 +65,18 @@ std::string updates_in_parts(const Clues& clues, Steps call) {
 
 std::string gives_up_on_lock(const Clues& clues, Steps call) {
   std::size_t failures = 0;
+  bool stored_free = false;
   for (const sim::Event& event : call) {
     const bool is_attempt = event.kind == sim::EventKind::atomic && !event.variable.empty() &&
                             (event.expected || contains(clues.opcode_of(event), ".exch"));
+    if (is_attempt) stored_free = event.expected && event.written == event.read;
     if (is_attempt) failures = event.written.value_or(*event.read) == event.read ? failures + 1 : 0;
     const bool goes_on =
         event.kind == sim::EventKind::returns || (clues.is_on_cell(event) && event.written);
     if (is_attempt && failures == 0) return "";
     if (!goes_on || failures == 0) continue;
+    if (stored_free)
+      return "The call takes the lock by storing the value that means free, so others take it too.";
     return fmt::format(
         "The call stops waiting for the lock after {} failed {}, and goes on without "
         "it. No limit on the wait is long enough.",

@@ -45,6 +45,10 @@
 //: name = "a lock with a time-out"
 //: function = "impatient_add"
 //: expect = "lost-update"
+//: [[subject]]
+//: name = "a lock that block 255 takes with 0"
+//: function = "add_as_owner"
+//: expect = "lost-update"
 // Right and wrong claims of an order or a scope, and locks.
 
 template <bool releases, bool acquires>
@@ -81,6 +85,13 @@ __device__ int other_lock;
 
 __device__ inline unsigned impatient_add(unsigned* cell, unsigned value) {
   for (int tries = 0; tries < 20 && atomicCAS(&other_lock, 0, 1) != 0; ++tries) {
+  }
+  __threadfence();
+  return add_and_unlock(cell, value, &other_lock);
+}
+
+__device__ inline unsigned add_as_owner(unsigned* cell, unsigned value) {
+  while (atomicCAS(&other_lock, 0, static_cast<unsigned char>(blockIdx.x + 1)) != 0) {
   }
   __threadfence();
   return add_and_unlock(cell, value, &other_lock);
