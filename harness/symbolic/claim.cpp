@@ -71,11 +71,26 @@ struct View {
   Term place, base, index, count, target, is_valid;
 };
 
+// A variable for each 32-bit lane keeps the queries about one lane apart from those about the
+// other.
+Wide operand_variable(Terms& terms, const Semantics& semantics, Sources source) {
+  const unsigned width = 8 * operand_bytes(semantics);
+  if (!has_lane_arithmetic(semantics) || width == 32 ||
+      width_of(lane_format(semantics.format)) != 32)
+    return wide_variable(terms, width, source);
+  const auto pair = [&] {
+    const Term low = terms.variable(32, source);
+    return low | terms.variable(32, source) << 32;
+  };
+  const Term low = pair();
+  return width == 64 ? Wide(low) : Wide(low, pair());
+}
+
 void add_caller(Claim& claim, const View& view, Term lane, bool on_target) {
   Terms& terms = claim.terms();
   const Semantics& semantics = claim.semantics;
   const Sources source = Sources{1} << claim.callers.size();
-  const Wide operand = wide_variable(terms, 8 * operand_bytes(semantics), source);
+  const Wide operand = operand_variable(terms, semantics, source);
   const Wide expected = semantics.op == Op::cas
                             ? wide_variable(terms, width_of(semantics.format), source)
                             : terms.constant(0);

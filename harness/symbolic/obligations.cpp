@@ -18,10 +18,17 @@ struct Transition {
   Term changes() const { return !equal(old, stored); }
 };
 
+// Such an access cannot change that lane of a vector, and says nothing about its value.
+bool is_to_other_lanes(const Claim& claim, const Access& access, unsigned cell) {
+  const std::int64_t size = bytes_of(claim.semantics.format) / cells_in_target(claim);
+  return cells_in_target(claim) > 1 && access.size != 0 &&
+         (access.offset + access.size <= cell * size || access.offset >= (cell + 1) * size);
+}
+
 std::vector<Transition> writes_to(const Claim& claim, const Path& path, unsigned cell) {
   std::vector<Transition> writes;
   for (const Access& access : path.accesses) {
-    if (!access.writes || access.is_summed_up) continue;
+    if (!access.writes || access.is_summed_up || is_to_other_lanes(claim, access, cell)) continue;
     writes.push_back({cell_of(claim, access.target_before, cell),
                       cell_of(claim, access.target_after, cell), &access});
   }
@@ -55,7 +62,8 @@ bool may_be_stale(const Claim& claim, const Policy& policy, const Access& access
 // The values that the cell is known to have had during the call, oldest first. It had one when the
 // call began, which serves a call that returns at once because its operand changes nothing.
 std::vector<std::pair<Wide, bool>> values_seen(const Claim& claim, const Path& path,
-                                               const Excuses& excuses, unsigned caller) {
+                                               const Excuses& excuses, unsigned caller,
+                                               unsigned cell) {
   std::vector<std::pair<Wide, bool>> values;
   if (!excuses.in_order) values.emplace_back(claim.first_cell, false);
   const CallerSet own = CallerSet{1} << caller;
@@ -67,6 +75,7 @@ std::vector<std::pair<Wide, bool>> values_seen(const Claim& claim, const Path& p
     const bool is_during_call = !claim.is_of_a_warp() || (is_void && stays_needless(claim)) ||
                                 ((access.begun & own) != 0 && (access.awaited & own) != 0);
     if (access.is_summed_up || !counts || !is_during_call ||
+        is_to_other_lanes(claim, access, cell) ||
         (excuses.in_order && !has_claimed_order(claim, access, false)))
       continue;
     values.emplace_back(access.target_before, access.strong && access.caller == caller);
@@ -155,7 +164,7 @@ Term is_excused(const Claim& claim, const Path& path, const Excuses& excuses, un
   const Arguments arguments = arguments_of(claim, claim.callers[caller], cell);
   Term excused = claim.terms().constant(0);
   Term was_needless = claim.terms().constant(0);
-  for (const auto& [value, is_coherent] : values_seen(claim, path, excuses, caller)) {
+  for (const auto& [value, is_coherent] : values_seen(claim, path, excuses, caller, cell)) {
     const Wide seen = cell_of(claim, value, cell);
     Term is_needless = value_holds ? may_store(claim, excuses.policy, arguments, seen, seen)
                                    : claim.terms().constant(1);

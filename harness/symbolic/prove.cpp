@@ -8,6 +8,7 @@
 #include "model/case.h"
 #include "symbolic/argument.h"
 #include "symbolic/formula.h"
+#include "symbolic/specification.h"
 
 namespace atomcheck::symbolic {
 namespace {
@@ -47,7 +48,7 @@ Proof prove_for(const ir::Program& program, const Setting& setting, const Limits
                 const std::vector<unsigned>& cells) try {
   Terms terms;
   Claim claim = make_claim(terms, program, setting, cells);
-  Solver solver(claim.layout, limits.solver_steps);
+  Solver solver(claim.layout, limits.solver_steps, cells_in_target(claim));
   if (const std::string problem = add_step(claim, solver); !problem.empty())
     return all_open(setting.semantics, problem);
   Survey survey;

@@ -1,5 +1,8 @@
 #include "symbolic/search.h"
 
+#include "symbolic/independence.h"
+#include "symbolic/specification.h"
+
 namespace atomcheck::symbolic {
 
 // What a call does is mostly settled by its last access alone.
@@ -21,10 +24,16 @@ Lead Search::find(const Breach& breach, const Policy& policy) {
       if (path.generalised != generalised) continue;
       const Term broken = breach(path, policy);
       if (broken->is(0)) continue;
-      const Term goal = condition_of(path) & broken;
-      const Answer answer = decide(path, goal);
-      if (answer == Answer::sometimes) return {answer, &path, goal};
-      if (answer == Answer::unknown) lead = {answer, &path, goal};
+      // A way for one lane of a vector to go wrong has nothing to do with the others' facts.
+      const bool has_lanes = cells_in_target(claim_) > 1;
+      for (const Term way :
+           has_lanes ? joined_by(Primitive::bit_or, broken) : std::vector{broken}) {
+        const Term goal = condition_of(path) & way;
+        if (has_lanes && solver_.solve(focus_.on(goal, {way})).answer == Answer::never) continue;
+        const Answer answer = decide(path, goal);
+        if (answer == Answer::sometimes) return {answer, &path, goal};
+        if (answer == Answer::unknown) lead = {answer, &path, goal};
+      }
     }
   }
   return lead;

@@ -8,9 +8,9 @@
 #include <thread>
 
 #include "support/stop.h"
-#include "symbolic/background.h"
 #include "symbolic/circuit_size.h"
 #include "symbolic/encoder.h"
+#include "symbolic/independence.h"
 #include "symbolic/known_results.h"
 #include "symbolic/lemmas.h"
 #include "symbolic/sampling.h"
@@ -63,8 +63,9 @@ auto unless_stopped(z3::context& context, const Work& work) {
 }  // namespace
 
 struct Solver::State {
-  State(Term assumed, unsigned steps)
-      : background(assumed), most_effort(std::uint64_t{steps} * queries_worth_of_effort) {
+  State(Term assumed, unsigned steps, unsigned cells)
+      : background(assumed),
+        most_effort(std::uint64_t{steps} * queries_worth_of_effort * cells * cells) {
     for_bits.set("rlimit", steps);
     for_floats.set("rlimit", steps);
     for_bits.push();
@@ -82,7 +83,7 @@ struct Solver::State {
   std::uint64_t most_effort;
   std::uint64_t letters = 0;  // of all formulas so far
   std::uint64_t steps_taken = 0;
-  Background parts_of_background{background};
+  IndependentParts parts_of_background{background};
   Valuation usual;  // satisfies the background
   z3::context context;
   Encoder encoder{context};
@@ -181,29 +182,51 @@ Solution Solver::State::refine(Term predicate) {
   return {};
 }
 
-Solver::Solver(Term background, unsigned steps) {
+Solver::Solver(Term background, unsigned steps, unsigned cells) {
   // Z3 would otherwise take SIGINT for itself, and answer "unknown".
   static std::once_flag once;
   std::call_once(once, [] { z3::set_param("ctrl_c", false); });
-  state_ = std::make_unique<State>(background, steps);
+  state_ = std::make_unique<State>(background, steps, cells);
   state_->usual = state_->check(background, Detail::bits).model;
 }
 
 Solver::~Solver() = default;
 
 Solution Solver::solve(Term predicate) {
-  if (!state_->solved.contains(predicate)) state_->solved[predicate] = state_->refine(predicate);
+  if (!state_->solved.contains(predicate)) {
+    std::optional<Solution> solution = solve_by_parts(predicate);
+    state_->solved[predicate] = solution ? std::move(*solution) : state_->refine(predicate);
+  }
   return state_->solved.at(predicate);
+}
+
+// The lanes of a vector multiply the paths, but each lane's own queries recur.
+std::optional<Solution> Solver::solve_by_parts(Term predicate) {
+  const IndependentParts parts(predicate, &state_->parts_of_background);
+  if (parts.all().size() < 2) return std::nullopt;
+  const auto is_false = [&](const auto& part) { return !may_hold(part.predicate); };
+  if (std::ranges::any_of(parts.all(), is_false)) return Solution{Answer::never};
+  Solution whole{Answer::sometimes, state_->usual};
+  for (const auto& [part, variables] : parts.all()) {
+    Solution own = solve(part);
+    if (own.answer == Answer::never) return own;
+    if (own.answer == Answer::unknown) whole.answer = Answer::unknown;
+    for (const Term variable : variables) whole.model.set(variable, own.model.evaluate(variable));
+  }
+  return whole;
 }
 
 bool Solver::may_hold(Term predicate) {
   if (predicate->is_constant()) return predicate->is(1);
   const auto [entry, is_new] = state_->possible.try_emplace(predicate, true);
-  if (is_new) {
-    const Term formula = predicate & lemmas_for(predicate);
-    entry->second = state_->check_in_context(formula, Detail::bits).answer != Answer::never;
+  if (!is_new) return entry->second;
+  const IndependentParts parts(predicate, &state_->parts_of_background);
+  if (parts.all().size() > 1) {
+    return entry->second = std::ranges::all_of(
+               parts.all(), [&](const auto& part) { return may_hold(part.predicate); });
   }
-  return entry->second;
+  const Term formula = predicate & lemmas_for(predicate);
+  return entry->second = state_->check_in_context(formula, Detail::bits).answer != Answer::never;
 }
 
 std::optional<std::vector<Bits>> Solver::values_of(Term term, Term predicate, std::size_t most) {

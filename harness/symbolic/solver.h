@@ -26,7 +26,8 @@ class Solver {
  public:
   // Every query assumes `background`. `steps` is for each query; once two at one level of detail
   // have used it all up, the rest at that level are unknown.
-  Solver(Term background, unsigned steps);
+  // The lanes of a vector, its `cells`, multiply the paths, and so get more steps in all.
+  Solver(Term background, unsigned steps, unsigned cells = 1);
   ~Solver();
 
   // Leaves arithmetic uninterpreted first, and shows the solver more only while that fails.
@@ -40,6 +41,8 @@ class Solver {
   std::optional<std::vector<Bits>> values_of(Term term, Term predicate, std::size_t most);
 
  private:
+  std::optional<Solution> solve_by_parts(Term predicate);
+
   struct State;
   std::unique_ptr<State> state_;
 };
