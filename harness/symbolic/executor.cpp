@@ -5,13 +5,14 @@
 
 #include "ir/flow.h"
 #include "support/stop.h"
+#include "symbolic/specification.h"
 
 namespace atomcheck::symbolic {
 namespace {
 
 constexpr unsigned most_steps_between_accesses = 20'000;
 constexpr unsigned most_forks = 4'000;
-constexpr unsigned most_forks_in_a_warp = 400'000;
+constexpr unsigned most_forks_with_lanes = 400'000;  // those of a warp or a vector
 // Most branches are not worth a query. One nested this deep is likely a loop, which has to end.
 constexpr unsigned unchecked_depth = 8;
 constexpr unsigned most_depth = 80;
@@ -129,6 +130,7 @@ Paths Executor::run(Path path, Join join) {
 // Runs what cannot split the path. False if it stops, and true before something that can.
 bool Executor::run_straight(Path& path, Join join) {
   throw_if_stopped();
+  const bool has_lanes = claim_.is_of_a_warp() || cells_in_target(claim_) > 1;
   while (path.stage == Stage::running) {
     if (delay_head_ != ir::no_label && !(*delay_at(delay_head_))[path.next])
       path.stage = Stage::paused;
@@ -137,7 +139,7 @@ bool Executor::run_straight(Path& path, Join join) {
       path.divergences.pop_back();
     }
     if (path.stage != Stage::running || path.next == join.label) break;
-    if (forks_ > (claim_.is_of_a_warp() ? most_forks_in_a_warp : most_forks)) {
+    if (forks_ > (has_lanes ? most_forks_with_lanes : most_forks)) {
       stop(path, Stage::stuck, "it has too many paths");
     } else if (++path.steps > most_steps_between_accesses || join.depth > most_depth) {
       stop(path, Stage::stuck, "it has a long or endless loop that is no retry loop");
