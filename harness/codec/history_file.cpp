@@ -45,7 +45,7 @@ void refuse_zero_padded(std::string_view text, std::string_view what) {
                   what, text));
 }
 
-// The text of each key's value. It is valid until the parser takes the next line.
+// Each key's value. It is valid until the parser takes the next line.
 class LineFields {
  public:
   // `line` is followed by simdjson's padding.
@@ -61,12 +61,18 @@ class LineFields {
     for (const auto [name, value] : object) {
       const std::size_t key = index_of_word(name, history_keys, "key");
       if (values_[key]) throw UserError(fmt::format("\"{}\" is given twice; keep one", name));
-      values_[key] = text_of(value, digits_[key]);
+      if (value.is_object() || value.is_array()) refuse_shape();
+      if (!value.is_null()) values_[key] = value;  // a null stands for a key that is left out
     }
   }
 
-  const std::optional<std::string_view>& find(HistoryKey key) const {
+  const std::optional<simdjson::dom::element>& find(HistoryKey key) const {
     return values_[static_cast<std::size_t>(key)];
+  }
+
+  // Of a key that is there.
+  std::string_view text(HistoryKey key) const {
+    return text_of(*find(key), digits_[static_cast<std::size_t>(key)]);
   }
 
  private:
@@ -78,8 +84,7 @@ class LineFields {
     return {digits.data(), std::to_chars(digits.begin(), digits.end(), number, style...).ptr};
   }
 
-  // A null stands for a key that is left out.
-  static std::optional<std::string_view> text_of(simdjson::dom::element value, Digits& digits) {
+  static std::string_view text_of(simdjson::dom::element value, Digits& digits) {
     using Type = simdjson::dom::element_type;
     switch (value.type()) {
       case Type::STRING: return value.get_string().value_unsafe();
@@ -87,7 +92,6 @@ class LineFields {
       case Type::UINT64: return printed<std::uint64_t>(value, digits);
       case Type::DOUBLE: return printed<double>(value, digits, std::chars_format::scientific);
       case Type::BOOL: return value.get_bool().value_unsafe() ? "1" : "0";
-      case Type::NULL_VALUE: return std::nullopt;
       default: refuse_shape();
     }
   }
@@ -97,8 +101,8 @@ class LineFields {
                     R"("operand": "0x1", "returned": "0x0"})");
   }
 
-  std::array<std::optional<std::string_view>, history_keys.size()> values_;
-  std::array<Digits, history_keys.size()> digits_;
+  std::array<std::optional<simdjson::dom::element>, history_keys.size()> values_;
+  mutable std::array<Digits, history_keys.size()> digits_;
 };
 
 class CallReader {
@@ -135,11 +139,13 @@ class CallReader {
   }
 
   std::string_view text(HistoryKey key) const {
-    if (const std::optional<std::string_view>& value = fields_.find(key)) return *value;
+    if (fields_.find(key)) return fields_.text(key);
     throw UserError(fmt::format("\"{}\" is missing; add it", word_for(key)));
   }
 
   std::uint64_t count(HistoryKey key) const {
+    if (const auto& value = fields_.find(key); value && value->is_uint64())
+      return value->get_uint64().value_unsafe();
     refuse_zero_padded(text(key), word_for(key));
     if (const std::optional<std::uint64_t> number = whole_number(text(key))) return *number;
     throw UserError(fmt::format("{} takes a whole number from 0 to 2^64 - 1, not '{:.40}'",
