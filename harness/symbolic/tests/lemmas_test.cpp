@@ -255,7 +255,11 @@ void expect_oracle_is_the_claim(Format format, Op op, NanRule nan) {
     const Bits expected = sample % 2 == 0 ? before : other;
     const Bits right = oracle::apply(format, op, before, operand, expected, nan);
     valuation.set(old, before);
-    valuation.set(caller.operand.low, operand);
+    unsigned position = 0;
+    for (const Term part : variables_in({caller.operand.low})) {
+      valuation.set(part, operand >> position & low_bits(part->width));
+      position += part->width;
+    }
     if (op == Op::cas) valuation.set(caller.expected.low, expected);
     valuation.set(stored, right);
     ASSERT_EQ(valuation.evaluate(allowed), 1U) << before << ", " << operand;
