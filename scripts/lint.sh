@@ -15,8 +15,10 @@ files() { git ls-files -z -- "$@"; }
 setting() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"; }
 
 # The build joins each module into one source, so its headers are read once here too.
+# Generated sources hold only data, and do not exist before the first build.
 tidy_host_code() {
-  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$build/compile_commands.json" | sort -u | tr '\n' '\0' |
+  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$build/compile_commands.json" | sort -u |
+    grep -v '/generated/[^/]*$' | tr '\n' '\0' |
     xargs -0 -n 1 -P "$(nproc)" clang-tidy --config-file=.clang-tidy --quiet -p "$build"
 }
 
