@@ -58,21 +58,6 @@ std::vector<bool> fusable_products(const Program& program) {
   return products;
 }
 
-// Visits each instruction once, and goes on past those for which `goes_on` says so.
-template <typename GoesOn>
-std::vector<bool> walk(const Program& program, Label start, GoesOn goes_on) {
-  std::vector<bool> seen(program.code.size());
-  for (std::vector<Label> pending{start}; !pending.empty();) {
-    const Label label = pending.back();
-    pending.pop_back();
-    if (seen[label]) continue;
-    seen[label] = true;
-    if (!goes_on(label)) continue;
-    for (const Label next : successors_of(program, label)) pending.push_back(next);
-  }
-  return seen;
-}
-
 using Predecessors = std::vector<std::vector<Label>>;
 
 Predecessors predecessors_in(const Program& program) {
@@ -113,8 +98,14 @@ std::vector<Label> successors_of(const Program& program, Label label) {
 }
 
 std::vector<bool> reachable_from(const Program& program, Label start, Label end) {
-  std::vector<bool> reached = walk(program, start, [&](Label label) { return label != end; });
-  if (end != no_label) reached[end] = false;
+  std::vector<bool> reached(program.code.size());
+  for (std::vector<Label> pending{start}; !pending.empty();) {
+    const Label label = pending.back();
+    pending.pop_back();
+    if (reached[label] || label == end) continue;
+    reached[label] = true;
+    for (const Label next : successors_of(program, label)) pending.push_back(next);
+  }
   return reached;
 }
 
@@ -141,14 +132,30 @@ std::vector<bool> innermost_loop(const Program& program, Label label) {
   return smallest;
 }
 
-bool is_live(const Program& program, Label start, Register wanted) {
-  bool is_read = false;
-  walk(program, start, [&](Label label) {
+std::vector<std::vector<Register>> live_registers(const Program& program) {
+  const Predecessors predecessors = predecessors_in(program);
+  std::vector<Register> written;
+  std::vector<std::vector<Label>> readers(program.registers);
+  for (Label label = 0; label < program.code.size(); ++label) {
     const Dataflow flow = dataflow_of(program.code[label].action);
-    is_read |= std::ranges::count(flow.reads, wanted, &Operand::source) > 0;
-    return !is_read && flow.writes != wanted;
-  });
-  return is_read;
+    written.push_back(flow.writes);
+    for (const Operand& operand : flow.reads) {
+      if (operand.source != no_register) readers[operand.source].push_back(label);
+    }
+  }
+  std::vector<std::vector<Register>> live(program.code.size());
+  for (Register index = 0; index < program.registers; ++index) {
+    for (std::vector<Label>& pending = readers[index]; !pending.empty();) {
+      const Label label = pending.back();
+      pending.pop_back();
+      if (!live[label].empty() && live[label].back() == index) continue;
+      live[label].push_back(index);
+      for (const Label earlier : predecessors[label]) {
+        if (written[earlier] != index) pending.push_back(earlier);
+      }
+    }
+  }
+  return live;
 }
 
 std::vector<bool> open_results(const Program& program) {

@@ -30,8 +30,8 @@ std::vector<bool> loop_at(const Program& program, Label head);
 // The smallest loop with one entry that holds the instruction; empty if there is none.
 std::vector<bool> innermost_loop(const Program& program, Label label);
 
-// Whether some path from the instruction reads the register before it writes it.
-bool is_live(const Program& program, Label start, Register wanted);
+// For each instruction, the registers that some path from it reads before it writes them.
+std::vector<std::vector<Register>> live_registers(const Program& program);
 
 // For each instruction, whether PTX leaves its result open: it is approximate, or it is a sum that
 // ptxas may fuse with a product.

@@ -8,6 +8,7 @@
 #include "model/names.h"
 #include "symbolic/commits.h"
 #include "symbolic/induction.h"
+#include "symbolic/reachability.h"
 #include "symbolic/search.h"
 
 namespace atomcheck::symbolic {
@@ -46,10 +47,6 @@ std::vector<Kind> value_caveats(const Claim& claim) {
   if (claim.is_of_a_warp() && is_arithmetic(semantics.op)) caveats.push_back(Kind::reassociates);
   caveats.insert(caveats.end(), {Kind::flushes_subnormals, Kind::zero_sign});
   return caveats;
-}
-
-bool has_nan_rule(const Semantics& semantics) {
-  return is_float(semantics.format) && is_min_or_max(semantics.op);
 }
 
 // A min or max is held to the rule demanded; or else to either, and failing both to neither.
@@ -184,25 +181,14 @@ Conclusion conclude(Search& search, const Claim& claim, Obligation obligation, c
   return conclusion;
 }
 
-bool reads_weakly(const Paths& paths) {
-  return std::any_of(paths.begin(), paths.end(), [](const Path& path) {
-    return std::any_of(path.accesses.begin(), path.accesses.end(), [](const Access& access) {
-      return access.assumed && !access.strong && !access.is_summed_up;
-    });
-  });
-}
-
-Proof write_up(Search& search, const Claim& claim, const Paths& paths,
-               const Settlements& settlements, const Lead& obstacle) {
+Proof write_up(Search& search, const Claim& claim, const Settlements& settlements,
+               const Lead& obstacle) {
   Proof proof{.assumptions = assumptions_of(claim)};
   if (settlements.is_in_parts)
     proof.limit = "proved for the final value only, since a call takes effect in parts";
   if (settlements.is_in_parts || settlements.rests_on_earlier_value) {
     proof.assumptions.emplace_back(
         "nothing but this op changes the cell while calls are under way");
-  }
-  if (reads_weakly(paths)) {
-    proof.assumptions.emplace_back("a plain load sees the last write once the writing has stopped");
   }
   for (std::size_t index = 0; index < settlements.size(); ++index) {
     const Settlement& settlement = settlements[index];
@@ -231,22 +217,23 @@ Proof all_open(const Semantics& semantics, const std::string& reason, std::optio
   return proof;
 }
 
-Proof argue(const ir::Program& program, const Claim& claim, Solver& solver, const Lock* lock,
-            Survey& survey) {
+Proof argue(Code& code, const Claim& claim, Solver& solver, const Lock* lock, Survey& survey) {
   const Breach is_stuck = [&](const Path& path, const Policy&) {
     return claim.terms().constant(path.stage == Stage::stuck);
   };
   for (unsigned depth = 1;; ++depth) {
-    const Paths paths = explore(program, claim, solver, depth, lock, survey);
+    const Paths paths = claim.is_of_a_warp() ? explore_states(code, claim, solver, depth, survey)
+                                             : explore(code, claim, solver, depth, lock, survey);
     Search search(claim, paths, solver);
     const Lead obstacle = search.find(is_stuck, {});
     // Among lanes, a path that is cut short is worth nothing as a lead.
-    if (claim.is_of_a_warp() && obstacle.answer != Answer::never && !obstacle.is_doubtful()) {
+    if (claim.is_of_a_warp() && obstacle.answer != Answer::never) {
+      if (obstacle.is_doubtful() && depth < deepest_induction) continue;
       return all_open(claim.semantics, obstacle.path->reason, obstacle.path->next);
     }
     const Settlements settlements = settle_all(search, claim);
     if (depth == deepest_induction || !is_worth_deepening(settlements, obstacle)) {
-      return write_up(search, claim, paths, settlements, obstacle);
+      return write_up(search, claim, settlements, obstacle);
     }
   }
 }

@@ -2,13 +2,15 @@
 
 namespace atomcheck::symbolic {
 
-Term Bytes::load(Terms& terms, std::int64_t offset, unsigned size) {
-  const Term anything = terms.variable(8 * size);
-  for (unsigned place = 0; place < size; ++place) {
-    bytes_.try_emplace(offset + place, Byte{anything, place});
+Term Bytes::load(Unknowns& unknowns, std::int64_t offset, unsigned size, Sources source) {
+  for (unsigned start = 0; start < size; ++start) {
+    unsigned missing = 0;
+    while (start + missing < size && !bytes_.contains(offset + start + missing)) ++missing;
+    if (missing != 0) store(offset + start, missing, unknowns.next(8 * missing, source));
+    start += missing;
   }
 
-  Term value = terms.constant(0);
+  Term value = unknowns.terms().constant(0);
   for (unsigned start = 0; start < size;) {
     const Byte first = bytes_.at(offset + start);
     unsigned run = 1;
@@ -26,14 +28,13 @@ void Bytes::store(std::int64_t offset, unsigned size, Term value) {
   for (unsigned place = 0; place < size; ++place) bytes_[offset + place] = {value, place};
 }
 
-void Bytes::merge(Term condition, const Bytes& other) {
-  Terms& terms = *condition->terms;
+void Bytes::merge(Term condition, const Bytes& other, Unknowns& unknowns) {
   for (const auto& [offset, byte] : other.bytes_) {
-    if (!bytes_.contains(offset)) store(offset, 1, terms.variable(8));
+    if (!bytes_.contains(offset)) store(offset, 1, unknowns.next(8));
   }
   for (auto& [offset, mine] : bytes_) {
     const auto found = other.bytes_.find(offset);
-    const Byte theirs = found == other.bytes_.end() ? Byte{terms.variable(8), 0} : found->second;
+    const Byte theirs = found == other.bytes_.end() ? Byte{unknowns.next(8), 0} : found->second;
     if (mine.place == theirs.place) {
       mine.source = select(condition, mine.source, theirs.source);
     } else {

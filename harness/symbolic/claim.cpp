@@ -7,6 +7,8 @@
 #include "launch/image.h"
 #include "model/fields.h"
 #include "symbolic/floats.h"
+#include "symbolic/lane_numbers.h"
+#include "symbolic/rewriting.h"
 #include "symbolic/term_math.h"
 
 namespace atomcheck::symbolic {
@@ -58,12 +60,12 @@ struct View {
     const unsigned index_bits = shared                   ? shared_memory_bits
                                 : setting.has_wide_index ? wide_index_bits
                                                          : int_bits;
-    place = terms.variable((shared ? shared_memory_bits : 63) - size_bits, from_layout)
+    place = terms.variable((shared ? shared_memory_bits : 63) - size_bits, from_addresses)
             << size_bits;
     base = shared ? place + shared_window_address(program) : place;
     // For a call that cannot tell one array from another, the shortest is the hardest.
-    index = setting.sees_array ? terms.variable(index_bits, from_layout) : terms.constant(0);
-    count = setting.sees_array ? terms.variable(index_bits, from_layout) : terms.constant(1);
+    index = setting.sees_array ? terms.variable(index_bits, from_addresses) : terms.constant(0);
+    count = setting.sees_array ? terms.variable(index_bits, from_addresses) : terms.constant(1);
     target = base + (index << size_bits);
     is_valid = (shared ? terms.constant(1) : is_ordinary_memory(place)) & !at_most(count, index);
   }
@@ -71,22 +73,34 @@ struct View {
   Term place, base, index, count, target, is_valid;
 };
 
-// A variable for each 32-bit lane keeps the queries about one lane apart from those about the
-// other.
+// A variable for each lane keeps the queries about one lane apart from those about the others.
 Wide operand_variable(Terms& terms, const Semantics& semantics, Sources source) {
   const unsigned width = 8 * operand_bytes(semantics);
-  if (!has_lane_arithmetic(semantics) || width == 32 ||
-      width_of(lane_format(semantics.format)) != 32)
+  if (!has_lane_arithmetic(semantics) || lanes_of(semantics.format) == 1)
     return wide_variable(terms, width, source);
-  const auto pair = [&] {
-    const Term low = terms.variable(32, source);
-    return low | terms.variable(32, source) << 32;
-  };
-  const Term low = pair();
-  return width == 64 ? Wide(low) : Wide(low, pair());
+  const unsigned lane = width_of(lane_format(semantics.format));
+  Wide operand = terms.constant(0);
+  for (unsigned position = 0; position < width; position += lane) {
+    Term& half = position < 64 ? operand.low : operand.high;
+    half = half | terms.variable(lane, source) << position % 64;
+  }
+  return operand;
 }
 
-void add_caller(Claim& claim, const View& view, Term lane, bool on_target) {
+std::vector<Term> parameters_of(const Caller& caller, const std::array<Term, 3>& view) {
+  const auto& [place, index, count] = view;
+  return {place,
+          index,
+          count,
+          caller.operand.low,
+          caller.expected.low,
+          place->terms->constant(ir::result_address),
+          place,
+          caller.operand.high,
+          caller.expected.high};
+}
+
+void add_caller(Claim& claim, Term lane) {
   Terms& terms = claim.terms();
   const Semantics& semantics = claim.semantics;
   const Sources source = Sources{1} << claim.callers.size();
@@ -94,13 +108,8 @@ void add_caller(Claim& claim, const View& view, Term lane, bool on_target) {
   const Wide expected = semantics.op == Op::cas
                             ? wide_variable(terms, width_of(semantics.format), source)
                             : terms.constant(0);
-  claim.callers.push_back(
-      {lane,
-       on_target,
-       operand,
-       expected,
-       {view.place, view.index, view.count, operand.low, expected.low,
-        terms.constant(ir::result_address), view.place, operand.high, expected.high}});
+  Caller& caller = claim.callers.emplace_back(Caller{lane, true, operand, expected});
+  caller.parameters = parameters_of(caller, claim.views.front());
   claim.precondition = claim.precondition & is_admissible(claim, expected) &
                        holds_admissible_fields(semantics, operand_fields(semantics), operand);
   if (is_integer_division(semantics)) {
@@ -118,34 +127,47 @@ Wide Formula::of(Wide old_value, Wide operand_value) const {
                                         {operand.high, operand_value.high}}) {
     if (!variable->is_constant()) arguments[variable] = value;
   }
-  return {substituted(result.low, arguments), substituted(result.high, arguments)};
+  Rewriter call(arguments);
+  return {call(result.low), call(result.high)};
 }
 
-Claim make_claim(Terms& terms, const ir::Program& program, const Setting& setting,
-                 const std::vector<unsigned>& cells) {
-  const View view(terms, program, setting);
-  Claim claim{setting,    view.base,   view.index,
-              view.count, view.target, terms.variable(5, from_layout)};
-  claim.has_lanes = !cells.empty();
-  claim.layout = view.is_valid;
-  claim.first_cell = wide_variable(terms, width_of(setting.semantics.format));
+Claim make_claim(Terms& terms, const ir::Program& program, const Setting& setting, unsigned lanes) {
+  std::vector<View> views;
+  while (views.size() <
+         (lanes == 0 || setting.semantics.collective != Collective::none ? 1 : lanes))
+    views.emplace_back(terms, program, setting);
+  const View& own = views.front();
+  Claim claim{setting,   own.base,   own.index,
+              own.count, own.target, terms.variable(5, from_addresses)};
+  claim.has_lanes = lanes != 0;
+  claim.layout = terms.constant(1);
+  for (const View& view : views) {
+    claim.layout = claim.layout & view.is_valid;
+    for (const View& earlier : std::span(views).first(claim.views.size()))
+      claim.layout = claim.layout & !equal(view.target, earlier.target);
+    claim.views.push_back({view.place, view.index, view.count});
+  }
+  claim.first_cell = wide_variable(terms, width_of(setting.semantics.format), from_launch);
   claim.precondition = is_admissible(claim, claim.first_cell);
-  if (cells.empty()) add_caller(claim, view, terms.variable(5, from_layout), true);
 
-  std::map<unsigned, View> views{{0, view}};
-  for (const unsigned cell : cells) {
-    const Term lane = cells.size() == warp_size ? terms.constant(claim.callers.size())
-                                                : terms.variable(5, from_layout);
-    if (!claim.callers.empty())
-      claim.layout = claim.layout & !at_most(lane, claim.callers.back().lane);
-    if (!views.contains(cell)) {
-      const View other(terms, program, setting);
-      claim.layout = claim.layout & other.is_valid;
-      for (const auto& [number, known] : views)
-        claim.layout = claim.layout & !equal(other.target, known.target);
-      views.emplace(cell, other);
-    }
-    add_caller(claim, views.at(cell), lane, cell == 0);
+  std::vector<Term> numbers;
+  while (numbers.size() < std::max(lanes, 1U)) {
+    const Term lane =
+        lanes == warp_size ? terms.constant(numbers.size()) : terms.variable(5, from_lanes);
+    if (!numbers.empty()) claim.layout = claim.layout & !at_most(lane, numbers.back());
+    numbers.push_back(lane);
+    add_caller(claim, lane);
+  }
+  if (lanes != 0 && lanes <= LaneNumbers::most_lanes)
+    claim.lane_numbers = std::make_shared<LaneNumbers>(numbers);
+  return claim;
+}
+
+Claim spread_over(Claim claim, std::span<const unsigned> cells) {
+  for (std::size_t index = 0; index < cells.size(); ++index) {
+    Caller& caller = claim.callers[index];
+    caller.on_target = cells[index] == 0;
+    caller.parameters = parameters_of(caller, claim.views.at(cells[index]));
   }
   return claim;
 }
@@ -155,7 +177,7 @@ std::vector<std::string> assumptions_of(const Claim& claim) {
   std::vector<std::string> assumptions{
       "the array is aligned to its element's size, in an allocation that is aligned to 16 bytes"};
   if (semantics.scope == Scope::block) assumptions.emplace_back("all callers are in one block");
-  if (claim.is_of_a_warp() && semantics.returns != Returns::none) {
+  if (claim.callers.size() > 1 && semantics.returns != Returns::none) {
     assumptions.emplace_back(
         "a lane reads nothing older than what another lane has shuffled to it");
   }

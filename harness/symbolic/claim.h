@@ -1,6 +1,8 @@
 // The calls under proof: their symbolic arguments, and what is assumed of them.
 #pragma once
 
+#include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +12,8 @@
 #include "symbolic/wide.h"
 
 namespace atomcheck::symbolic {
+
+class LaneNumbers;
 
 // One call. A proof follows several only where the lanes of a warp work together.
 struct Caller {
@@ -51,15 +55,19 @@ struct Claim : Setting {
   std::optional<Formula> step;  // for a reference, and for 8-bit floats
   bool has_lanes = false;       // the callers are lanes of a warp, and may work together
   bool is_locked = false;       // a lock guards the target, so any access outside it is weak
+  std::vector<std::array<Term, 3>> views;     // the array, index and count of each cell
+  std::shared_ptr<LaneNumbers> lane_numbers;  // for a few lanes
 
   Terms& terms() const { return *base->terms; }
   bool is_of_a_warp() const { return has_lanes; }
 };
 
-// `cells` numbers the cell of each lane that takes part, with 0 for the target. It is empty for a
-// call that is on its own.
+// For so many lanes, all on the target; or with none, for a call that is on its own.
 Claim make_claim(Terms& terms, const ir::Program& program, const Setting& setting,
-                 const std::vector<unsigned>& cells = {});
+                 unsigned lanes = 0);
+
+// `cells` numbers the cell of each lane, with 0 for the target.
+Claim spread_over(Claim claim, std::span<const unsigned> cells);
 
 // What is assumed, in words.
 std::vector<std::string> assumptions_of(const Claim& claim);

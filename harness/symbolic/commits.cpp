@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "symbolic/regrouping.h"
+#include "symbolic/rewriting.h"
 
 namespace atomcheck::symbolic {
 namespace {
@@ -24,7 +25,7 @@ class Commits {
         heeds_results_(heeds_results && claim.semantics.returns != Returns::none),
         members_(path.accesses.size()) {
     for (unsigned caller = 0; caller < claim.callers.size(); ++caller) {
-      if (claim.callers[caller].on_target && (path.excused >> caller & 1) == 0) place(caller);
+      if (is_judged(claim, path, caller) && !path.due.contains({caller, cell})) place(caller);
     }
   }
 
@@ -55,8 +56,7 @@ class Commits {
     for (const bool by_value : {true, false}) {
       for (std::size_t index = members_.size(); index-- > 0;) {
         const Access& access = path_.accesses[index];
-        const Sources sources =
-            access.target_after.low->sources | access.target_after.high->sources;
+        const Sources sources = access.target_after.sources();
         if (!access.writes || access.is_summed_up ||
             (by_value ? (sources & own) == 0 : access.caller != caller))
           continue;
@@ -107,13 +107,9 @@ class Commits {
     const Wide old = cell_of(claim_, access.target_before, cell_);
     const Wide stored = cell_of(claim_, access.target_after, cell_);
     if (group == 0) return equal(old, stored);
-    // A void call may end before it is committed, if the order of calls makes no difference.
-    const bool may_end_early = claim_.semantics.returns == Returns::none && combiner_of(claim_);
-    if ((group & ~access.begun) != 0 || (!may_end_early && (group & ~access.awaited) != 0))
-      return claim_.terms().constant(0);
+    if (!can_take_effect_at(claim_, access, group)) return claim_.terms().constant(0);
 
-    std::vector<unsigned> order;
-    for (; group != 0; group &= group - 1) order.push_back(std::countr_zero(group));
+    const std::vector<unsigned> order = members_of(group);
     if (order.size() > 1) {
       if (const std::optional<Term> right = as_one_call(order, old, stored)) return *right;
     }
@@ -203,6 +199,16 @@ class Commits {
 
 }  // namespace
 
+bool is_judged(const Claim& claim, const Path& path, unsigned caller) {
+  return claim.callers[caller].on_target && (path.excused & bit_of(caller)) == 0;
+}
+
+bool can_take_effect_at(const Claim& claim, const Access& access, CallerSet calls) {
+  // A void call may end before it is committed, if the order of calls makes no difference.
+  const bool may_end_early = claim.semantics.returns == Returns::none && combiner_of(claim);
+  return (calls & ~access.begun) == 0 && (may_end_early || (calls & ~access.awaited) == 0);
+}
+
 Term breaks_commits(const Claim& claim, const Path& path, const Policy& policy,
                     bool heeds_results) {
   Term broken = claim.terms().constant(0);
@@ -211,6 +217,13 @@ Term breaks_commits(const Claim& claim, const Path& path, const Policy& policy,
     const Commits commits(claim, path, policy, heeds_results, cell);
     const Term is_wrong = !commits.are_right();
     broken = broken | commits.abstracted(is_wrong);
+  }
+  for (const auto& [call, due] : path.due) {
+    const auto [caller, cell] = call;
+    if (!heeds_results || !is_judged(claim, path, caller)) continue;
+    const Wide result = cell_of(claim, path.thread(caller).result.value(), cell);
+    const Arguments arguments = arguments_of(claim, claim.callers[caller], cell);
+    broken = broken | !may_return(claim, policy, arguments, due, due, result);
   }
   return broken;
 }

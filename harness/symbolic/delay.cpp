@@ -5,7 +5,6 @@
 #include <ranges>
 #include <utility>
 
-#include "ir/flow.h"
 #include "symbolic/distance.h"
 #include "symbolic/executor.h"
 #include "symbolic/generalisation.h"
@@ -19,17 +18,6 @@ constexpr unsigned most_plain_turns = 64;
 // In ticks. A waiting thread is taken to read the clock at least this often.
 constexpr Bits clock_gap = Bits{1} << 28;
 constexpr std::size_t most_clock_origins = 4;
-
-bool may_pass_time(const ir::Action& action) {
-  if (const std::optional<Request> request = request_of(action)) {
-    const ir::Space space = request->address.space;
-    return request->atomic == nullptr && (space == ir::Space::local || space == ir::Space::generic);
-  }
-  return std::holds_alternative<ir::Compute>(action) ||
-         std::holds_alternative<ir::Branch>(action) ||
-         std::holds_alternative<ir::ReadSpecial>(action) ||
-         std::holds_alternative<ir::Yield>(action) || std::holds_alternative<ir::Fence>(action);
-}
 
 // The same comparison in the real first turn, and in any two turns in a row.
 struct Progression {
@@ -111,31 +99,6 @@ bool runs_out_of_time(Solver& solver, const Path& entry, const Path& turned, Ter
 
 }  // namespace
 
-// The loop's instructions, if it has no effect and none of its registers is read afterwards.
-const std::vector<bool>* Executor::delay_at(ir::Label head) {
-  if (!is_head_[head]) return nullptr;
-  const auto [entry, is_new] = delays_.try_emplace(head);
-  if (!is_new) return entry->second ? &*entry->second : nullptr;
-
-  std::vector<bool> body = ir::loop_at(program_, head);
-  std::set<ir::Register> written;
-  std::set<ir::Label> exits;
-  for (ir::Label label = 0; label < body.size(); ++label) {
-    if (!body[label]) continue;
-    if (!may_pass_time(program_.code[label].action)) return nullptr;
-    written.insert(ir::dataflow_of(program_.code[label].action).writes);
-    for (const ir::Label next : ir::successors_of(program_, label)) {
-      if (!body[next]) exits.insert(next);
-    }
-  }
-  written.erase(ir::no_register);
-  for (const ir::Label exit : exits) {
-    if (std::ranges::any_of(written, [&](ir::Register index) { return is_live(exit, index); }))
-      return nullptr;
-  }
-  return &entry->second.emplace(std::move(body));
-}
-
 Executor::Turn Executor::turn(Path path, ir::Label head) {
   const ir::Label outer = std::exchange(delay_head_, head);
   const unsigned waits = path.waits;
@@ -184,19 +147,15 @@ bool Executor::comes_to_an_end(const Path& entry, const Path& general) {
   return false;
 }
 
-// The paths that leave the loop at whose head `entry` stands.
-Paths Executor::delay(const Path& entry) {
+// The paths that leave the loop at whose head `entry` stands. Nothing if a generic address turns
+// out not to be local, so that it is a retry loop after all.
+std::optional<Paths> Executor::leave(const Path& entry) {
   const ir::Label head = entry.next;
-  // A generic address turns out not to be local, so it is a retry loop after all.
-  const auto give_up = [&] {
-    delays_[head].reset();
-    return only(entry);
-  };
   Turn plain{only(entry)};
   for (unsigned count = 0;
        count < most_plain_turns && plain.again.size() == 1 && plain.left.empty(); ++count) {
     plain = turn(std::move(plain.again[0]), head);
-    if (plain.uses_memory) return give_up();
+    if (plain.uses_memory) return std::nullopt;
     if (plain.again.empty()) return std::move(plain.left);
   }
 
@@ -204,13 +163,44 @@ Paths Executor::delay(const Path& entry) {
   Turn any;
   do {
     any = turn(general.state(), head);
-    if (any.uses_memory) return give_up();
+    if (any.uses_memory) return std::nullopt;
   } while (general.include(any.again));
   // Every round that a call can really make is checked on some path.
   if (entry.pursuit == Pursuit::check && !comes_to_an_end(entry, general.state()))
     return only(stuck(entry, "it has a delay loop that may never end"));
   for (Path& path : any.left) path.comparisons.clear();
   return std::move(any.left);
+}
+
+// Whatever state it starts from.
+bool Executor::always_ends(const Path& entry) {
+  if (!survey_.delay_always_ends.contains(entry.next)) {
+    Path any = entry;
+    any.facts.clear();
+    any.facts_checked = 0;
+    any.pinned.clear();
+    any.clock_reads.clear();
+    any.pursuit = Pursuit::check;
+    for (const ir::Register index : code_.live_at(entry.next))
+      any.registers[index] = any.unknowns.next(64);
+    const std::optional<Paths> left = leave(any);
+    survey_.delay_always_ends[entry.next] =
+        left &&
+        std::ranges::all_of(*left, [](const Path& each) { return each.stage == Stage::running; });
+  }
+  return survey_.delay_always_ends.at(entry.next);
+}
+
+Paths Executor::delay(Path entry) {
+  const std::optional<ir::Label> exit = code_.exit_of_idle_loop(entry.next);
+  if (exit && always_ends(entry)) {
+    entry.next = *exit;
+  } else if (std::optional<Paths> left = leave(entry)) {
+    return std::move(*left);
+  } else {
+    code_.rule_out_as_delay(entry.next);
+  }
+  return only(std::move(entry));
 }
 
 }  // namespace atomcheck::symbolic

@@ -1,6 +1,8 @@
 #include "symbolic/distance.h"
 
-#include <algorithm>
+#include <bit>
+
+#include "symbolic/slices.h"
 
 namespace atomcheck::symbolic {
 namespace {
@@ -42,9 +44,10 @@ class Sum {
   bool expand(Term term, Bits factor) {
     if (!is_exact(term)) return false;
     const auto& [a, b, c] = term->operands;
-    if (term->is(Primitive::add) || term->is(Primitive::sub)) {
+    if (term->is(Primitive::add) || term->is(Primitive::sub) || term->is(Primitive::move) ||
+        is_joined(term)) {
       add(a, factor);
-      add(b, term->is(Primitive::add) ? factor : 0 - factor);
+      add(b, term->is(Primitive::sub) ? 0 - factor : factor);
       return true;
     }
     if (term->is(Primitive::convert)) {
@@ -65,7 +68,8 @@ class Sum {
       return true;
     }
     // Rounding an address down takes its low bits away from it.
-    const Bits cleared = ~b->value & low_bits(std::min(width_, a->width));
+    const Bits counted = factor == 0 ? 0 : low_bits(width_) >> std::countr_zero(factor);
+    const Bits cleared = ~b->value & counted & a->ones;
     if (!term->is(Primitive::bit_and) || cleared > 0xff || (cleared != 0 && a->width <= 8))
       return false;
     add(a, factor);

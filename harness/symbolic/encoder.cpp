@@ -170,6 +170,7 @@ expr exact_float_result(const Application& application) {
 expr result_bits(const Application& application) {
   const auto& [compute, a, b, c] = application;
   switch (compute.primitive) {
+    case Primitive::move: return a;
     case Primitive::select: return z3::ite(is_set(c, 0), a, b);
     case Primitive::bit_and: return a & b;
     case Primitive::bit_or: return a | b;
@@ -261,6 +262,7 @@ expr is_clamped_integer(const Application& application, const expr& result) {
 unsigned working_width(Term term) {
   const auto& [a, b, c] = term->operands;
   switch (term->operation.primitive) {
+    case Primitive::move:
     case Primitive::select:
     case Primitive::bit_and:
     case Primitive::bit_or:

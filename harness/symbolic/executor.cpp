@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/flow.h"
 #include "support/stop.h"
+#include "symbolic/independence.h"
 #include "symbolic/specification.h"
 
 namespace atomcheck::symbolic {
@@ -35,38 +35,35 @@ void stop(Path& path, Stage stage, std::string reason) {
 
 }  // namespace
 
-Executor::Executor(const ir::Program& program, const Claim& claim, Solver& solver, const Lock* lock,
-                   Survey& survey)
-    : program_(program),
+Executor::Executor(Code& code, const Claim& claim, Solver& solver, const Lock* lock, Survey& survey)
+    : code_(code),
+      program_(code.program),
       claim_(claim),
       solver_(solver),
       survey_(survey),
-      memory_(program, claim, solver, lock, survey),
-      is_head_(program.code.size()),
-      open_results_(ir::open_results(program)),
-      in_lock_step_(claim.is_of_a_warp() && program.target < 70) {
-  for (ir::Label label = 0; label < program.code.size(); ++label) {
-    const auto* branch = std::get_if<ir::Branch>(&program.code[label].action);
-    if (branch != nullptr && branch->target <= label) is_head_[branch->target] = true;
-  }
-}
+      memory_(code, claim, solver, lock, survey),
+      in_lock_step_(claim.is_of_a_warp() && code.program.target < 70) {}
 
 Path Executor::start() const {
-  Path path;
-  path.facts = {claim_.precondition};
+  Path path{.unknowns = Unknowns(claim_.terms())};
+  for (const Term fact : joined_by(Primitive::bit_and, claim_.precondition)) assume(path, fact);
+  path.facts_in_state = path.facts.size();
   for (unsigned caller = 0; caller < claim_.callers.size(); ++caller) {
     Thread thread{.caller = caller, .heard_from = CallerSet{1} << caller};
-    std::generate_n(std::back_inserter(thread.registers), program_.registers,
-                    [&] { return claim_.terms().variable(64); });
-    path.lanes.push_back(std::make_shared<const Thread>(std::move(thread)));
+    thread.registers.resize(program_.registers, claim_.terms().constant(0));
+    for (const ir::Register index : code_.live_at(0))
+      thread.registers[index] = path.unknowns.next(64);
+    path.lanes.push_back(std::make_shared<Thread>(std::move(thread)));
   }
-  static_cast<Thread&>(path) = *path.lanes.front();
+  static_cast<Thread&>(path) = *std::exchange(path.lanes.front(), nullptr);
   return path;
 }
 
 Paths Executor::advance(Path path) {
-  path.stage = path.activity == Activity::runs ? Stage::running : Stage::paused;
-  path.retried = ir::no_label;
+  if (path.stage != Stage::paused) {
+    path.stage = path.activity == Activity::runs ? Stage::running : Stage::paused;
+    path.retried = ir::no_label;
+  }
   Paths stopped;
   for (Paths pending = only(std::move(path)); !pending.empty();) {
     Path current = std::move(pending.back());
@@ -75,25 +72,14 @@ Paths Executor::advance(Path path) {
       Paths next = run(std::move(current), {});
       std::ranges::reverse(next);
       append(pending, std::move(next));
-    } else if (current.stage == Stage::paused) {
+    } else if (current.stage == Stage::paused &&
+               (!claim_.is_of_a_warp() || current.facts.size() == current.facts_in_state)) {
       append(pending, resume(std::move(current)));
     } else {
       stopped.push_back(std::move(current));
     }
   }
   return stopped;
-}
-
-bool Executor::is_live(ir::Label label, ir::Register index) {
-  const auto [entry, is_new] = live_.try_emplace({label, index});
-  if (is_new) entry->second = ir::is_live(program_, label, index);
-  return entry->second;
-}
-
-const std::vector<bool>& Executor::loop_around(ir::Label label) {
-  const auto [entry, is_new] = loops_.try_emplace(label);
-  if (is_new) entry->second = ir::innermost_loop(program_, label);
-  return entry->second;
 }
 
 bool Executor::is_feasible(Path& path) {
@@ -113,8 +99,8 @@ Paths Executor::run(Path path, Join join) {
     }
     const ir::Action& action = program_.code[current.next].action;
     Paths successors;
-    if (current.next != delay_head_ && delay_at(current.next) != nullptr) {
-      successors = delay(current);
+    if (current.next != delay_head_ && code_.delay_at(current.next) != nullptr) {
+      successors = delay(std::move(current));
     } else if (const auto* jump = std::get_if<ir::Branch>(&action)) {
       successors = branch(std::move(current), *jump, join);
     } else {
@@ -132,7 +118,7 @@ bool Executor::run_straight(Path& path, Join join) {
   throw_if_stopped();
   const bool has_lanes = claim_.is_of_a_warp() || cells_in_target(claim_) > 1;
   while (path.stage == Stage::running) {
-    if (delay_head_ != ir::no_label && !(*delay_at(delay_head_))[path.next])
+    if (delay_head_ != ir::no_label && !(*code_.delay_at(delay_head_))[path.next])
       path.stage = Stage::paused;
     if (path.section) survey_.run_while_locked.insert(path.next);
     while (!path.divergences.empty() && path.divergences.back().reconverge == path.next) {
@@ -145,8 +131,8 @@ bool Executor::run_straight(Path& path, Join join) {
       stop(path, Stage::stuck, "it has a long or endless loop that is no retry loop");
     }
     if (path.stage != Stage::running) break;
-    if (path.next != delay_head_ && delay_at(path.next) != nullptr) return true;
-    if (is_head_[path.next]) path.waits_at[path.next] = path.waits;
+    if (path.next != delay_head_ && code_.delay_at(path.next) != nullptr) return true;
+    if (code_.is_head(path.next)) path.waits_at[path.next] = path.waits;
 
     const ir::Action& action = program_.code[path.next].action;
     if (const auto* fork = std::get_if<ir::Branch>(&action)) {
@@ -165,15 +151,9 @@ bool Executor::run_straight(Path& path, Join join) {
   return false;
 }
 
-bool Executor::has_collective(const std::vector<bool>& instructions) const {
-  for (ir::Label label = 0; label < instructions.size(); ++label) {
-    if (instructions[label] && ir::is_one_of<ir::WarpCollective>(program_, label)) return true;
-  }
-  return false;
-}
-
 void Executor::jump(Path& path, const ir::Branch& branch, bool is_taken) {
-  if (in_lock_step_ && branch.predicate != ir::no_register) {
+  if (in_lock_step_ && branch.predicate != ir::no_register &&
+      code_.has_collective_after(path.next, branch.reconverge)) {
     if (path.divergences.empty() || path.divergences.back().reconverge != branch.reconverge) {
       path.divergences.push_back({branch.reconverge});
     }
@@ -187,10 +167,11 @@ void Executor::jump(Path& path, const ir::Branch& branch, bool is_taken) {
   } else if (last != path.waits_at.end()
                  ? path.waits > last->second
                  : path.waits > 0 && delay_head_ == ir::no_label && !claim_.is_of_a_warp() &&
-                       delay_at(path.next) == nullptr && !loop_around(path.next).empty()) {
-    const std::vector<bool>& loop = loop_around(path.next);
+                       code_.delay_at(path.next) == nullptr &&
+                       !code_.loop_around(path.next).empty()) {
     path.retried = path.next;
-    if (!claim_.is_of_a_warp() || !has_collective(loop)) path.stage = Stage::retrying;
+    if (!claim_.is_of_a_warp() || !code_.has_collective_in_loop(path.next))
+      path.stage = Stage::retrying;
   }
 }
 
@@ -215,7 +196,8 @@ Paths Executor::branch(Path path, const ir::Branch& branch, Join join) {
     if (join.depth >= unchecked_depth && !is_feasible(side)) continue;
     append(met, run(std::move(side), inner));
   }
-  return merged(std::move(met), inner.label);
+  if (inner.label == ir::no_label) return met;
+  return merged(std::move(met), inner.label, code_.live_at(inner.label));
 }
 
 void Executor::execute(Path& path, const ir::Action& action) {
@@ -254,7 +236,7 @@ void Executor::compute(Path& path, const ir::Compute& compute) {
   if (ir::is_transcendental(compute.primitive)) {
     survey_.assumptions.insert(
         "an approximate instruction gives the same result on the same input");
-  } else if (open_results_[path.next]) {
+  } else if (code_.has_open_result(path.next)) {
     return stop(path, Stage::stuck,
                 compute.accuracy == ir::Accuracy::approximate
                     ? "it uses approximate arithmetic, whose result PTX leaves open"
@@ -262,38 +244,17 @@ void Executor::compute(Path& path, const ir::Compute& compute) {
   }
   const Term a = value_of(path, compute.a);
   const Term b = value_of(path, compute.b);
-  Term result = settled(apply(compute, a, b, value_of(path, compute.c)));
+  const Term result = settled(path, apply(compute, a, b, value_of(path, compute.c)));
   const bool compares =
       compute.primitive >= Primitive::equal && compute.primitive <= Primitive::less_equal;
   if (compares && delay_head_ != ir::no_label) path.comparisons.push_back({path.next, a, b});
-  if (result->width == 1 && claim_.is_of_a_warp() && !result->is_constant()) {
-    if (states(path, result)) result = path.terms().constant(1);
-    if (states(path, !result)) result = path.terms().constant(0);
-  }
-  path.registers[compute.result] = result;
+  path.registers[compute.result] = claim_.is_of_a_warp() ? decided(path, result) : result;
 }
 
-// Much that lanes work out from their numbers and addresses, such as a rank, has only one value.
-Term Executor::settled(Term term) {
-  if (!claim_.is_of_a_warp() || term->sources != from_layout) return term;
-  const auto [entry, is_new] = settled_.try_emplace(term, term);
-  if (!is_new) return entry->second;
-  if (layouts_.empty()) layouts_.push_back(solver_.solve(claim_.terms().constant(1)).model);
-  const std::vector<Term> parts = subterms(term);
-  const Bits value = layouts_.front().evaluate(parts);
-  for (Valuation& layout : layouts_) {
-    if (layout.evaluate(parts) != value) return term;
-  }
-  Solution other = solver_.solve(!equal(term, value));
-  if (other.answer == Answer::sometimes) layouts_.push_back(std::move(other.model));
-  if (other.answer == Answer::never) entry->second = claim_.terms().constant(value);
-  return entry->second;
-}
-
-Term Executor::special(const Path& path, const ir::ReadSpecial& read) {
+Term Executor::special(Path& path, const ir::ReadSpecial& read) {
   Terms& terms = claim_.terms();
-  if (read.which == ir::Special::clock) return terms.variable(64);
-  if (read.which == ir::Special::tolerance) return terms.variable(32);
+  if (read.which == ir::Special::clock) return path.unknowns.next(64);
+  if (read.which == ir::Special::tolerance) return path.unknowns.next(32);
   const bool is_thread = read.which == ir::Special::thread_index;
   const Term whole = claim_.warp << 5 | claim_.callers[path.caller].lane;
   if (is_thread && read.axis == ir::Axis::whole) return whole;
@@ -304,8 +265,9 @@ Term Executor::special(const Path& path, const ir::ReadSpecial& read) {
     if (read.axis != ir::Axis::x) return terms.constant(is_thread ? 0 : 1);
     if (is_thread) return whole;
   }
-  const unsigned bits = axis_bits[static_cast<int>(read.which)][static_cast<int>(read.axis)];
-  return specials_.try_emplace({read.which, read.axis}, terms.variable(bits)).first->second;
+  const auto which = static_cast<unsigned>(read.which);
+  const auto axis = static_cast<unsigned>(read.axis);
+  return terms.numbered_variable(4 * which + axis, axis_bits[which][axis], from_launch);
 }
 
 }  // namespace atomcheck::symbolic

@@ -1,7 +1,12 @@
 #include "symbolic/focus.h"
 
+#include <map>
+
 namespace atomcheck::symbolic {
 namespace {
+
+// No path has such a variable.
+constexpr Sources from_stand_in = from_elsewhere | from_launch;
 
 using Renaming = std::map<Term, Term>;
 
@@ -47,18 +52,13 @@ class Weakening {
 
 Focus::Focus(const std::vector<Term>& kept) : kept_(variables_in(kept)) {}
 
-Term Focus::stand_in(unsigned width, std::size_t place) {
-  const auto [entry, is_new] = stand_ins_.try_emplace({width, place});
-  if (is_new) entry->second = (*kept_.begin())->terms->variable(width);
-  return entry->second;
-}
-
-Term Focus::on(Term goal, const std::vector<Term>& subjects) {
+Term Focus::on(Term goal, const std::vector<Term>& subjects) const {
   Renaming renamed;
   for (const Term variable : kept_) renamed[variable] = variable;
   for (const Term variable : variables_in(subjects)) {
     if (kept_.contains(variable)) continue;
-    const Term name = stand_in(variable->width, renamed.size());
+    const auto place = static_cast<unsigned>(renamed.size());
+    const Term name = goal->terms->numbered_variable(place, variable->width, from_stand_in);
     renamed[variable] = name;
   }
   rename_subterms(goal, renamed);

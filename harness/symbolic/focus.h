@@ -2,7 +2,6 @@
 // the same goal, which the solver has to settle only once.
 #pragma once
 
-#include <map>
 #include <set>
 #include <vector>
 
@@ -17,13 +16,10 @@ class Focus {
 
   // A predicate that can be true if `goal` can. It has only the variables that are kept, and
   // stand-ins for those of `subjects`.
-  Term on(Term goal, const std::vector<Term>& subjects);
+  Term on(Term goal, const std::vector<Term>& subjects) const;
 
  private:
-  Term stand_in(unsigned width, std::size_t place);
-
   std::set<Term> kept_;
-  std::map<std::pair<unsigned, std::size_t>, Term> stand_ins_;
 };
 
 }  // namespace atomcheck::symbolic

@@ -7,6 +7,7 @@
 #include "model/names.h"
 #include "ptx/module.h"
 #include "symbolic/executor.h"
+#include "symbolic/rewriting.h"
 
 namespace atomcheck::symbolic {
 namespace {
@@ -60,7 +61,8 @@ std::string add_step(Claim& claim, Solver& solver) {
                    .parameters = {step.old.low, step.old.high, step.operand.low, step.operand.high,
                                   terms.constant(ir::result_address)}}};
   Survey survey;
-  Executor executor(program, call, solver, nullptr, survey);
+  Code code(program);
+  Executor executor(code, call, solver, nullptr, survey);
   step.result = terms.constant(0);
   for (const Path& path : executor.advance(executor.start())) {
     if (path.stage == Stage::returned) {
@@ -69,6 +71,14 @@ std::string add_step(Claim& claim, Solver& solver) {
       return "in its reference, " + (path.reason.empty() ? "a loop reads memory" : path.reason);
     }
   }
+  // What it leaves undefined has nothing to do with the unknowns of a call's path.
+  const std::set<Term> arguments =
+      variables_in({step.old.low, step.old.high, step.operand.low, step.operand.high});
+  Rewriter apart(from_run, [&](Term part) -> std::optional<Term> {
+    if (part->form != Form::variable || arguments.contains(part)) return std::nullopt;
+    return terms.variable(part->width);
+  });
+  step.result = {apart(step.result.low), apart(step.result.high)};
   claim.step = step;
   return "";
 }

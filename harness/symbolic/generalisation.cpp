@@ -1,5 +1,7 @@
 #include "symbolic/generalisation.h"
 
+#include "symbolic/rewriting.h"
+
 namespace atomcheck::symbolic {
 
 Generalisation::Generalisation(Path entry) : state_(std::move(entry)) {}
@@ -8,6 +10,7 @@ bool Generalisation::include(const Path& path) {
   bool widened = false;
   std::map<Term, Term> meanings;  // of each unknown, on this path
   std::map<std::pair<Term, Term>, Term> fresh;
+  Rewriter as_pinned(path.pinned);
   for (unsigned caller = 0; caller < path.lanes.size(); ++caller) {
     const Thread& thread = path.thread(caller);
     if (thread.activity == Activity::ended) continue;
@@ -19,7 +22,7 @@ bool Generalisation::include(const Path& path) {
       const Term meant = unknowns_.contains(general)
                              ? meanings.try_emplace(general, value).first->second
                              : general;
-      if (meant == value) continue;
+      if (meant == value || as_pinned(meant) == value) continue;
       const auto [unknown, is_new] = fresh.try_emplace({general, value});
       if (is_new) unknown->second = *unknowns_.insert(state_.terms().variable(64)).first;
       general = unknown->second;

@@ -15,19 +15,8 @@ namespace {
 constexpr unsigned most_changes_of_a_call = 4;
 constexpr unsigned most_undisturbed_rounds = 6;
 
-// Where every lane stands when a loop has gone round. Among lanes, the flags
-// that say who is done belong to the place: an induction would forget them.
-struct Head {
-  ir::Label loop = 0;
-  std::optional<unsigned> caller;  // nothing if the lanes retry together
-  std::vector<std::pair<ir::Label, Activity>> places;
-  std::vector<std::tuple<unsigned, ir::Register, Bits>> flags;
-
-  bool operator==(const Head&) const = default;
-};
-
 // The heads of the loops whose induction is under way, outermost first.
-using Heads = std::vector<Head>;
+using Heads = std::vector<ir::Label>;
 
 struct Round {
   Paths again;  // back at the head, with memory unchanged
@@ -53,9 +42,10 @@ Paths only_stuck(Paths paths) {
 
 class Induction {
  public:
-  Induction(const ir::Program& program, const Claim& claim, Solver& solver, unsigned depth,
-            const Lock* lock, Survey& survey)
-      : executor_(program, claim, solver, lock, survey),
+  Induction(Code& code, const Claim& claim, Solver& solver, unsigned depth, const Lock* lock,
+            Survey& survey)
+      : executor_(code, claim, solver, lock, survey),
+        code_(code),
         claim_(claim),
         solver_(solver),
         depth_(depth) {}
@@ -66,13 +56,13 @@ class Induction {
   Paths follow(Path path, const Heads& heads);
   Paths retry(const Path& path, const Heads& heads);
   Paths retry_after_change(Path path);
-  Head head_of(const Path& path);
   Round rounds(Paths paths, const Heads& heads, unsigned count);
   Paths close_loop(const Path& entry, const Heads& heads);
   Paths check_progress(const Path& entry, const Path& general, const Heads& heads);
   Round spin(Path path, const Heads& heads);
 
   Executor executor_;
+  Code& code_;
   const Claim& claim_;
   Solver& solver_;
   unsigned depth_;
@@ -91,23 +81,6 @@ Paths Induction::follow(Path path, const Heads& heads) {
   return paths;
 }
 
-Head Induction::head_of(const Path& path) {
-  Head head{path.retried};
-  if (path.activity == Activity::runs) head.caller = path.caller;
-  for (unsigned caller = 0; caller < path.lanes.size(); ++caller) {
-    const Thread& thread = path.thread(caller);
-    head.places.emplace_back(thread.next, thread.activity);
-    if (!claim_.is_of_a_warp() || thread.activity == Activity::ended) continue;
-    for (ir::Register index = 0; index < thread.registers.size(); ++index) {
-      const Term value = thread.registers[index];
-      if (value->is_constant() && value->value <= 1 && executor_.is_live(thread.next, index)) {
-        head.flags.emplace_back(caller, index, value->value);
-      }
-    }
-  }
-  return head;
-}
-
 Paths Induction::retry(const Path& path, const Heads& heads) {
   const Term changed = has_changed_memory(path);
   Paths paths;
@@ -116,19 +89,17 @@ Paths Induction::retry(const Path& path, const Heads& heads) {
     paths = retry_after_change(std::move(*committed));
   }
   auto unchanged = assuming(path, !changed);
-  if (!unchanged ||
-      ((claim_.is_of_a_warp() || !heads.empty()) && !solver_.may_hold(condition_of(*unchanged))))
-    return paths;
+  if (!unchanged || (!heads.empty() && !solver_.may_hold(condition_of(*unchanged)))) return paths;
 
-  const Head head = head_of(path);
+  const ir::Label head = path.retried;
   if (std::ranges::count(heads, head) > 0) {
     paths.push_back(std::move(*unchanged));
   } else {
     Heads deeper = heads;
     // A loop that has been left gets an induction of its own the next time that it is entered.
-    std::erase_if(deeper, [&](const Head& other) {
-      const std::vector<bool>& loop = executor_.loop_around(other.loop);
-      return other.caller == head.caller && !loop.empty() && !loop[head.loop];
+    std::erase_if(deeper, [&](ir::Label other) {
+      const std::vector<bool>& loop = code_.loop_around(other);
+      return !loop.empty() && !loop[head];
     });
     deeper.push_back(head);
     append(paths, close_loop(*unchanged, deeper));
@@ -139,9 +110,9 @@ Paths Induction::retry(const Path& path, const Heads& heads) {
 // An induction forgets rounds, so it cannot take in one that changed memory. It starts afresh.
 Paths Induction::retry_after_change(Path path) {
   if (solver_.solve(condition_of(path)).answer == Answer::never) return {};
-  const bool is_one_change = !claim_.is_locked && !claim_.is_of_a_warp() &&
-                             cells_in_target(claim_) == 1 && !may_act_in_parts(claim_);
-  if (++path.changes >= (is_one_change ? 2 : most_changes_of_a_call + claim_.callers.size())) {
+  const bool is_one_change =
+      !claim_.is_locked && cells_in_target(claim_) == 1 && !may_act_in_parts(claim_);
+  if (++path.changes >= (is_one_change ? 2 : most_changes_of_a_call + 1)) {
     return only(stuck(std::move(path), "it goes on looping after it has changed memory"));
   }
   path.accesses_at_change = path.accesses.size();
@@ -154,7 +125,7 @@ Round Induction::rounds(Paths paths, const Heads& heads, unsigned count) {
   for (; count != 0; --count) {
     for (Path& path : std::exchange(round.again, {})) {
       for (Path& next : follow(std::move(path), heads)) {
-        const bool is_back = next.stage == Stage::retrying && head_of(next) == heads.back();
+        const bool is_back = next.stage == Stage::retrying && next.retried == heads.back();
         (is_back ? round.again : round.left).push_back(std::move(next));
       }
     }
@@ -215,9 +186,9 @@ Round Induction::spin(Path path, const Heads& heads) {
 
 }  // namespace
 
-Paths explore(const ir::Program& program, const Claim& claim, Solver& solver, unsigned depth,
-              const Lock* lock, Survey& survey) {
-  return Induction(program, claim, solver, depth, lock, survey).explore();
+Paths explore(Code& code, const Claim& claim, Solver& solver, unsigned depth, const Lock* lock,
+              Survey& survey) {
+  return Induction(code, claim, solver, depth, lock, survey).explore();
 }
 
 }  // namespace atomcheck::symbolic

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "symbolic/claim.h"
+#include "symbolic/code.h"
 #include "symbolic/path.h"
 #include "symbolic/variables.h"
 
@@ -11,7 +12,7 @@ namespace atomcheck::symbolic {
 // any state at its head, after that many rounds that changed nothing, one more is followed. Those
 // rounds stand in for an invariant, as they leave the state a function of what they read.
 // No path that comes back is running or retrying. `lock` may be null.
-Paths explore(const ir::Program& program, const Claim& claim, Solver& solver, unsigned depth,
-              const Lock* lock, Survey& survey);
+Paths explore(Code& code, const Claim& claim, Solver& solver, unsigned depth, const Lock* lock,
+              Survey& survey);
 
 }  // namespace atomcheck::symbolic

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/flow.h"
+#include "symbolic/rewriting.h"
 #include "symbolic/specification.h"
 #include "symbolic/variables.h"
 
@@ -18,7 +19,7 @@ Paths Variables::perform_on_lock(Path path, const Request& request, Term address
     return only(stuck(std::move(path), "an access to its lock is not atomic for every caller"));
   }
   if (request.load != nullptr && !is_strong) {
-    survey_.assumptions.insert("a plain load sees the last write once the writing has stopped");
+    survey_.assumptions.insert(assumption_on_plain_loads);
   }
   return path.section ? access_while_holding(std::move(path), request)
                       : attempt(std::move(path), request);
@@ -97,13 +98,18 @@ bool depends_on_target_alone(const Claim& claim, Solver& solver, Term address) {
         others.try_emplace(part, claim.terms().variable(part->width));
     }
   }
-  // A function of the very term that the target is needs no solver.
-  const Term stand_in = claim.terms().variable(claim.target->width, 0);
-  if (substituted(address, {{claim.target, stand_in}})->sources == 0) return true;
-  const Term differs = substituted(claim.layout, others) &
-                       equal(substituted(claim.target, others), claim.target) &
-                       !equal(substituted(address, others), address);
-  return solver.solve(differs).answer == Answer::never;
+  Rewriter in_other_call(others);
+  const Term is_same_cell =
+      in_other_call(claim.layout) & equal(in_other_call(claim.target), claim.target);
+  // A function of parts that the target settles needs no solver, which spares it a hash.
+  std::set<Term> settled;
+  const auto is_settled = [&](Term part) { return settled.contains(part); };
+  for (const Term part : subterms(address)) {
+    if ((part->form == Form::operation && std::ranges::all_of(part->operands, is_settled)) ||
+        solver.solve(is_same_cell & !equal(in_other_call(part), part)).answer == Answer::never)
+      settled.insert(part);
+  }
+  return is_settled(address);
 }
 
 std::optional<ir::Label> lock_step_hazard(const ir::Program& program, const Survey& survey) {

@@ -4,6 +4,8 @@
 
 #include "ir/function.h"
 #include "symbolic/distance.h"
+#include "symbolic/layout.h"
+#include "symbolic/specification.h"
 
 namespace atomcheck::symbolic {
 namespace {
@@ -27,7 +29,7 @@ void store_result(Path& path, Bits address, Term value) {
 
 void perform_locally(Path& path, const Request& request, std::int64_t offset) {
   if (request.load != nullptr) {
-    request.set_result(path, path.local.load(path.terms(), offset, request.size));
+    request.set_result(path, path.local.load(path.unknowns, offset, request.size));
   } else {
     path.local.store(offset, request.size,
                      value_of(path, request.store->value) & low_bits(8 * request.size));
@@ -51,10 +53,17 @@ Term Memory::place_near_target(const ir::Address& address, Term sum) const {
 
 Term Memory::place_of(const Path& path, const ir::Address& address) {
   const Term sum = value_of(path, address.base) + static_cast<Bits>(address.displacement);
+  const bool on_target = claim_.callers[path.caller].on_target;
+  const auto [entry, is_new] = places_.try_emplace({sum, address.space, on_target});
+  if (is_new) entry->second = place_of(sum, address, on_target);
+  return entry->second;
+}
+
+Term Memory::place_of(Term sum, const ir::Address& address, bool on_target) {
   if (sum->is_constant() && is_in_result(sum->value) && address.space <= ir::Space::global)
     return sum;
-  const Term near = claim_.callers[path.caller].on_target ? place_near_target(address, sum)
-                                                          : claim_.terms().constant(elsewhere);
+  const Term near =
+      on_target ? place_near_target(address, sum) : claim_.terms().constant(elsewhere);
   if (address.space != ir::Space::local && address.space != ir::Space::generic) return near;
 
   const Term generic =
@@ -65,39 +74,42 @@ Term Memory::place_of(const Path& path, const ir::Address& address) {
 
 std::vector<Bits> Memory::places(const Path& path, Term place) {
   if (place->is_constant()) return {place->value};
-  if (const auto pin = path.pinned.find(place); pin != path.pinned.end()) return {pin->second};
-  const Term condition = condition_of(path);
-  const auto [entry, is_new] = places_.try_emplace({place, condition});
-  if (is_new) {
-    entry->second =
-        solver_.values_of(place, condition, most_places).value_or(std::vector<Bits>{elsewhere});
-  }
-  return entry->second;
+  if (const auto pin = path.pinned.find(place); pin != path.pinned.end())
+    return {pin->second->value};
+  const Term condition = is_of_layout(place) ? layout_of(path) : condition_of(path);
+  return solver_.values_of(place, condition, most_places).value_or(std::vector<Bits>{elsewhere});
 }
 
 // Another lane's cell may hold anything. Where nothing changes, it holds one thing.
 Path Memory::perform_off_target(Path path, const Request& request) const {
-  Term found = claim_.terms().variable(8 * request.size);
+  Term found = path.unknowns.next(8 * request.size);
   if (path.undisturbed) {
     const Term address =
         value_of(path, request.address.base) + static_cast<Bits>(request.address.displacement);
     const Term generic =
         request.address.space == ir::Space::shared ? address + ir::shared_window : address;
-    found = still_cells_.try_emplace({generic, request.size}, found).first->second;
+    found = path.other_cells.try_emplace({generic, request.size}, found).first->second;
     assume(path, equal(request.leaves(path, claim_.space, found), found));
   }
-  if (request.load != nullptr || request.compares()) ++path.waits;
+  if (request.load != nullptr || request.compares()) {
+    ++path.waits;
+    path.steps = 0;
+  }
   request.set_result(path, found);
   return path;
 }
 
-// The memory around the target, as the access finds it.
-Bytes Memory::surroundings(const Path& path, const Request& request) const {
+// The memory around the target, as the access finds it. Each cell is a variable of its own, and so
+// the same term wherever in a word it lies.
+Bytes Memory::surroundings(Path& path, const Request& request) const {
   Bytes memory = path.undisturbed.value_or(Bytes());
   const unsigned size = bytes_of(claim_.semantics.format);
   if (path.section) store_wide(memory, size, path.section->left);
   if (request.part == ir::Part::later && !path.section)
     store_wide(memory, size, path.accesses.back().target_after);
+  const unsigned step = std::min(8U, size / cells_in_target(claim_));
+  for (unsigned offset = 0; offset < size; offset += step)
+    memory.load(path.unknowns, offset, step, from_target);
   return memory;
 }
 
@@ -124,15 +136,23 @@ Access Memory::describe(const Path& path, const Request& request, std::int64_t o
 void Memory::record(Path& path, const Request& request, Access access, Bytes memory) const {
   const auto target_holding = [&](Term bytes) {
     memory.store(access.offset, access.size, bytes);
-    return load_wide(memory, claim_.terms(), bytes_of(claim_.semantics.format));
+    return load_wide(memory, path.unknowns, bytes_of(claim_.semantics.format));
   };
   access.target_before = target_holding(access.before);
   access.target_after = target_holding(access.after);
-  if (path.undisturbed) path.undisturbed = memory;
+  if (path.undisturbed) {
+    path.undisturbed = memory;
+    // Lanes are followed from a time after which nothing changes, not even by their own writes.
+    if (claim_.is_of_a_warp()) assume(path, equal(access.before, access.after));
+    if (!access.strong && !access.is_summed_up)
+      survey_.assumptions.insert(assumption_on_plain_loads);
+  }
   if (!path.section && request.part != ir::Part::later)
     assume(path, is_admissible(claim_, access.target_before));
-  path.steps = 0;
-  if (!claim_.is_of_a_warp() || request.load != nullptr || request.compares()) ++path.waits;
+  if (!claim_.is_of_a_warp() || request.load != nullptr || request.compares()) {
+    ++path.waits;
+    path.steps = 0;
+  }
 
   Access summary = access;
   summary.size = 0;
@@ -167,7 +187,7 @@ Paths Memory::perform_on_target(Path path, const Request& request, std::int64_t 
     return only(stuck(std::move(path), "it uses its cell before a fence has acquired the lock"));
   }
   Bytes memory = surroundings(path, request);
-  const Term found = memory.load(claim_.terms(), offset, request.size);
+  const Term found = memory.load(path.unknowns, offset, request.size, from_target);
   if (!request.compares()) {
     access.writes = request.load == nullptr;
     access.before = found;
@@ -209,7 +229,8 @@ Paths Memory::perform_at(Path path, const Request& request, Bits place) const {
     store_result(path, place, value_of(path, request.store->value) & low_bits(8 * request.size));
   } else if (request.atomic != nullptr) {
     return only(stuck(std::move(path), "it applies an atomic to local memory"));
-  } else if (in_local >= program_.local_bytes || in_local + request.size > program_.local_bytes ||
+  } else if (in_local >= code_.program.local_bytes ||
+             in_local + request.size > code_.program.local_bytes ||
              in_local % request.alignment != 0 || request.address.global_only) {
     return only(stuck(std::move(path), "it makes an invalid access to local memory"));
   } else {
@@ -226,8 +247,11 @@ Paths Memory::perform(Path path, const Request& request) {
   for (const Bits value : values) {
     // NOLINTNEXTLINE(bugprone-use-after-move): it moves in the last round only
     Path located = value == values.back() ? std::move(path) : path;
-    if (values.size() > 1) assume(located, equal(place, value));
-    if (!place->is_constant()) located.pinned[place] = value;
+    if (!place->is_constant()) located.pinned[place] = claim_.terms().constant(value);
+    if (values.size() > 1) {
+      assume(located, equal(place, value));
+      settle_registers(code_, claim_, solver_, located);
+    }
     append(paths, perform_at(std::move(located), request, value));
   }
   return paths;

@@ -18,13 +18,6 @@ struct Transition {
   Term changes() const { return !equal(old, stored); }
 };
 
-// Such an access cannot change that lane of a vector, and says nothing about its value.
-bool is_to_other_lanes(const Claim& claim, const Access& access, unsigned cell) {
-  const std::int64_t size = bytes_of(claim.semantics.format) / cells_in_target(claim);
-  return cells_in_target(claim) > 1 && access.size != 0 &&
-         (access.offset + access.size <= cell * size || access.offset >= (cell + 1) * size);
-}
-
 std::vector<Transition> writes_to(const Claim& claim, const Path& path, unsigned cell) {
   std::vector<Transition> writes;
   for (const Access& access : path.accesses) {
@@ -140,6 +133,12 @@ Term is_in_bounds(const Claim& claim, const Access& access, const Policy& policy
 }
 
 }  // namespace
+
+bool is_to_other_lanes(const Claim& claim, const Access& access, unsigned cell) {
+  const std::int64_t size = bytes_of(claim.semantics.format) / cells_in_target(claim);
+  return cells_in_target(claim) > 1 && access.size != 0 &&
+         (access.offset + access.size <= cell * size || access.offset >= (cell + 1) * size);
+}
 
 Term writes_weakly(const Claim& claim, const Path& path) {
   return claim.terms().constant(std::ranges::any_of(path.accesses, [](const Access& each) {

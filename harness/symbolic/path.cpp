@@ -1,13 +1,14 @@
 #include "symbolic/path.h"
 
 #include <algorithm>
+#include <bit>
 #include <iterator>
 
 namespace atomcheck::symbolic {
 namespace {
 
-void absorb(Path& path, const Path& other) {
-  Terms& terms = *path.facts.front()->terms;
+void absorb(Path& path, const Path& other, std::span<const ir::Register> live) {
+  Terms& terms = path.terms();
   const auto [mine, theirs] =
       std::mismatch(path.facts.begin(), path.facts.end(), other.facts.begin(), other.facts.end());
   const Term is_mine = all_of(terms, {mine, path.facts.end()});
@@ -15,10 +16,11 @@ void absorb(Path& path, const Path& other) {
   path.facts.erase(mine, path.facts.end());
   assume(path, is_mine | is_theirs);
 
-  for (std::size_t index = 0; index < path.registers.size(); ++index) {
+  for (const ir::Register index : live) {
     path.registers[index] = select(is_mine, path.registers[index], other.registers[index]);
   }
-  path.local.merge(is_mine, other.local);
+  path.unknowns.skip_those_of(other.unknowns);
+  path.local.merge(is_mine, other.local, path.unknowns);
   std::erase_if(path.pinned, [&](const auto& pin) {
     const auto found = other.pinned.find(pin.first);
     return found == other.pinned.end() || found->second != pin.second;
@@ -37,10 +39,18 @@ void absorb(Path& path, const Path& other) {
 
 bool can_merge(const Path& path, const Path& other) {
   return other.accesses == path.accesses && other.result == path.result &&
-         other.section == path.section && other.locks_taken == path.locks_taken;
+         other.section == path.section && other.locks_taken == path.locks_taken &&
+         other.other_cells == path.other_cells;
 }
 
 }  // namespace
+
+std::vector<unsigned> members_of(CallerSet group) {
+  std::vector<unsigned> members;
+  members.reserve(std::popcount(group));
+  for (; group != 0; group &= group - 1) members.push_back(std::countr_zero(group));
+  return members;
+}
 
 Paths only(Path path) {
   Paths paths;
@@ -48,12 +58,17 @@ Paths only(Path path) {
   return paths;
 }
 
+Thread& Path::thread_to_change(unsigned index) {
+  if (index == caller) return *this;
+  if (lanes[index].use_count() > 1) lanes[index] = std::make_shared<Thread>(*lanes[index]);
+  return *lanes[index];
+}
+
 void switch_to(Path& path, unsigned caller) {
   if (caller == path.caller) return;
-  Thread& running = path;
-  const unsigned previous = running.caller;
-  path.lanes[previous] = std::make_shared<const Thread>(std::move(running));
-  running = *path.lanes[caller];
+  const unsigned previous = path.caller;
+  std::swap<Thread>(path, path.thread_to_change(caller));
+  std::swap(path.lanes[previous], path.lanes[caller]);
 }
 
 Term value_of(const Thread& thread, Terms& terms, const ir::Operand& operand) {
@@ -69,12 +84,18 @@ bool states(const Path& path, Term fact) {
   return fact->is(1) || std::find(path.facts.begin(), path.facts.end(), fact) != path.facts.end();
 }
 
+Term decided(const Path& path, Term value) {
+  if (value->width != 1 || value->is_constant()) return value;
+  if (states(path, value)) return path.terms().constant(1);
+  return states(path, !value) ? path.terms().constant(0) : value;
+}
+
 void append(Paths& paths, Paths more) {
   std::move(more.begin(), more.end(), std::back_inserter(paths));
 }
 
 Term condition_of(const Path& path) {
-  return all_of(*path.facts.front()->terms, path.facts);
+  return all_of(path.terms(), path.facts);
 }
 
 void assume(Path& path, Term fact) {
@@ -102,7 +123,7 @@ Term has_changed_memory(const Path& path) {
   return changed;
 }
 
-Paths merged(Paths paths, ir::Label label) {
+Paths merged(Paths paths, ir::Label label, std::span<const ir::Register> live) {
   const auto waits = [&](const Path& path) {
     return path.stage == Stage::running && path.next == label;
   };
@@ -114,7 +135,7 @@ Paths merged(Paths paths, ir::Label label) {
     if (twin == fewer.end()) {
       fewer.push_back(std::move(path));
     } else {
-      absorb(*twin, path);
+      absorb(*twin, path, live);
     }
   }
   return fewer;

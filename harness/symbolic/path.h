@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ir/program.h"
@@ -17,6 +18,12 @@ namespace atomcheck::symbolic {
 // A bit for each of a claim's callers.
 using CallerSet = std::uint32_t;
 
+constexpr CallerSet bit_of(unsigned caller) {
+  return CallerSet{1} << caller;
+}
+
+std::vector<unsigned> members_of(CallerSet group);
+
 // An access to memory at or near the target. Several that no caller can come between, as under a
 // lock, are followed by one of size 0 that sums them up.
 struct Access {
@@ -26,7 +33,7 @@ struct Access {
   unsigned alignment = 0;
   bool strong = false;  // atomic with respect to every caller
   bool writes = false;
-  bool assumed = false;  // made in an induction's hypothesis, and checked on other paths
+  bool assumed = false;  // it is checked on other paths
   bool is_summed_up = false;
   bool may_miss_own_writes = false;
   Term before, after;  // the bytes accessed
@@ -106,10 +113,14 @@ struct Comparison {
 
 // Its base is the call that runs now.
 struct Path : Thread {
-  std::vector<std::shared_ptr<const Thread>> lanes;  // by caller; the running one's is out of date
+  Unknowns unknowns;
+  // By caller, and null for the one that runs. Copies of a path share them until one changes.
+  std::vector<std::shared_ptr<Thread>> lanes;
   std::vector<Term> facts;
   std::vector<Access> accesses;
-  CallerSet excused = 0;  // calls that went their own way, and are checked on other paths
+  CallerSet excused = 0;  // calls that have been checked, or are on other paths
+  // By caller and cell: what a call that has been shown to take effect there must return.
+  std::map<std::pair<unsigned, unsigned>, Wide> due;
   bool has_met = false;
   // The head of the loop that is being retried. Lanes that retry together stop once all of them
   // wait.
@@ -120,11 +131,12 @@ struct Path : Thread {
   Pursuit pursuit = Pursuit::check;
   bool generalised = false;          // it starts from a state that no call may be able to reach
   std::optional<Bytes> undisturbed;  // the target's memory, while no other thread changes it
+  std::map<std::pair<Term, unsigned>, Term> other_cells;  // meanwhile, by address and size
 
   std::optional<CriticalSection> section;
   unsigned locks_taken = 0;
 
-  std::map<Term, Bits> pinned;  // addresses that the facts give one value
+  std::map<Term, Term> pinned;  // addresses and the like, which the facts give one value
   std::vector<Term> clock_reads;
   std::vector<Comparison> comparisons;
   unsigned waits = 0;  // accesses that a loop might be retrying
@@ -133,10 +145,14 @@ struct Path : Thread {
   unsigned changes = 0;
   std::size_t accesses_at_change = 0;
   unsigned locks_at_change = 0;
-  std::size_t facts_checked = 0;  // so many are known not to contradict each other
+  std::size_t facts_checked = 0;   // so many are known not to contradict each other
+  std::size_t facts_in_state = 0;  // with any more, lanes stop so that states can be compared
 
-  const Thread& thread(unsigned index) const { return index == caller ? *this : *lanes[index]; }
-  Terms& terms() const { return *facts.front()->terms; }
+  const Thread& thread(unsigned index) const {
+    return index == caller ? *this : std::as_const(*lanes[index]);
+  }
+  Thread& thread_to_change(unsigned index);
+  Terms& terms() const { return unknowns.terms(); }
 };
 
 using Paths = std::vector<Path>;
@@ -152,6 +168,8 @@ Term value_of(const Path& path, const ir::Operand& operand);
 
 Term condition_of(const Path& path);
 bool states(const Path& path, Term fact);
+// A constant in the place of a predicate that the path states or denies.
+Term decided(const Path& path, Term value);
 void assume(Path& path, Term fact);
 // A copy that assumes `fact`, unless the path plainly rules it out.
 std::optional<Path> assuming(const Path& path, Term fact);
@@ -161,6 +179,6 @@ Path stuck(Path path, std::string reason);
 Term has_changed_memory(const Path& path);
 
 // Joins paths that stand at `label` having made the same accesses. No two may overlap.
-Paths merged(Paths paths, ir::Label label);
+Paths merged(Paths paths, ir::Label label, std::span<const ir::Register> live);
 
 }  // namespace atomcheck::symbolic

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
-#include "ir/flow.h"
 #include "model/case.h"
 #include "symbolic/argument.h"
 #include "symbolic/formula.h"
@@ -18,15 +18,15 @@ void add_assumption(Proof& proof, const std::string& assumption) {
     proof.assumptions.push_back(assumption);
 }
 
-Proof argue_with_lock(const ir::Program& program, Claim claim, Solver& solver, const Lock& lock) {
+Proof argue_with_lock(Code& code, Claim claim, Solver& solver, const Lock& lock) {
   if (!depends_on_target_alone(claim, solver, lock.address)) {
     return all_open(claim.semantics, "two calls on one cell may choose different locks");
   }
   claim.is_locked = true;
   Survey survey;
-  Proof proof = argue(program, claim, solver, &lock, survey);
+  Proof proof = argue(code, claim, solver, &lock, survey);
   const std::optional<ir::Label> hazard =
-      program.target < 70 ? lock_step_hazard(program, survey) : std::nullopt;
+      code.program.target < 70 ? lock_step_hazard(code.program, survey) : std::nullopt;
   if (hazard && proof.on(Obligation::progress).result.status == ProofStatus::proved) {
     proof.conclusions[static_cast<std::size_t>(Obligation::progress)] = {
         {Obligation::progress, ProofStatus::open,
@@ -44,60 +44,64 @@ Proof argue_with_lock(const ir::Program& program, Claim claim, Solver& solver, c
   return proof;
 }
 
-Proof prove_for(const ir::Program& program, const Setting& setting, const Limits& limits,
-                const std::vector<unsigned>& cells) try {
-  Terms terms;
-  Claim claim = make_claim(terms, program, setting, cells);
-  Solver solver(claim.layout, limits.solver_steps, cells_in_target(claim));
-  if (const std::string problem = add_step(claim, solver); !problem.empty())
-    return all_open(setting.semantics, problem);
-  Survey survey;
-  Proof proof = argue(program, claim, solver, nullptr, survey);
-  if (!proof.is_complete() && survey.lock && !claim.is_of_a_warp())
-    return argue_with_lock(program, claim, solver, *survey.lock);
-  for (const std::string& assumption : survey.assumptions) add_assumption(proof, assumption);
-  return proof;
-} catch (const EffortSpent&) {
-  return all_open(setting.semantics, "the solver reached its limit");
-}
-
-// Adds the proof of another case. False once the whole is no proof.
-bool add_case(Proof& whole, Proof part) {
+// Adds the proof of another case.
+void add_case(Proof& whole, Proof part) {
   if (!part.is_complete()) {
     whole = std::move(part);
-    return false;
+    return;
   }
   for (Caveat& caveat : part.caveats) {
     if (std::ranges::count(whole.caveats, caveat.kind, &Caveat::kind) == 0)
       whole.caveats.push_back(std::move(caveat));
   }
   for (const std::string& assumption : part.assumptions) add_assumption(whole, assumption);
-  return true;
 }
 
-// The ways to spread one more lane over the cells. Those other than the target count up from 1.
-std::vector<std::vector<unsigned>> with_one_more_lane(
-    const std::vector<std::vector<unsigned>>& spreads) {
-  std::vector<std::vector<unsigned>> longer;
-  for (const std::vector<unsigned>& spread : spreads) {
-    for (unsigned cell = 0; cell <= std::ranges::max(spread) + 1; ++cell)
-      longer.emplace_back(spread).push_back(cell);
-  }
-  return longer;
-}
+// The number of each lane's cell. The target is 0, and the others count up from 1.
+using Spread = std::vector<unsigned>;
 
 // Each cell is proved on its own: any of the lanes are on it, and the others on any other cells.
-Proof prove_for_some_lanes(const ir::Program& program, Setting setting, const Limits& limits) {
-  Proof whole = prove_for(program, setting, limits, {0});
-  if (whole.nan) setting.semantics.nan = whole.nan;
-  std::vector<std::vector<unsigned>> spreads{{0}, {1}};
-  for (unsigned lanes = 2; lanes <= limits.lanes && whole.is_complete(); ++lanes) {
-    spreads = with_one_more_lane(spreads);
-    for (const std::vector<unsigned>& cells : spreads) {
-      if (std::ranges::count(cells, 0) > 0 &&
-          !add_case(whole, prove_for(program, setting, limits, cells)))
-        return whole;
+std::vector<Spread> spreads_of(unsigned lanes) {
+  std::vector<Spread> spreads{{0}, {1}};
+  for (unsigned count = 1; count < lanes; ++count) {
+    for (const Spread& shorter : std::exchange(spreads, {})) {
+      for (unsigned cell = 0; cell <= std::ranges::max(shorter) + 1; ++cell)
+        spreads.emplace_back(shorter).push_back(cell);
     }
+  }
+  std::erase_if(spreads, [](const Spread& spread) { return std::ranges::count(spread, 0) == 0; });
+  return spreads;
+}
+
+// `lanes` is as for make_claim. The spreads share their terms, and with them most of their queries.
+Proof prove_for(Code& code, const Setting& setting, const Limits& limits, unsigned lanes,
+                const std::vector<Spread>& spreads = {{}}) try {
+  Terms terms;
+  Claim claim = make_claim(terms, code.program, setting, lanes);
+  const unsigned cells = cells_in_target(claim);
+  Solver solver(claim.layout, limits.solver_steps, spreads.size() * cells * cells);
+  if (const std::string problem = add_step(claim, solver); !problem.empty())
+    return all_open(setting.semantics, problem);
+  Survey survey;
+  Proof proof = argue(code, spread_over(claim, spreads.front()), solver, nullptr, survey);
+  if (!proof.is_complete() && survey.lock && !claim.is_of_a_warp())
+    return argue_with_lock(code, claim, solver, *survey.lock);
+  for (const Spread& spread : std::span(spreads).subspan(1)) {
+    if (proof.is_complete())
+      add_case(proof, argue(code, spread_over(claim, spread), solver, nullptr, survey));
+  }
+  for (const std::string& assumption : survey.assumptions) add_assumption(proof, assumption);
+  return proof;
+} catch (const EffortSpent&) {
+  return all_open(setting.semantics, "the solver reached its limit");
+}
+
+Proof prove_for_some_lanes(Code& code, Setting setting, const Limits& limits) {
+  Proof whole = prove_for(code, setting, limits, 1);
+  if (whole.nan) setting.semantics.nan = whole.nan;
+  for (unsigned lanes = 2; lanes <= limits.lanes && whole.is_complete(); ++lanes) {
+    add_case(whole, prove_for(code, setting, limits, lanes, spreads_of(lanes)));
+    if (!whole.is_complete()) return whole;
   }
   add_assumption(whole, "lanes that call together all have their cells in one memory space");
   whole.limit =
@@ -105,10 +109,18 @@ Proof prove_for_some_lanes(const ir::Program& program, Setting setting, const Li
   return whole;
 }
 
-bool has_collectives(const ir::Program& program) {
-  return std::ranges::any_of(program.code, [](const ir::Instruction& instruction) {
-    return std::holds_alternative<ir::WarpCollective>(instruction.action);
-  });
+// An induction starts afresh for each part of a vector, on each path through those before it. As a
+// warp of one lane, the call forgets a part once that is done; but it then gives few leads.
+Proof prove_alone(Code& code, const Setting& setting, const Limits& limits) {
+  if (lanes_of(setting.semantics.format) > 1 && setting.semantics.order == Order::relaxed &&
+      !code.has_collective_after(0)) {
+    Proof by_states = prove_for(code, setting, limits, 1);
+    if (by_states.is_complete() && std::ranges::all_of(by_states.caveats, [](const Caveat& it) {
+          return it.kind == Kind::needs_padding;
+        }))
+      return by_states;
+  }
+  return prove_for(code, setting, limits, 0);
 }
 
 }  // namespace
@@ -127,14 +139,14 @@ Proof prove(const ir::Program& program, const Setting& setting, const Limits& li
       (semantics.op == Op::div && is_wide_integer(semantics.format))) {
     return all_open(semantics, "the prover has no specification of this op on this format");
   }
+  Code code(program);
   const bool is_collective = semantics.collective == Collective::warp;
-  if (!is_collective && (limits.lanes == 0 || !has_collectives(program)))
-    return prove_for(program, setting, limits, {});
+  if (!is_collective && (limits.lanes == 0 || !code.has_collective_after(0)))
+    return prove_alone(code, setting, limits);
   if (semantics.order != Order::relaxed)
     return all_open(semantics, "a memory order is proved only for a call that is on its own");
-  if (is_collective)
-    return prove_for(program, setting, limits, std::vector<unsigned>(warp_size, 0));
-  return prove_for_some_lanes(program, setting, limits);
+  if (is_collective) return prove_for(code, setting, limits, warp_size);
+  return prove_for_some_lanes(code, setting, limits);
 }
 
 }  // namespace atomcheck::symbolic

@@ -28,7 +28,7 @@ Term bare(Term term, Type type) {
     const bool extends = term->is(Primitive::convert) &&
                          !ir::is_float(term->operation.result_type) && term->width >= width &&
                          ir::width_of(term->operation.type) >= width;
-    if (!masks && !extends) break;
+    if (!masks && !extends && !term->is(Primitive::move)) break;
     term = term->operands[0];
   }
   return term;

@@ -6,7 +6,7 @@
 namespace atomcheck::symbolic {
 
 // What a call does is mostly settled by its last access alone.
-Answer Search::decide(const Path& path, Term goal) {
+Answer Search::decide(const Path& path, Term goal, Term way) {
   if (goal->is(0)) return Answer::never;
   if (!path.accesses.empty() && claim_.callers.size() == 1) {
     const Access& last = path.accesses.back();
@@ -14,6 +14,7 @@ Answer Search::decide(const Path& path, Term goal) {
         focus_.on(goal, {last.before, last.after, last.target_before.low, last.target_before.high});
     if (solver_.solve(focused).answer == Answer::never) return Answer::never;
   }
+  if (solver_.solve(focus_.on(goal, {way})).answer == Answer::never) return Answer::never;
   return solver_.solve(goal).answer;
 }
 
@@ -24,13 +25,11 @@ Lead Search::find(const Breach& breach, const Policy& policy) {
       if (path.generalised != generalised) continue;
       const Term broken = breach(path, policy);
       if (broken->is(0)) continue;
-      // A way for one lane of a vector to go wrong has nothing to do with the others' facts.
-      const bool has_lanes = cells_in_target(claim_) > 1;
-      for (const Term way :
-           has_lanes ? joined_by(Primitive::bit_or, broken) : std::vector{broken}) {
+      // One way to go wrong, such as by one write or in one lane of a vector, has little to do
+      // with what else the path knows.
+      for (const Term way : joined_by(Primitive::bit_or, broken)) {
         const Term goal = condition_of(path) & way;
-        if (has_lanes && solver_.solve(focus_.on(goal, {way})).answer == Answer::never) continue;
-        const Answer answer = decide(path, goal);
+        const Answer answer = decide(path, goal, way);
         if (answer == Answer::sometimes) return {answer, &path, goal};
         if (answer == Answer::unknown) lead = {answer, &path, goal};
       }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/policy.h"
 #include "symbolic/claim.h"
 #include "symbolic/focus.h"
 #include "symbolic/path.h"
@@ -48,7 +49,7 @@ class Search {
   std::optional<Witness> witness_of(const Lead& lead);
 
  private:
-  Answer decide(const Path& path, Term goal);
+  Answer decide(const Path& path, Term goal, Term way);
 
   const Claim& claim_;
   const Paths& paths_;

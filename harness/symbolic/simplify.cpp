@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "symbolic/term.h"
+#include "symbolic/slices.h"
 
 namespace atomcheck::symbolic {
 namespace {
@@ -53,38 +53,33 @@ ir::Compute normal_form(const ir::Compute& compute) {
   return normal;
 }
 
-unsigned result_width(const ir::Compute& compute, const Operands& operands) {
+// The bits that can be 1 in the result.
+Bits possible_ones(const ir::Compute& compute, const Operands& operands) {
   const auto& [a, b, c] = operands;
-  const unsigned full = ir::width_of(compute.type);
+  const Bits full = ir::mask_of(compute.type);
+  const Bits as_wide_as_either = low_bits(std::max(a->width, b->width));
+  const bool is_by_constant = b->is_constant() && b->value < 64;
   switch (compute.primitive) {
-    case Primitive::bit_and: return std::min(a->width, b->width);
+    case Primitive::bit_and: return a->ones & b->ones;
     case Primitive::bit_or:
     case Primitive::bit_xor:
     case Primitive::select:
     case Primitive::min:
-    case Primitive::max: return ir::is_float(compute.type) ? full : std::max(a->width, b->width);
+    case Primitive::max: return ir::is_float(compute.type) ? full : a->ones | b->ones;
     case Primitive::add:
-      return ir::is_float(compute.type) ? full : std::min(full, std::max(a->width, b->width) + 1);
-    case Primitive::shift_left:
-      return b->is_constant() ? static_cast<unsigned>(std::min<Bits>(full, a->width + b->value))
-                              : full;
+      return ir::is_float(compute.type) ? full : full & (as_wide_as_either << 1 | 1);
+    case Primitive::shift_left: return is_by_constant ? a->ones << b->value & full : full;
     case Primitive::shift_right:
       if (ir::is_signed(compute.type)) return full;
-      return b->is_constant() && b->value < a->width ? a->width - b->value : a->width;
-    case Primitive::permute: return 32;
+      return is_by_constant ? a->ones >> b->value : low_bits(a->width);
+    case Primitive::permute: return low_bits(32);
     case Primitive::equal:
     case Primitive::less:
     case Primitive::less_equal:
     case Primitive::unordered: return 1;
-    case Primitive::convert: return ir::width_of(compute.result_type);
+    case Primitive::convert: return ir::mask_of(compute.result_type);
     default: return full;
   }
-}
-
-// The constant of `term`, if it applies `primitive` to something and a constant.
-std::optional<Bits> constant_operand(Term term, Primitive primitive) {
-  if (!term->is(primitive) || !term->operands[1]->is_constant()) return std::nullopt;
-  return term->operands[1]->value;
 }
 
 bool are_complements(Term a, Term b) {
@@ -95,54 +90,18 @@ bool are_complements(Term a, Term b) {
   return a->width == 1 && (negates(a, b) || negates(b, a));
 }
 
-// A value that is put together from two parts: `low | high << shift`, which do not overlap.
-struct Packed {
-  Term low;
-  Term high;
-  Bits shift;
-};
-
-std::optional<Packed> as_packed(Term low, Term shifted) {
-  for (int order = 0; order < 2; ++order, std::swap(low, shifted)) {
-    const std::optional<Bits> shift = constant_operand(shifted, Primitive::shift_left);
-    if (shift && low->width <= *shift &&
-        shifted->operands[0]->width + *shift <= ir::width_of(shifted->operation.type)) {
-      return Packed{low, shifted->operands[0], *shift};
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<Packed> as_packed(Term term) {
-  if (!term->is(Primitive::bit_or)) return std::nullopt;
-  return as_packed(term->operands[0], term->operands[1]);
-}
-
 // In the rules below, `b` is the constant if there is one.
 
 std::optional<Term> simplify_and(Term a, Term b) {
   if (a == b) return a;
   if (b->is(0) || are_complements(a, b)) return a->terms->constant(0);
-  if (!b->is_constant()) return std::nullopt;
-  if ((low_bits(a->width) & ~b->value) == 0) return a;
-  if (const auto mask = constant_operand(a, Primitive::bit_and)) {
-    return a->operands[0] & (*mask & b->value);
-  }
-  if (const auto parts = as_packed(a); parts && b->width <= parts->shift) return parts->low & b;
-  return std::nullopt;
+  return b->is_constant() ? simplify_masking(a, b->value) : std::nullopt;
 }
 
 std::optional<Term> simplify_or(Term a, Term b) {
   if (a == b || b->is(0)) return a;
   if (are_complements(a, b) || (a->width == 1 && b->is(1))) return a->terms->constant(1);
-  // A shuffle takes a wide value apart, and puts it together again.
-  const std::optional<Packed> parts = as_packed(a, b);
-  if (parts && constant_operand(parts->high, Primitive::shift_right) == parts->shift &&
-      parts->high->operation.type == Type::u64) {
-    const Term whole = parts->high->operands[0];
-    if (parts->low == (whole & low_bits(static_cast<unsigned>(parts->shift)))) return whole;
-  }
-  return std::nullopt;
+  return (a->ones & b->ones) == 0 ? std::optional(joined(a, b)) : std::nullopt;
 }
 
 std::optional<Term> simplify_xor(Term a, Term b) {
@@ -155,6 +114,13 @@ std::optional<Term> simplify_xor(Term a, Term b) {
 
 std::optional<Term> simplify_equal(Term a, Term b) {
   if (a == b) return a->terms->constant(1);
+  if (b->is_constant() && (b->value & ~a->ones) != 0) return a->terms->constant(0);
+  if (is_joined(a) && is_joined(b) && a->operands[0]->ones == b->operands[0]->ones &&
+      a->operands[1]->ones == b->operands[1]->ones) {
+    const auto lowest = static_cast<unsigned>(std::countr_zero(a->operands[1]->ones));
+    return equal(a->operands[0], b->operands[0]) &
+           equal(a->operands[1] >> lowest, b->operands[1] >> lowest);
+  }
   if (a->width == 1 && b->is(1)) return a;
   if (a->width == 1 && b->is(0)) return !a;
   return std::nullopt;
@@ -189,7 +155,6 @@ std::optional<Term> simplify_integer_conversion(const ir::Compute& compute, Term
 
 std::optional<Term> simplify(const ir::Compute& compute, const Operands& operands) {
   const auto& [a, b, c] = operands;
-  if (compute.primitive == Primitive::move) return a;
   if (ir::is_float(compute.type) || ir::is_float(compute.result_type)) return std::nullopt;
   switch (compute.primitive) {
     case Primitive::select: return simplify_select(a, b, c);
@@ -208,17 +173,15 @@ std::optional<Term> simplify(const ir::Compute& compute, const Operands& operand
     case Primitive::shift_right:
       if (b->is(0)) return a;
       if (compute.type != Type::u64 || !b->is_constant()) return std::nullopt;
-      if (b->value >= a->width) return a->terms->constant(0);
-      if (const auto parts = as_packed(a); parts && b->value >= parts->shift) {
-        return apply(Primitive::shift_right, Type::u64, parts->high,
-                     a->terms->constant(b->value - parts->shift));
-      }
-      return std::nullopt;
+      return simplify_shift_right(a, b->value);
+    case Primitive::shift_left:
+      return b->is_constant() ? simplify_shift_left(compute.type, a, b->value) : std::nullopt;
+    case Primitive::permute:
+      return c->is_constant() ? simplify_permute(a, b, c->value) : std::nullopt;
     case Primitive::sub:
       if (a == b) return a->terms->constant(0);
       [[fallthrough]];
-    case Primitive::add:
-    case Primitive::shift_left: return b->is(0) ? std::optional(a) : std::nullopt;
+    case Primitive::add: return b->is(0) ? std::optional(a) : std::nullopt;
     default: return std::nullopt;
   }
 }
@@ -247,13 +210,16 @@ Term apply(const ir::Compute& compute, Term a, Term b, Term c) {
     return terms.constant(ir::evaluate(compute, a->value, b->value, c->value));
   }
 
+  if (compute.primitive == Primitive::move) return a;
+
   const ir::Compute normal = normal_form(compute);
   if (commutes_exactly(normal) && (a->is_constant() || (!b->is_constant() && b < a))) {
     std::swap(a, b);
   }
   const Operands operands{a, b, c};
   if (const auto simpler = simplify(normal, operands)) return *simpler;
-  return terms.operation(normal, operands, result_width(normal, operands));
+  const Bits ones = possible_ones(normal, operands);
+  return ones == 0 ? terms.constant(0) : terms.operation(normal, operands, ones);
 }
 
 }  // namespace atomcheck::symbolic

@@ -3,22 +3,28 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <list>
 #include <map>
 #include <mutex>
 #include <thread>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "support/stop.h"
 #include "symbolic/circuit_size.h"
 #include "symbolic/encoder.h"
+#include "symbolic/enumeration.h"
 #include "symbolic/independence.h"
 #include "symbolic/known_results.h"
 #include "symbolic/lemmas.h"
+#include "symbolic/rewriting.h"
 #include "symbolic/sampling.h"
 
 namespace atomcheck::symbolic {
 namespace {
 
 constexpr unsigned most_spent_queries = 2;
+constexpr std::size_t most_recent_models = 64;
 
 // A proof of very many small queries must end too. Building one costs time as well.
 constexpr std::uint64_t queries_worth_of_effort = 25;
@@ -63,9 +69,8 @@ auto unless_stopped(z3::context& context, const Work& work) {
 }  // namespace
 
 struct Solver::State {
-  State(Term assumed, unsigned steps, unsigned cells)
-      : background(assumed),
-        most_effort(std::uint64_t{steps} * queries_worth_of_effort * cells * cells) {
+  State(Term assumed, unsigned steps, std::size_t cases)
+      : background(assumed), most_effort(std::uint64_t{steps} * queries_worth_of_effort * cases) {
     for_bits.set("rlimit", steps);
     for_floats.set("rlimit", steps);
     for_bits.push();
@@ -77,7 +82,14 @@ struct Solver::State {
   Solution check(Term formula, Detail detail);
   Solution ask_z3(Term formula, Detail detail);
   Solution check_in_context(Term formula, Detail detail);
+  bool is_apart_from_background(Term term) const {
+    return parts_of_background.that_bear_on(term)->is(1);
+  }
+  std::optional<std::pair<Term, Term>> definition_in(Term predicate) const;
+  bool may_hold(Term predicate);
+  std::optional<Valuation> guess(Term predicate) const;
   Solution refine(Term predicate);
+  Solution refine_with_z3(Term predicate);
 
   Term background;
   std::uint64_t most_effort;
@@ -92,8 +104,13 @@ struct Solver::State {
   z3::tactic to_bit_vectors =
       followed_by({context, "simplify"}, {"propagate-values", "solve-eqs", "fpa2bv", "simplify"});
   z3::solver for_floats = followed_by(to_bit_vectors, {"bit-blast", "sat"}).mk_solver();
-  std::map<Term, Solution> solved;
-  std::map<Term, bool> possible;
+  std::unordered_map<Term, Solution> solved;
+  std::unordered_map<Term, bool> possible;
+  std::unordered_set<std::string> possible_shapes;
+  std::list<Valuation> recent_models;  // paths share their variables, and so many of their models
+  std::map<std::pair<Term, Term>, std::optional<std::vector<Bits>>> values;
+  std::map<std::pair<Term, Term>, std::optional<Bits>> only_values;
+  std::unordered_map<Term, std::vector<Valuation>> models;  // some, of each predicate
   std::map<Detail, unsigned> spent_queries;
 };
 
@@ -166,7 +183,60 @@ Solution Solver::State::check_in_context(Term formula, Detail detail) {
   return check(formula & parts_of_background.that_bear_on(formula), detail);
 }
 
+// A variable that the predicate says is equal to something else, with that.
+std::optional<std::pair<Term, Term>> Solver::State::definition_in(Term predicate) const {
+  for (const Term fact : joined_by(Primitive::bit_and, predicate)) {
+    if (!fact->is(Primitive::equal) || ir::is_float(fact->operation.type)) continue;
+    const auto& [a, b, c] = fact->operands;
+    for (const auto& [variable, value] : {std::pair(b, a), std::pair(a, b)}) {
+      if (variable->form == Form::variable && value->width <= variable->width &&
+          is_apart_from_background(variable) &&
+          std::ranges::count(value->terms->variables_of(value), variable) == 0)
+        return std::pair(variable, value);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Valuation> Solver::State::guess(Term predicate) const {
+  return satisfy_at_random(predicate & parts_of_background.that_bear_on(predicate), usual);
+}
+
+bool Solver::State::may_hold(Term predicate) {
+  const std::vector<Term> parts = subterms(predicate & parts_of_background.that_bear_on(predicate));
+  const auto known = std::ranges::find_if(
+      recent_models, [&](const Valuation& model) { return model.evaluate(parts) != 0; });
+  if (known != recent_models.end()) {
+    recent_models.splice(recent_models.begin(), recent_models, known);
+    return true;
+  }
+  if (guess(predicate)) return true;
+  const std::string shape = is_apart_from_background(predicate) ? shape_of(predicate) : "";
+  if (possible_shapes.contains(shape)) return true;
+  const Term formula = predicate & lemmas_for(predicate);
+  Solution solution = check_in_context(formula, Detail::bits);
+  if (solution.answer == Answer::never) return false;
+  if (auto model = satisfy_near(predicate, solution.model)) {
+    recent_models.push_front(std::move(*model));
+    if (recent_models.size() > most_recent_models) recent_models.pop_back();
+  }
+  if (!shape.empty()) possible_shapes.insert(shape);
+  return true;
+}
+
 Solution Solver::State::refine(Term predicate) {
+  if (auto model = guess(predicate)) return {Answer::sometimes, std::move(*model)};
+  if (!is_apart_from_background(predicate) || !is_enumerable(predicate))
+    return refine_with_z3(predicate);
+  const std::string shape = shape_of(predicate);
+  if (is_known_to_be_false(shape)) return {Answer::never};
+  if (auto model = satisfy_by_enumeration(predicate, usual))
+    return {Answer::sometimes, std::move(*model)};
+  note_as_false(shape);
+  return {Answer::never};
+}
+
+Solution Solver::State::refine_with_z3(Term predicate) {
   const Term formula = predicate & lemmas_for(predicate);
   const std::vector<Term> parts = subterms(formula);
   for (const Detail detail : {Detail::bits, Detail::conversions, Detail::arithmetic}) {
@@ -182,11 +252,11 @@ Solution Solver::State::refine(Term predicate) {
   return {};
 }
 
-Solver::Solver(Term background, unsigned steps, unsigned cells) {
+Solver::Solver(Term background, unsigned steps, std::size_t cases) {
   // Z3 would otherwise take SIGINT for itself, and answer "unknown".
   static std::once_flag once;
   std::call_once(once, [] { z3::set_param("ctrl_c", false); });
-  state_ = std::make_unique<State>(background, steps, cells);
+  state_ = std::make_unique<State>(background, steps, cases);
   state_->usual = state_->check(background, Detail::bits).model;
 }
 
@@ -195,6 +265,7 @@ Solver::~Solver() = default;
 Solution Solver::solve(Term predicate) {
   if (!state_->solved.contains(predicate)) {
     std::optional<Solution> solution = solve_by_parts(predicate);
+    if (!solution) solution = solve_by_substitution(predicate);
     state_->solved[predicate] = solution ? std::move(*solution) : state_->refine(predicate);
   }
   return state_->solved.at(predicate);
@@ -216,20 +287,33 @@ std::optional<Solution> Solver::solve_by_parts(Term predicate) {
   return whole;
 }
 
+std::optional<Solution> Solver::solve_by_substitution(Term predicate) {
+  const auto definition = state_->definition_in(predicate);
+  if (!definition) return std::nullopt;
+  const auto [variable, value] = *definition;
+  Solution solution = solve(substituted(predicate, {*definition}));
+  solution.model.set(variable, solution.model.evaluate(value));
+  return solution;
+}
+
 bool Solver::may_hold(Term predicate) {
   if (predicate->is_constant()) return predicate->is(1);
   const auto [entry, is_new] = state_->possible.try_emplace(predicate, true);
-  if (!is_new) return entry->second;
+  bool& is_possible = entry->second;
+  if (!is_new) return is_possible;
   const IndependentParts parts(predicate, &state_->parts_of_background);
   if (parts.all().size() > 1) {
-    return entry->second = std::ranges::all_of(
+    return is_possible = std::ranges::all_of(
                parts.all(), [&](const auto& part) { return may_hold(part.predicate); });
   }
-  const Term formula = predicate & lemmas_for(predicate);
-  return entry->second = state_->check_in_context(formula, Detail::bits).answer != Answer::never;
+  if (const auto definition = state_->definition_in(predicate))
+    return is_possible = may_hold(substituted(predicate, {*definition}));
+  return is_possible = state_->may_hold(predicate);
 }
 
 std::optional<std::vector<Bits>> Solver::values_of(Term term, Term predicate, std::size_t most) {
+  const auto [entry, is_new] = state_->values.try_emplace({term, predicate});
+  if (!is_new) return entry->second;
   const Term value = term->terms->variable(term->width);
   Term another = predicate & equal(value, term);
   std::vector<Bits> values;
@@ -238,12 +322,29 @@ std::optional<std::vector<Bits>> Solver::values_of(Term term, Term predicate, st
     if (solution.answer == Answer::unknown) break;
     if (solution.answer == Answer::never) {
       std::sort(values.begin(), values.end());
-      return values;
+      return entry->second = values;
     }
     values.push_back(solution.model.evaluate(value));
     another = another & !equal(term, values.back());
   }
   return std::nullopt;
+}
+
+// Most terms have several values, which the models of earlier queries show without another.
+std::optional<Bits> Solver::only_value_of(Term term, Term predicate) {
+  const auto [entry, is_new] = state_->only_values.try_emplace({term, predicate});
+  if (!is_new) return entry->second;
+  std::vector<Valuation>& models = state_->models[predicate];
+  if (models.empty()) models.push_back(solve(predicate).model);
+  const std::vector<Term> parts = subterms(term);
+  const Bits value = models.front().evaluate(parts);
+  if (std::ranges::any_of(models,
+                          [&](const auto& model) { return model.evaluate(parts) != value; }))
+    return std::nullopt;
+  Solution other = solve(predicate & !equal(term, value));
+  if (other.answer == Answer::sometimes) models.push_back(std::move(other.model));
+  if (other.answer == Answer::never) entry->second = value;
+  return entry->second;
 }
 
 }  // namespace atomcheck::symbolic

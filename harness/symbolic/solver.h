@@ -26,8 +26,8 @@ class Solver {
  public:
   // Every query assumes `background`. `steps` is for each query; once two at one level of detail
   // have used it all up, the rest at that level are unknown.
-  // The lanes of a vector, its `cells`, multiply the paths, and so get more steps in all.
-  Solver(Term background, unsigned steps, unsigned cells = 1);
+  // A proof of many `cases`, such as the lanes of a vector make, gets more steps in all.
+  Solver(Term background, unsigned steps, std::size_t cases = 1);
   ~Solver();
 
   // Leaves arithmetic uninterpreted first, and shows the solver more only while that fails.
@@ -40,7 +40,11 @@ class Solver {
   // be more than `most`.
   std::optional<std::vector<Bits>> values_of(Term term, Term predicate, std::size_t most);
 
+  // Nothing if there may be several.
+  std::optional<Bits> only_value_of(Term term, Term predicate);
+
  private:
+  std::optional<Solution> solve_by_substitution(Term predicate);
   std::optional<Solution> solve_by_parts(Term predicate);
 
   struct State;

@@ -11,6 +11,10 @@ unsigned cells_in_target(const Claim& claim);
 Wide cell_of(const Claim& claim, Wide value, unsigned cell);
 Type cell_type(const Claim& claim);
 
+inline bool has_nan_rule(const Semantics& semantics) {
+  return is_float(semantics.format) && is_min_or_max(semantics.op);
+}
+
 // The rest speak of one cell.
 
 struct Arguments {

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/container_hash/hash.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <unordered_map>
 
 namespace atomcheck::symbolic {
 
@@ -9,38 +13,91 @@ std::strong_ordering Term::operator<=>(const Term& other) const {
   return node_->id <=> other->id;
 }
 
+struct Terms::Index {
+  std::array<Term, 65> small_constants;
+  boost::unordered_flat_map<Bits, Term> constants;
+  boost::unordered_flat_map<std::pair<Bits, Sources>, Term> numbered;
+  boost::unordered_flat_map<std::pair<Bits, Bits>, Term> operations;
+  std::unordered_map<Term, std::vector<Term>> variables;
+};
+
+Terms::Terms() : index_(std::make_unique<Index>()) {
+  for (Bits value = 0; Term& small : index_->small_constants) {
+    small = add({.ones = value, .value = value, .shape = value});
+    ++value;
+  }
+}
+
+Terms::~Terms() = default;
+
 Term Terms::add(Node node) {
   node.terms = this;
   node.id = static_cast<std::uint32_t>(nodes_.size());
+  node.width = static_cast<unsigned>(std::bit_width(node.ones | 1));
   return Term(&nodes_.emplace_back(node));
 }
 
 Term Terms::constant(Bits value) {
-  const auto [entry, is_new] = constants_.try_emplace(value);
-  if (is_new) {
-    entry->second =
-        add({.width = static_cast<unsigned>(std::bit_width(value | 1)), .value = value});
-  }
+  if (value < index_->small_constants.size()) return index_->small_constants[value];
+  const auto [entry, is_new] = index_->constants.try_emplace(value);
+  if (is_new) entry->second = add({.ones = value, .value = value, .shape = value});
   return entry->second;
 }
 
 Term Terms::variable(unsigned width, Sources source) {
-  return add({.form = Form::variable, .width = width, .sources = source});
+  const std::size_t identity = (source & from_run) != 0 ? 0 : nodes_.size();
+  return add({.form = Form::variable,
+              .ones = low_bits(width),
+              .sources = source,
+              .shape = boost::hash_value(std::tuple(identity, width, source))});
 }
 
-Term Terms::operation(const ir::Compute& compute, const std::array<Term, 3>& operands,
-                      unsigned width) {
-  const auto [entry, is_new] = operations_.try_emplace(
-      Key{compute.primitive, compute.type, compute.result_type, compute.rounding, operands});
+Term Terms::numbered_variable(unsigned number, unsigned width, Sources source) {
+  const auto [entry, is_new] = index_->numbered.try_emplace({Bits{number} << 8 | width, source});
+  if (is_new) entry->second = variable(width, source);
+  return entry->second;
+}
+
+Term Terms::operation(const ir::Compute& compute, const std::array<Term, 3>& operands, Bits ones) {
+  const auto& [a, b, c] = operands;
+  const auto form = std::bit_cast<std::uint32_t>(std::array{
+      static_cast<std::uint8_t>(compute.primitive), static_cast<std::uint8_t>(compute.type),
+      static_cast<std::uint8_t>(compute.result_type), static_cast<std::uint8_t>(compute.rounding)});
+  const auto [entry, is_new] =
+      index_->operations.try_emplace({Bits{form} << 32 | a->id, Bits{b->id} << 32 | c->id});
   if (is_new) {
     entry->second =
         add({.form = Form::operation,
-             .width = width,
-             .sources = operands[0]->sources | operands[1]->sources | operands[2]->sources,
+             .ones = ones,
+             .sources = a->sources | b->sources | c->sources,
+             .shape = boost::hash_value(std::tuple(form, a->shape + b->shape, c->shape)),
              .operation = compute,
              .operands = operands});
   }
   return entry->second;
+}
+
+std::span<const Term> Terms::variables_of(Term term) {
+  const auto [entry, is_new] = index_->variables.try_emplace(term);
+  if (!is_new) return entry->second;
+  boost::unordered_flat_set<std::uint32_t> seen;
+  for (std::vector<Term> pending{term}; !pending.empty();) {
+    const Term part = pending.back();
+    pending.pop_back();
+    if (part->is_constant() || !seen.insert(part->id).second) continue;
+    if (part->form == Form::variable) {
+      entry->second.push_back(part);
+    } else {
+      pending.insert(pending.end(), part->operands.rbegin(), part->operands.rend());
+    }
+  }
+  return entry->second;
+}
+
+Term marked(Term value) {
+  if (value->form != Form::operation || value->is(Primitive::move)) return value;
+  const Term unused = value->terms->constant(0);
+  return value->terms->operation({Primitive::move}, {value, unused, unused}, value->ones);
 }
 
 Term apply(Primitive primitive, Type type, Term a, Term b) {
@@ -87,9 +144,12 @@ Term operator<<(Term value, unsigned count) {
   return apply(Primitive::shift_left, Type::u64, value, value->terms->constant(count));
 }
 
+Term operator>>(Term value, unsigned count) {
+  return apply(Primitive::shift_right, Type::u64, value, value->terms->constant(count));
+}
+
 Term bits_at(Term value, unsigned position, unsigned width) {
-  const Term count = value->terms->constant(position);
-  return apply(Primitive::shift_right, Type::u64, value, count) & low_bits(width);
+  return value >> position & low_bits(width);
 }
 
 Term select(Term condition, Term then, Term otherwise) {
@@ -127,6 +187,7 @@ Term all_of(Terms& terms, std::span<const Term> predicates) {
 }
 
 std::vector<Term> subterms(Term root) {
+  if (root->form != Form::operation) return {root};
   std::vector<bool> seen(root->id + 1);
   std::vector<Term> found{root};
   for (std::size_t next = 0; next < found.size(); ++next) {
@@ -145,41 +206,30 @@ std::vector<Term> subterms(Term root) {
 std::set<Term> variables_in(const std::vector<Term>& terms) {
   std::set<Term> variables;
   for (const Term term : terms) {
-    for (const Term part : subterms(term)) {
-      if (part->form == Form::variable) variables.insert(part);
-    }
+    const std::span own = term->terms->variables_of(term);
+    variables.insert(own.begin(), own.end());
   }
   return variables;
 }
 
-Term substituted(Term root, std::map<Term, Term> replacements) {
-  for (const Term part : subterms(root)) {
-    if (replacements.contains(part)) continue;
-    const auto& [a, b, c] = part->operands;
-    replacements[part] =
-        part->form != Form::operation
-            ? part
-            : apply(part->operation, replacements.at(a), replacements.at(b), replacements.at(c));
-  }
-  return replacements.at(root);
-}
-
 void Valuation::set(Term variable, Bits value) {
-  values_.resize(std::max<std::size_t>(values_.size(), variable->id + 1));
-  values_[variable->id] = value & low_bits(variable->width);
+  values_[variable] = value & low_bits(variable->width);
 }
 
-Bits Valuation::evaluate(std::span<const Term> ordered) {
+Bits Valuation::evaluate(std::span<const Term> ordered) const {
+  thread_local std::vector<Bits> by_id;
   const std::uint32_t root = ordered.back()->id;
-  values_.resize(std::max<std::size_t>(values_.size(), root + 1));
+  by_id.resize(std::max<std::size_t>(by_id.size(), root + 1));
   for (const Term term : ordered) {
-    if (term->is_constant()) values_[term->id] = term->value;
-    if (term->form != Form::operation) continue;
-    const auto& [a, b, c] = term->operands;
-    values_[term->id] =
-        ir::evaluate(term->operation, values_[a->id], values_[b->id], values_[c->id]);
+    if (term->form == Form::operation) {
+      const auto& [a, b, c] = term->operands;
+      by_id[term->id] = ir::evaluate(term->operation, by_id[a->id], by_id[b->id], by_id[c->id]);
+    } else {
+      const auto found = term->is_constant() ? values_.end() : values_.find(term);
+      by_id[term->id] = found == values_.end() ? term->value : found->second;
+    }
   }
-  return values_[root];
+  return by_id[root];
 }
 
 }  // namespace atomcheck::symbolic

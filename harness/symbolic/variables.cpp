@@ -89,8 +89,10 @@ void Request::set_result(Path& path, Term value) const {
 }
 
 // Only a guess, which is checked before anything rests on it.
-const ir::Variable* Variables::variable_near(Term address, ir::Space space) const {
-  const Bits sample = Valuation().evaluate(address);
+const ir::Variable* Variables::variable_near(Term address, ir::Space space) {
+  const auto [entry, is_new] = sample_addresses_.try_emplace(address);
+  if (is_new) entry->second = Valuation().evaluate(address);
+  const Bits sample = entry->second;
   for (const ir::Variable& variable : program_.variables) {
     if (sample - generic_address(variable) >= variable.size) continue;
     const bool fits_space = space == ir::Space::generic || space == variable.space;
@@ -152,7 +154,7 @@ std::optional<Paths> Variables::perform(const Path& path, const Request& request
   if (variable->name.find("Atomcheck") == std::string::npos) {
     survey_.assumptions.insert(fmt::format("no cell lies in {}", plain_name(*variable)));
   }
-  request.set_result(after, claim_.terms().variable(8 * request.size));
+  request.set_result(after, after.unknowns.next(8 * request.size));
   return only(std::move(after));
 }
 

@@ -1,6 +1,7 @@
 // Accesses to the module's own variables: constant tables, statistics, and a lock.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,6 +12,9 @@
 
 namespace atomcheck::symbolic {
 
+inline constexpr const char* assumption_on_plain_loads =
+    "a plain load sees the last write once the writing has stopped";
+
 // The word of a lock, or a table of them. A word is free while it holds its initial value.
 struct Lock {
   const ir::Variable* variable = nullptr;
@@ -20,12 +24,25 @@ struct Lock {
   std::optional<Bits> taken;  // what every holder writes, if they all write one constant
 };
 
+// A register of a lane that stands at `label`, or with a negative number a byte of its local
+// memory, while the loop at `loop` goes round.
+struct LoopValue {
+  ir::Label loop = 0;
+  ir::Label label = 0;
+  std::int64_t number = 0;
+
+  auto operator<=>(const LoopValue&) const = default;
+};
+
 // What the paths showed of the code as a whole.
 struct Survey {
   std::optional<Lock> lock;  // the first word that looks like one
   std::set<ir::Label> lock_attempts;
   std::set<ir::Label> run_while_locked;
   std::set<std::string> assumptions;
+  std::set<LoopValue> changing;                     // in every round
+  std::map<ir::Label, bool> delay_always_ends;      // by its head
+  std::map<std::vector<Term>, bool> step_is_right;  // see retirement.cpp
 };
 
 // A load, a store or an atomic, as the three are alike.
@@ -64,7 +81,7 @@ class Variables {
   std::optional<Paths> perform(const Path& path, const Request& request);
 
  private:
-  const ir::Variable* variable_near(Term address, ir::Space space) const;
+  const ir::Variable* variable_near(Term address, ir::Space space);
   bool is_constant(const Path& path, const Request& request, const ir::Variable& variable) const;
   void consider_as_lock(const Path& path, const Request& request, const ir::Variable& variable,
                         Term address);
@@ -83,6 +100,7 @@ class Variables {
   Solver& solver_;
   const Lock* lock_;
   Survey& survey_;
+  std::map<Term, Bits> sample_addresses_;
 };
 
 // lock.cpp

@@ -15,6 +15,7 @@ struct Wide {
   Term low;
   Term high;
 
+  Sources sources() const { return low->sources | high->sources; }
   bool operator==(const Wide&) const = default;
 };
 
@@ -36,9 +37,9 @@ inline Wide select(Term condition, Wide then, Wide otherwise) {
   return {select(condition, then.low, otherwise.low), select(condition, then.high, otherwise.high)};
 }
 
-inline Wide load_wide(Bytes& memory, Terms& terms, unsigned size) {
-  if (size <= 8) return memory.load(terms, 0, size);
-  return {memory.load(terms, 0, 8), memory.load(terms, 8, size - 8)};
+inline Wide load_wide(Bytes& memory, Unknowns& unknowns, unsigned size) {
+  const Term low = memory.load(unknowns, 0, std::min(size, 8U), from_target);
+  return size <= 8 ? Wide(low) : Wide(low, memory.load(unknowns, 8, size - 8, from_target));
 }
 
 inline void store_wide(Bytes& memory, unsigned size, Wide value) {
@@ -46,7 +47,7 @@ inline void store_wide(Bytes& memory, unsigned size, Wide value) {
   if (size > 8) memory.store(8, size - 8, value.high);
 }
 
-inline CellBits evaluate(Valuation& valuation, Wide value) {
+inline CellBits evaluate(const Valuation& valuation, Wide value) {
   return CellBits{valuation.evaluate(value.high)} << 64 | valuation.evaluate(value.low);
 }
 

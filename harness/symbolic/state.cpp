@@ -1,0 +1,283 @@
+#include "symbolic/state.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "symbolic/commits.h"
+#include "symbolic/layout.h"
+#include "symbolic/live_values.h"
+#include "symbolic/rewriting.h"
+#include "symbolic/specification.h"
+
+namespace atomcheck::symbolic {
+namespace {
+
+// The variables of a run that some values are made of, in the order of their first use.
+class UnknownSet {
+ public:
+  void add_those_in(Term term, CallerSet holder = ~CallerSet{0}) {
+    if ((term->sources & from_run) == 0) return;
+    for (const Term variable : term->terms->variables_of(term)) {
+      if ((variable->sources & from_run) == 0) continue;
+      const auto found = std::ranges::find(unknowns_, variable, &Entry::unknown);
+      (found != unknowns_.end() ? *found : unknowns_.emplace_back(variable)).holders |= holder;
+    }
+  }
+  void add_those_in(Wide value) {
+    add_those_in(value.low);
+    add_those_in(value.high);
+  }
+
+  // The lanes that hold any of those in `term`.
+  CallerSet holders_of(Term term) const {
+    CallerSet holders = 0;
+    for (const Term variable : term->terms->variables_of(term)) holders |= holders_of_one(variable);
+    return holders;
+  }
+  bool has_any_in(Wide value) const {
+    return (holders_of(value.low) | holders_of(value.high)) != 0;
+  }
+  bool has_all_in(Term term) const {
+    return std::ranges::all_of(term->terms->variables_of(term), [&](Term variable) {
+      return (variable->sources & from_run) == 0 || holders_of_one(variable) != 0;
+    });
+  }
+
+  // Those that are not the first that `unknowns` hands out, each with the one that is.
+  std::map<Term, Term> new_names(Unknowns& unknowns) const {
+    std::map<Term, Term> names;
+    for (const auto& [unknown, holders] : unknowns_) {
+      const Term name = unknowns.next(unknown->width, unknown->sources);
+      if (name != unknown) names[unknown] = name;
+    }
+    return names;
+  }
+
+ private:
+  struct Entry {
+    Term unknown;
+    CallerSet holders = 0;
+  };
+
+  CallerSet holders_of_one(Term variable) const {
+    const auto found = std::ranges::find(unknowns_, variable, &Entry::unknown);
+    return found == unknowns_.end() ? 0 : found->holders;
+  }
+
+  std::vector<Entry> unknowns_;
+};
+
+class Reduction {
+ public:
+  Reduction(Code& code, const Claim& claim, Path& path) : code_(code), claim_(claim), path_(path) {}
+
+  StateKey run(unsigned depth) {
+    forget_results();
+    forget_common_turns();
+    for_each_live_value(code_, path_, [&](const Slot& slot, Term value) {
+      live_.add_those_in(value, bit_of(slot.caller));
+    });
+    change_memory([&](Term value) {
+      live_.add_those_in(value);
+      return value;
+    });
+    for (const auto& [call, due] : path_.due) live_.add_those_in(due);
+    drop_reads();
+    drop_facts(depth);
+    rename();
+    return key_of_path();
+  }
+
+ private:
+  void forget_results() {
+    const auto counts = [&](unsigned caller) {
+      return !path_.undisturbed && is_judged(claim_, path_, caller);
+    };
+    std::erase_if(path_.due, [&](const auto& entry) { return !counts(entry.first.first); });
+    for (unsigned caller = 0; caller < path_.lanes.size(); ++caller) {
+      const Thread& thread = path_.thread(caller);
+      if (thread.activity == Activity::ended && thread.result && !counts(caller))
+        path_.thread_to_change(caller).result.reset();
+    }
+  }
+
+  // Of the memory that stands still.
+  template <typename Change>
+  void change_memory(const Change& change) {
+    if (!path_.undisturbed) return;
+    path_.undisturbed->for_each([&](std::int64_t offset, Term value, unsigned) {
+      path_.undisturbed->set_value_of(offset, change(value));
+    });
+    for (auto& [place, value] : path_.other_cells) value = change(value);
+  }
+
+  // In lock step, lanes are together if they took the same turns. Turns that no lane can tell
+  // apart from any others any more would only grow with each round.
+  void forget_common_turns() {
+    const auto waits = [&](unsigned caller) {
+      return path_.thread(caller).activity == Activity::waits;
+    };
+    unsigned first = 0;
+    while (first < path_.lanes.size() && !waits(first)) ++first;
+    if (first == path_.lanes.size() || path_.thread(first).divergences.empty()) return;
+    const Thread& leader = path_.thread(first);
+    std::vector<unsigned> together;
+    std::vector<ir::Label> joins_of_others;
+    for (unsigned caller = 0; caller < path_.lanes.size(); ++caller) {
+      const Thread& thread = path_.thread(caller);
+      if (thread.activity == Activity::ended) continue;
+      if (waits(caller) && thread.next == leader.next && thread.divergences == leader.divergences) {
+        together.push_back(caller);
+        continue;
+      }
+      if (code_.can_reach(thread.next, leader.next)) return;
+      for (const Divergence& each : thread.divergences) joins_of_others.push_back(each.reconverge);
+    }
+    for (const unsigned caller : together) {
+      for (Divergence& divergence : path_.thread_to_change(caller).divergences) {
+        if (std::ranges::count(joins_of_others, divergence.reconverge) == 0)
+          divergence.turns = {{ir::no_label, true}};
+      }
+    }
+  }
+
+  bool is_wanted_by_a_call(const Access& read) const {
+    for (unsigned caller = 0; caller < path_.lanes.size(); ++caller) {
+      if (!is_judged(claim_, path_, caller)) continue;
+      for (unsigned cell = 0; cell < cells_in_target(claim_); ++cell) {
+        if (!is_to_other_lanes(claim_, read, cell) && !path_.due.contains({caller, cell}))
+          return true;
+      }
+    }
+    return false;
+  }
+
+  // A read can only excuse a call, by a value that is still held or was the last that it saw.
+  bool may_excuse(std::size_t index) const {
+    const Access& read = path_.accesses[index];
+    const std::span later = std::span(path_.accesses).subspan(index + 1);
+    const auto supersedes = [&](const Access& other) {
+      return other.caller == read.caller && !other.is_summed_up && (other.strong || !read.strong);
+    };
+    const auto repeats = [&](const Access& other) {
+      return !other.is_summed_up && other.target_before == read.target_before;
+    };
+    return is_wanted_by_a_call(read) &&
+           (std::ranges::none_of(later, supersedes) ||
+            (live_.has_any_in(read.target_before) && std::ranges::none_of(later, repeats)));
+  }
+
+  void drop_reads() {
+    std::vector<Access> kept;
+    for (std::size_t index = 0; index < path_.accesses.size() && !path_.undisturbed; ++index) {
+      const Access& access = path_.accesses[index];
+      if (!access.is_summed_up && (access.writes || may_excuse(index))) kept.push_back(access);
+    }
+    path_.generalised |= kept.size() != path_.accesses.size();
+    path_.accesses = std::move(kept);
+    for (Access& access : path_.accesses) {
+      access.before = access.after = claim_.terms().constant(0);
+      live_.add_those_in(access.target_before);
+      live_.add_those_in(access.target_after);
+    }
+  }
+
+  // Such as whether a lane on another cell had to write, or how long one paused.
+  bool is_private_and_apart_from_target(Term fact) const {
+    const CallerSet operands = fact->sources & from_operands;
+    if ((fact->sources & from_target) != 0 || path_.undisturbed ||
+        std::popcount(operands | live_.holders_of(fact)) != 1)
+      return false;
+    return operands == 0 || !claim_.callers[std::countr_zero(operands)].on_target;
+  }
+
+  void drop_facts(unsigned depth) {
+    for (unsigned link = 1; link < depth; ++link) {
+      const UnknownSet near = live_;
+      // What a round learns of an operand, the next may learn again.
+      std::set<std::size_t> shapes;
+      for (const Term fact : path_.facts) {
+        const bool is_new_of_operand = (fact->sources & from_operands) != 0 && !path_.undisturbed &&
+                                       !near.has_any_in(fact) && shapes.insert(fact->shape).second;
+        if (near.has_any_in(fact) || is_new_of_operand) live_.add_those_in(fact);
+      }
+    }
+    const auto is_dropped = [&](Term fact) {
+      return !live_.has_all_in(fact) || (depth == 1 && is_private_and_apart_from_target(fact));
+    };
+    path_.generalised |= std::erase_if(path_.facts, is_dropped) != 0;
+  }
+
+  void rename() {
+    path_.unknowns = Unknowns(claim_.terms());
+    Rewriter renamed(live_.new_names(path_.unknowns));
+    const auto rename = [&](Wide& value) { value = {renamed(value.low), renamed(value.high)}; };
+    change_live_values(code_, path_, [&](const Slot&, Term value) { return renamed(value); });
+    change_memory([&](Term value) { return renamed(value); });
+    for (auto& [call, due] : path_.due) rename(due);
+    for (Access& access : path_.accesses) {
+      rename(access.target_before);
+      rename(access.target_after);
+    }
+    for (Term& fact : path_.facts) fact = renamed(fact);
+    std::ranges::sort(path_.facts);
+    path_.facts_checked = path_.facts_in_state = path_.facts.size();
+    path_.clock_reads.clear();
+    std::erase_if(path_.pinned, [](const auto& pin) { return !is_of_layout(pin.first); });
+    std::erase_if(path_.other_cells,
+                  [](const auto& cell) { return !is_of_layout(cell.first.first); });
+  }
+
+  StateKey key_of_path() const {
+    StateKey key;
+    const auto add = [&](auto... numbers) {
+      (key.push_back(static_cast<std::uint32_t>(numbers)), ...);
+    };
+    const auto add_bytes = [&](const Bytes& bytes) {
+      add(bytes.size());
+      bytes.for_each(
+          [&](std::int64_t offset, Term value, unsigned place) { add(offset, value->id, place); });
+    };
+    add(path_.stage, path_.excused, path_.has_met, path_.undisturbed.has_value());
+    for (unsigned caller = 0; caller < path_.lanes.size(); ++caller) {
+      const Thread& thread = path_.thread(caller);
+      add(thread.activity, thread.result.has_value());
+      if (thread.activity != Activity::ended) {
+        add(thread.next, thread.heard_from, thread.divergences.size());
+        for (const Divergence& divergence : thread.divergences) {
+          add(divergence.reconverge, divergence.turns.size());
+          for (const auto& [label, is_taken] : divergence.turns) add(label, is_taken);
+        }
+        add_bytes(thread.local);
+      }
+      for_each_live_value(code_, thread, [&](const Slot&, Term value) { add(value->id); });
+    }
+    if (path_.undisturbed) add_bytes(*path_.undisturbed);
+    add(path_.other_cells.size(), path_.due.size(), path_.accesses.size());
+    for (const auto& [place, value] : path_.other_cells)
+      add(place.first->id, place.second, value->id);
+    for (const auto& [call, due] : path_.due)
+      add(call.first, call.second, due.low->id, due.high->id);
+    for (const Access& access : path_.accesses) {
+      add(access.offset, access.size, access.strong, access.writes, access.may_miss_own_writes,
+          access.caller, access.begun, access.awaited, access.target_before.low->id,
+          access.target_before.high->id, access.target_after.low->id, access.target_after.high->id);
+    }
+    for (const Term fact : path_.facts) add(fact->id);
+    return key;
+  }
+
+  Code& code_;
+  const Claim& claim_;
+  Path& path_;
+  UnknownSet live_;
+};
+
+}  // namespace
+
+StateKey reduce_to_state(Code& code, const Claim& claim, Path& path, unsigned depth) {
+  return Reduction(code, claim, path).run(depth);
+}
+
+}  // namespace atomcheck::symbolic
