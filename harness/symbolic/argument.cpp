@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/case.h"
 #include "model/names.h"
 #include "symbolic/commits.h"
 #include "symbolic/induction.h"
@@ -53,7 +54,7 @@ std::vector<Kind> value_caveats(const Claim& claim) {
 Settlement settle_value(Search& search, const Claim& claim) {
   const Semantics& semantics = claim.semantics;
   const Breach breach = [&](const Path& path, const Policy& policy) {
-    return claim.is_of_a_warp() ? breaks_commits(claim, path, policy, false)
+    return claim.is_of_a_warp() ? breaks_commits(claim, path, policy, Heeding::values)
                                 : breaks_value(claim, path, {policy});
   };
   std::vector<Kind> caveats = value_caveats(claim);
@@ -72,7 +73,7 @@ Settlement settle_return(Search& search, const Claim& claim, const Settlement& v
   const auto breach = [&](const Path& path, const Policy& policy) {
     if (claim.semantics.returns == Returns::none) return claim.terms().constant(0);
     const Term broken = claim.is_of_a_warp()
-                            ? breaks_commits(claim, path, policy, true)
+                            ? breaks_commits(claim, path, policy, Heeding::results)
                             : breaks_return(claim, path, {policy, by_earlier_value},
                                             value.lead.answer == Answer::never);
     return policy.caveats.contains(Kind::stray_bits) ? broken
@@ -133,6 +134,7 @@ Settlements settle_all(Search& search, const Claim& claim) {
   try_in_parts(search, claim, all);
   if (claim.semantics.order != Order::relaxed) {
     const auto order = [&](const Path& path, const Policy& policy) {
+      if (claim.is_of_a_warp()) return breaks_commits(claim, path, policy, Heeding::order);
       return breaks_order(claim, path, {policy, all.rests_on_earlier_value});
     };
     all.push_back(search.settle(order, all.on(Obligation::return_value).policy, {}));
@@ -221,7 +223,9 @@ Proof argue(Code& code, const Claim& claim, Solver& solver, const Lock* lock, Su
   const Breach is_stuck = [&](const Path& path, const Policy&) {
     return claim.terms().constant(path.stage == Stage::stuck);
   };
-  for (unsigned depth = 1;; ++depth) {
+  const std::size_t lanes = claim.callers.size();
+  const bool may_pool = lanes > 1 && lanes < warp_size && code.may_ask_twice_who_is_active();
+  for (unsigned depth = may_pool ? 0 : 1;; ++depth) {
     const Paths paths = claim.is_of_a_warp() ? explore_states(code, claim, solver, depth, survey)
                                              : explore(code, claim, solver, depth, lock, survey);
     Search search(claim, paths, solver);

@@ -66,6 +66,15 @@ bool Code::has_active_mask_after(ir::Label from) {
                              [&](ir::Label label) { return can_reach(from, label); });
 }
 
+bool Code::asks_who_is_active(ir::Label label) const {
+  return std::ranges::count(active_masks_, label) != 0;
+}
+
+bool Code::may_ask_twice_who_is_active() {
+  return std::ranges::any_of(active_masks_,
+                             [&](ir::Label label) { return has_active_mask_after(label + 1); });
+}
+
 bool Code::has_collective_in_loop(ir::Label label) {
   return remembered(collectives_in_loop_, label,
                     [&] { return has_collective(loop_around(label)); });

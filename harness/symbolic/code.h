@@ -26,7 +26,9 @@ class Code {
   const std::vector<bool>& loop_around(ir::Label label);
   bool can_reach(ir::Label from, ir::Label to);
   bool has_collective_after(ir::Label from, ir::Label end = ir::no_label);
+  bool asks_who_is_active(ir::Label label) const;
   bool has_active_mask_after(ir::Label from);
+  bool may_ask_twice_who_is_active();
   bool has_collective_in_loop(ir::Label label);
 
   // The instructions of the loop at `head`, if it has no effect and nobody reads its results.

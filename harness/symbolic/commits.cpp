@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "symbolic/ordering.h"
 #include "symbolic/regrouping.h"
 #include "symbolic/rewriting.h"
 
@@ -16,13 +17,14 @@ constexpr int most_idle_calls_for_all_subsets = 4;
 // bad guess can only leave the proof open.
 class Commits {
  public:
-  Commits(const Claim& claim, const Path& path, const Policy& policy, bool heeds_results,
+  Commits(const Claim& claim, const Path& path, const Policy& policy, Heeding heeding,
           unsigned cell)
       : claim_(claim),
         path_(path),
         policy_(policy),
         cell_(cell),
-        heeds_results_(heeds_results && claim.semantics.returns != Returns::none),
+        heeds_results_(heeding != Heeding::values && claim.semantics.returns != Returns::none),
+        heeds_order_(heeding == Heeding::order),
         members_(path.accesses.size()) {
     for (unsigned caller = 0; caller < claim.callers.size(); ++caller) {
       if (is_judged(claim, path, caller) && !path.due.contains({caller, cell})) place(caller);
@@ -90,7 +92,8 @@ class Commits {
     }
     for (CallerSet alone = idle_ & ~group; alone != 0 && !right->is(0); alone &= alone - 1) {
       const unsigned caller = std::countr_zero(alone);
-      right = right & is_excused(claim_, path_, {policy_}, caller, cell_,
+      right = right & is_excused(claim_, path_, {.policy = policy_, .in_order = heeds_order_},
+                                 caller, cell_,
                                  heeds_results_ ? std::optional(result_of(caller)) : std::nullopt);
     }
     return right;
@@ -107,7 +110,9 @@ class Commits {
     const Wide old = cell_of(claim_, access.target_before, cell_);
     const Wide stored = cell_of(claim_, access.target_after, cell_);
     if (group == 0) return equal(old, stored);
-    if (!can_take_effect_at(claim_, access, group)) return claim_.terms().constant(0);
+    if (!can_take_effect_at(claim_, access, group) ||
+        (heeds_order_ && !has_claimed_order(claim_, access, group, access.writes)))
+      return claim_.terms().constant(0);
 
     const std::vector<unsigned> order = members_of(group);
     if (order.size() > 1) {
@@ -192,6 +197,7 @@ class Commits {
   const Policy& policy_;
   unsigned cell_;
   bool heeds_results_;
+  bool heeds_order_;
   std::vector<CallerSet> members_;  // of each access
   CallerSet idle_ = 0;              // the calls that no write seems to be for
   mutable std::map<Term, Term> totals_;
@@ -209,18 +215,20 @@ bool can_take_effect_at(const Claim& claim, const Access& access, CallerSet call
   return (calls & ~access.begun) == 0 && (may_end_early || (calls & ~access.awaited) == 0);
 }
 
-Term breaks_commits(const Claim& claim, const Path& path, const Policy& policy,
-                    bool heeds_results) {
+Term breaks_commits(const Claim& claim, const Path& path, const Policy& policy, Heeding heeding) {
   Term broken = claim.terms().constant(0);
   if (path.stage != Stage::returned) return broken;
   for (unsigned cell = 0; cell < cells_in_target(claim); ++cell) {
-    const Commits commits(claim, path, policy, heeds_results, cell);
+    const Commits commits(claim, path, policy, heeding, cell);
     const Term is_wrong = !commits.are_right();
     broken = broken | commits.abstracted(is_wrong);
   }
   for (const auto& [call, due] : path.due) {
     const auto [caller, cell] = call;
-    if (!heeds_results || !is_judged(claim, path, caller)) continue;
+    if (heeding == Heeding::values || !is_judged(claim, path, caller)) continue;
+    if (heeding == Heeding::order && (yet_to_acquire(path) & bit_of(caller)) != 0)
+      return claim.terms().constant(1);
+    if (claim.semantics.returns == Returns::none) continue;
     const Wide result = cell_of(claim, path.thread(caller).result.value(), cell);
     const Arguments arguments = arguments_of(claim, claim.callers[caller], cell);
     broken = broken | !may_return(claim, policy, arguments, due, due, result);

@@ -12,8 +12,11 @@ bool is_judged(const Claim& claim, const Path& path, unsigned caller);
 // Whether the access comes at a time that suits those calls.
 bool can_take_effect_at(const Claim& claim, const Access& access, CallerSet calls);
 
+// Each includes those before it.
+enum class Heeding : std::uint8_t { values, results, order };
+
 // No way was found to share the calls out among the accesses such that each access does what its
-// calls would do. With `heeds_results`, they have to return what they would, too.
-Term breaks_commits(const Claim& claim, const Path& path, const Policy& policy, bool heeds_results);
+// calls would do.
+Term breaks_commits(const Claim& claim, const Path& path, const Policy& policy, Heeding heeding);
 
 }  // namespace atomcheck::symbolic

@@ -49,7 +49,7 @@ Path Executor::start() const {
   for (const Term fact : joined_by(Primitive::bit_and, claim_.precondition)) assume(path, fact);
   path.facts_in_state = path.facts.size();
   for (unsigned caller = 0; caller < claim_.callers.size(); ++caller) {
-    Thread thread{.caller = caller, .heard_from = CallerSet{1} << caller};
+    Thread thread{.caller = caller, .synchronised = bit_of(caller), .heard_from = bit_of(caller)};
     thread.registers.resize(program_.registers, claim_.terms().constant(0));
     for (const ir::Register index : code_.live_at(0))
       thread.registers[index] = path.unknowns.next(64);
@@ -221,9 +221,10 @@ void Executor::execute(Path& path, const ir::Action& action) {
     stop(path, Stage::stuck, unsupported->reason);
   } else if (std::holds_alternative<ir::Barrier>(action)) {
     stop(path, Stage::stuck, "it works together with other threads of its block");
-  } else if (std::holds_alternative<ir::WarpCollective>(action)) {
+  } else if (const auto* collective = std::get_if<ir::WarpCollective>(&action)) {
+    const bool asks = stops_to_ask_ && collective->op == ir::WarpOp::active_mask;
     path.activity = Activity::waits;
-    path.stage = Stage::paused;
+    path.stage = asks ? Stage::asking : Stage::paused;
     if (!claim_.is_of_a_warp()) {
       stop(
           path, Stage::stuck,
@@ -244,7 +245,8 @@ void Executor::compute(Path& path, const ir::Compute& compute) {
   }
   const Term a = value_of(path, compute.a);
   const Term b = value_of(path, compute.b);
-  const Term result = settled(path, apply(compute, a, b, value_of(path, compute.c)));
+  const Term result =
+      settled(path, unless_a_hash(claim_, apply(compute, a, b, value_of(path, compute.c))));
   const bool compares =
       compute.primitive >= Primitive::equal && compute.primitive <= Primitive::less_equal;
   if (compares && delay_head_ != ir::no_label) path.comparisons.push_back({path.next, a, b});

@@ -22,6 +22,11 @@ class Executor {
 
   bool is_feasible(Path& path);
 
+  // From now on, a lane that asks which are active stops there, and is stuck without an answer.
+  void stop_where_lanes_ask() { stops_to_ask_ = true; }
+  // All that wait are.
+  void answer_who_is_active(Path& path);
+
  private:
   // Where the paths of the branch that is being followed meet again, and how deep it is nested.
   struct Join {
@@ -68,6 +73,7 @@ class Executor {
   Survey& survey_;
   Memory memory_;
   bool in_lock_step_;
+  bool stops_to_ask_ = false;
   ir::Label delay_head_ = ir::no_label;  // of the delay loop that is being turned
   unsigned forks_ = 0;
 };

@@ -5,6 +5,7 @@
 #include "symbolic/lane_numbers.h"
 #include "symbolic/live_values.h"
 #include "symbolic/rewriting.h"
+#include "symbolic/slices.h"
 
 namespace atomcheck::symbolic {
 
@@ -27,6 +28,14 @@ Term settled(const Claim& claim, Solver& solver, const Path& path, Term term) {
   if (!is_narrowed && (has_table || !claim.is_of_a_warp())) return term;
   const std::optional<Bits> value = solver.only_value_of(term, layout_of(path));
   return value ? claim.terms().constant(*value) : term;
+}
+
+Term unless_a_hash(const Claim& claim, Term term) {
+  constexpr Bits largest_stride = Bits{1} << 24;
+  if (!claim.lane_numbers || term->sources != from_addresses ||
+      constant_operand(term, Primitive::mul).value_or(0) <= largest_stride)
+    return term;
+  return claim.terms().numbered_variable(term->id, term->width, from_hashes);
 }
 
 void settle_registers(const Code& code, const Claim& claim, Solver& solver, Path& path) {

@@ -22,4 +22,8 @@ Term settled(const Claim& claim, Solver& solver, const Path& path, Term term);
 // Does that to every part of every live register.
 void settle_registers(const Code& code, const Claim& claim, Solver& solver, Path& path);
 
+// Lanes may find their groups by a hash of the address. It is taken to be any value, which is the
+// same for the same term.
+Term unless_a_hash(const Claim& claim, Term term);
+
 }  // namespace atomcheck::symbolic

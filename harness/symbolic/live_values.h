@@ -59,4 +59,23 @@ void change_live_values(const Code& code, Path& path, const Change& change) {
   }
 }
 
+// The same for everything that a state holds.
+template <typename Change>
+void change_terms(const Code& code, Path& path, const Change& change) {
+  const auto change_halves = [&](Wide& value) { value = {change(value.low), change(value.high)}; };
+  change_live_values(code, path, [&](const Slot&, Term value) { return change(value); });
+  if (path.undisturbed) {
+    path.undisturbed->for_each([&](std::int64_t offset, Term value, unsigned) {
+      path.undisturbed->set_value_of(offset, change(value));
+    });
+  }
+  for (auto& [place, value] : path.other_cells) value = change(value);
+  for (auto& [call, due] : path.due) change_halves(due);
+  for (Access& access : path.accesses) {
+    change_halves(access.target_before);
+    change_halves(access.target_after);
+  }
+  for (Term& fact : path.facts) fact = change(fact);
+}
+
 }  // namespace atomcheck::symbolic

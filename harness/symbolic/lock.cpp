@@ -82,8 +82,8 @@ Paths Variables::access_while_holding(Path path, const Request& request) {
                            .after = nothing,
                            .target_before = section.found,
                            .target_after = section.left,
-                           .releases = true,
-                           .acquires = true,
+                           .releases = bit_of(path.caller),
+                           .acquires = bit_of(path.caller),
                            .follows_full_fence = path.has_full_fence});
   path.section.reset();
   ++path.locks_taken;

@@ -4,7 +4,9 @@
 
 #include "ir/function.h"
 #include "symbolic/distance.h"
+#include "symbolic/independence.h"
 #include "symbolic/layout.h"
+#include "symbolic/ordering.h"
 #include "symbolic/specification.h"
 
 namespace atomcheck::symbolic {
@@ -116,6 +118,8 @@ Bytes Memory::surroundings(Path& path, const Request& request) const {
 Access Memory::describe(const Path& path, const Request& request, std::int64_t offset) const {
   const bool covers =
       request.order != ir::Order::weak && covers_callers(claim_, request.scope, claim_.space);
+  const CallerSet own = bit_of(path.caller);
+  const CallerSet releasing = ir::releases(request.order) ? path.synchronised : path.released;
   return {.instruction = path.next,
           .offset = offset,
           .size = request.size,
@@ -125,12 +129,12 @@ Access Memory::describe(const Path& path, const Request& request, std::int64_t o
           .is_summed_up = path.section || request.part != ir::Part::whole,
           .may_miss_own_writes = request.load != nullptr && !request.load->coherent,
           .reads = request.reads(),
-          .releases = covers && (ir::releases(request.order) || path.has_released),
-          .acquires = covers && request.reads() && ir::acquires(request.order),
+          .releases = covers ? releasing : 0,
+          .acquires = covers && request.reads() && ir::acquires(request.order) ? own : 0,
           .follows_full_fence = path.has_full_fence,
           .caller = path.caller,
           .begun = path.heard_from,
-          .awaited = CallerSet{1} << path.caller};
+          .awaited = own};
 }
 
 void Memory::record(Path& path, const Request& request, Access access, Bytes memory) const {
@@ -138,6 +142,7 @@ void Memory::record(Path& path, const Request& request, Access access, Bytes mem
     memory.store(access.offset, access.size, bytes);
     return load_wide(memory, path.unknowns, bytes_of(claim_.semantics.format));
   };
+  if (!access.writes) access.releases = 0;
   access.target_before = target_holding(access.before);
   access.target_after = target_holding(access.after);
   if (path.undisturbed) {
@@ -159,7 +164,13 @@ void Memory::record(Path& path, const Request& request, Access access, Bytes mem
   summary.is_summed_up = false;
   summary.before = summary.after = claim_.terms().constant(0);
   if (request.part == ir::Part::later && !path.section) {
-    summary.target_before = path.accesses.back().target_before;
+    // Where the earlier parts left these bytes as they were, `before` may say more of them.
+    const auto earliest = [&](Term Wide::* half) {
+      const Access& earlier = path.accesses.back();
+      const Term found = earlier.target_before.*half;
+      return found == earlier.target_after.*half ? access.target_before.*half : found;
+    };
+    summary.target_before = {earliest(&Wide::low), earliest(&Wide::high)};
     summary.writes |= path.accesses.back().writes;
     path.accesses.pop_back();
   }
@@ -200,11 +211,20 @@ Paths Memory::perform_on_target(Path path, const Request& request, std::int64_t 
   // On success the bytes found are the expected term itself, so that the value stored is plainly a
   // function of them.
   const Term expected = value_of(path, request.atomic->expected) & low_bits(8 * request.size);
-  const Term desired = value_of(path, request.atomic->value) & low_bits(8 * request.size);
+  Term desired = value_of(path, request.atomic->value) & low_bits(8 * request.size);
+  Term swaps = equal(found, expected);
+  // Half of a wide one stores its new value only if the other half is as expected too.
+  if (request.part != ir::Part::whole && desired->is(Primitive::select) &&
+      desired->operands[1] == expected) {
+    swaps = swaps & desired->operands[2];
+    desired = desired->operands[0];
+  }
   Paths paths;
   for (const bool succeeds : {true, false}) {
-    auto outcome = assuming(path, succeeds ? equal(found, expected) : !equal(found, expected));
+    auto outcome = assuming(path, succeeds ? swaps : !swaps);
     if (!outcome) continue;
+    if (succeeds)
+      for (const Term half : joined_by(Primitive::bit_and, swaps)) assume(*outcome, half);
     access.writes = succeeds;
     access.before = succeeds ? expected : found;
     access.after = succeeds ? desired : found;
@@ -266,12 +286,7 @@ void Memory::fence(Path& path, const ir::Fence& fence) const {
   if (claim_.semantics.order == Order::relaxed ||
       !covers_callers(claim_, fence.scope, claim_.space))
     return;
-  path.has_released |= ir::releases(fence.order);
-  path.has_full_fence |= fence.order == ir::Order::seq_cst;
-  for (Access& access : path.accesses) {
-    access.acquires |=
-        ir::acquires(fence.order) && access.strong && access.reads && access.caller == path.caller;
-  }
+  note_fence(path, fence.order);
 }
 
 std::optional<Request> request_of(const ir::Action& action) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "symbolic/floats.h"
+#include "symbolic/ordering.h"
 #include "symbolic/term_math.h"
 
 namespace atomcheck::symbolic {
@@ -34,15 +35,6 @@ Term keeps(const Claim& claim, const std::vector<Transition>& writes) {
   return kept;
 }
 
-// A cas that fails is only a load.
-bool has_claimed_order(const Claim& claim, const Access& access, bool changes) {
-  const Order order = claim.semantics.order;
-  const bool must_release = releases(order) && (changes || claim.semantics.op != Op::cas);
-  return (!acquires(order) || access.acquires) &&
-         (!must_release || (access.releases && access.writes)) &&
-         (order != Order::seq_cst || access.follows_full_fence);
-}
-
 // A write that is skipped for a stale value must be needless for the newest too. A cas tells its
 // caller that it failed instead.
 bool may_be_stale(const Claim& claim, const Policy& policy, const Access& access) {
@@ -69,7 +61,7 @@ std::vector<std::pair<Wide, bool>> values_seen(const Claim& claim, const Path& p
                                 ((access.begun & own) != 0 && (access.awaited & own) != 0);
     if (access.is_summed_up || !counts || !is_during_call ||
         is_to_other_lanes(claim, access, cell) ||
-        (excuses.in_order && !has_claimed_order(claim, access, false)))
+        (excuses.in_order && !has_claimed_order(claim, access, own, false)))
       continue;
     values.emplace_back(access.target_before, access.strong && access.caller == caller);
   }
@@ -231,7 +223,8 @@ Term breaks_order(const Claim& claim, const Path& path, Excuses excuses) {
     const auto returned = is_void ? std::nullopt : std::optional(returned_by(claim, path, cell));
     broken = broken | (keeps(claim, writes) & !is_excused(claim, path, excuses, 0, cell, returned));
     for (const Transition& write : writes) {
-      if (!has_claimed_order(claim, *write.access, true)) broken = broken | write.changes();
+      if (!has_claimed_order(claim, *write.access, bit_of(0), true))
+        broken = broken | write.changes();
     }
   }
   return broken;

@@ -28,7 +28,7 @@ void absorb(Path& path, const Path& other, std::span<const ir::Register> live) {
   path.steps = std::max(path.steps, other.steps);
   path.waits = std::max(path.waits, other.waits);
   path.facts_checked = std::min(path.facts_checked, path.facts.size());
-  path.has_released &= other.has_released;
+  path.released &= other.released;
   path.has_full_fence &= other.has_full_fence;
   if (path.clock_reads != other.clock_reads) path.clock_reads.clear();
   path.comparisons.resize(std::ranges::mismatch(path.comparisons, other.comparisons, {},
@@ -38,9 +38,10 @@ void absorb(Path& path, const Path& other, std::span<const ir::Register> live) {
 }
 
 bool can_merge(const Path& path, const Path& other) {
-  return other.accesses == path.accesses && other.result == path.result &&
-         other.section == path.section && other.locks_taken == path.locks_taken &&
-         other.other_cells == path.other_cells;
+  return other.accesses == path.accesses && other.acquisitions == path.acquisitions &&
+         other.result == path.result && other.section == path.section &&
+         other.locks_taken == path.locks_taken && other.other_cells == path.other_cells &&
+         (!path.undisturbed || other.waits == path.waits);
 }
 
 }  // namespace
@@ -69,6 +70,11 @@ void switch_to(Path& path, unsigned caller) {
   const unsigned previous = path.caller;
   std::swap<Thread>(path, path.thread_to_change(caller));
   std::swap(path.lanes[previous], path.lanes[caller]);
+}
+
+void excuse(Path& path, unsigned caller) {
+  path.thread_to_change(caller).activity = Activity::ended;
+  path.excused |= bit_of(caller);
 }
 
 Term value_of(const Thread& thread, Terms& terms, const ir::Operand& operand) {

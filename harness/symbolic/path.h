@@ -39,9 +39,9 @@ struct Access {
   Term before, after;  // the bytes accessed
   Wide target_before, target_after;
 
-  bool reads = true;  // in the memory model's sense, which a store and a reduction do not
-  bool releases = false;
-  bool acquires = false;
+  bool reads = true;       // in the memory model's sense, which a store and a reduction do not
+  CallerSet releases = 0;  // the calls that it does so for
+  CallerSet acquires = 0;
   bool follows_full_fence = false;
 
   unsigned caller = 0;
@@ -54,6 +54,7 @@ struct Access {
 enum class Stage : std::uint8_t {
   running,
   paused,    // its lane has ended or waits for others, or a delay loop has turned
+  asking,    // its lane has come to ask which are active: see lane_pool.h
   retrying,  // back at the head of a loop that has accessed memory
   returned,
   trapped,
@@ -84,7 +85,8 @@ struct Thread {
   Bytes local;
   std::optional<Wide> result;
 
-  bool has_released = false;  // by a fence
+  CallerSet synchronised = 0;  // the calls whose start happens before this point
+  CallerSet released = 0;      // by a fence
   bool has_full_fence = false;
   CallerSet heard_from = 0;
   std::vector<Divergence> divergences;
@@ -104,6 +106,15 @@ struct CriticalSection {
   bool operator==(const CriticalSection&) const = default;
 };
 
+// Calls that have taken effect at a read, which has yet to acquire for them.
+struct Acquisition {
+  unsigned reader = 0;
+  CallerSet calls = 0;
+  CallerSet acquires = 0;  // as for an access
+
+  bool operator==(const Acquisition&) const = default;
+};
+
 // The operands of a comparison, in a delay loop.
 struct Comparison {
   ir::Label instruction = 0;
@@ -121,6 +132,7 @@ struct Path : Thread {
   CallerSet excused = 0;  // calls that have been checked, or are on other paths
   // By caller and cell: what a call that has been shown to take effect there must return.
   std::map<std::pair<unsigned, unsigned>, Wide> due;
+  std::vector<Acquisition> acquisitions;
   bool has_met = false;
   // The head of the loop that is being retried. Lanes that retry together stop once all of them
   // wait.
@@ -162,6 +174,9 @@ void append(Paths& paths, Paths more);
 
 // Makes that caller's thread the one that runs.
 void switch_to(Path& path, unsigned caller);
+
+// Ends a call that is for other paths to check.
+void excuse(Path& path, unsigned caller);
 
 Term value_of(const Thread& thread, Terms& terms, const ir::Operand& operand);
 Term value_of(const Path& path, const ir::Operand& operand);

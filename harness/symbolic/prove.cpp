@@ -143,8 +143,8 @@ Proof prove(const ir::Program& program, const Setting& setting, const Limits& li
   const bool is_collective = semantics.collective == Collective::warp;
   if (!is_collective && (limits.lanes == 0 || !code.has_collective_after(0)))
     return prove_alone(code, setting, limits);
-  if (semantics.order != Order::relaxed)
-    return all_open(semantics, "a memory order is proved only for a call that is on its own");
+  if (semantics.order == Order::seq_cst)
+    return all_open(semantics, "seq_cst is proved only for a call that is on its own");
   if (is_collective) return prove_for(code, setting, limits, warp_size);
   return prove_for_some_lanes(code, setting, limits);
 }

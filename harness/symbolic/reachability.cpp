@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "symbolic/executor.h"
+#include "symbolic/lane_pool.h"
 #include "symbolic/layout.h"
 #include "symbolic/live_values.h"
 #include "symbolic/retirement.h"
@@ -27,10 +28,19 @@ class Reachability {
         claim_(claim),
         solver_(solver),
         survey_(survey),
-        depth_(depth) {}
+        depth_(std::max(depth, 1U)) {
+    if (depth > 0) return;
+    pool_.emplace(code, claim);
+    executor_.stop_where_lanes_ask();
+  }
 
   Paths explore() {
     follow(executor_.start());
+    while (std::optional<Path> group =
+               pool_ && !has_given_up_ ? pool_->next_group() : std::nullopt) {
+      executor_.answer_who_is_active(*group);
+      arrive(std::move(*group));
+    }
     return std::move(found_);
   }
 
@@ -38,14 +48,27 @@ class Reachability {
   enum class Mark : std::uint8_t { on_the_way, on_a_cycle, done };
 
   void follow(Path path) {
+    std::vector<ir::Label> places;
+    for (unsigned caller = 0; caller < path.lanes.size() && path.undisturbed; ++caller)
+      places.push_back(path.thread(caller).next);
     for (Path& next : executor_.advance(std::move(path))) {
-      if (!has_given_up_) arrive(std::move(next));
+      const bool is_followed = next.stage == Stage::stuck || may_return_to(places, next);
+      if (!has_given_up_ && is_followed) arrive(std::move(next));
     }
+  }
+
+  // Where memory stands still, only cycles are looked for.
+  bool may_return_to(const std::vector<ir::Label>& places, const Path& path) {
+    for (unsigned caller = 0; caller < places.size(); ++caller) {
+      if (!code_.can_reach(path.thread(caller).next, places[caller])) return false;
+    }
+    return true;
   }
 
   // What is left unexplored is owed whether or not this path can happen.
   void give_up(Path path) {
     path.facts.clear();
+    path.generalised |= pool_.has_value();
     found_.push_back(std::move(path));
     has_given_up_ = true;
   }
@@ -61,6 +84,7 @@ class Reachability {
   Solver& solver_;
   Survey& survey_;
   unsigned depth_;
+  std::optional<LanePool> pool_;
   std::unordered_map<StateKey, Mark, boost::hash<StateKey>> states_;
   std::vector<Arrival> arrivals_;  // at the heads of loops, on the way here
   std::size_t states_in_a_row_ = 0;
@@ -87,6 +111,7 @@ void Reachability::arrive(Path path) {
     if (depth_ == 1) retire_calls(code_, claim_, solver_, survey_, path);
     if (!has_few_writes(path))
       return give_up(stuck(std::move(path), "it goes on looping after it has changed memory"));
+    if (pool_) pool_->take_lanes_from(path);
   }
 
   const bool is_at_head = path.stage == Stage::retrying;

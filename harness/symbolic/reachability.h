@@ -6,8 +6,9 @@
 
 namespace atomcheck::symbolic {
 
-// Follows each state once: see reduce_to_state, which `depth` is for. What comes back is each state
-// in which all lanes have returned, a covered path for each access, and the paths that go wrong.
+// Follows each state once: see reduce_to_state, which `depth` is for. Depth 0 is 1 with a LanePool.
+// What comes back is each state in which all lanes have returned, a covered path for each access,
+// and the paths that go wrong.
 Paths explore_states(Code& code, const Claim& claim, Solver& solver, unsigned depth,
                      Survey& survey);
 

@@ -7,6 +7,7 @@
 #include "symbolic/commits.h"
 #include "symbolic/focus.h"
 #include "symbolic/live_values.h"
+#include "symbolic/ordering.h"
 #include "symbolic/rewriting.h"
 
 namespace atomcheck::symbolic {
@@ -63,6 +64,8 @@ class Group {
     for (unsigned caller = 0; caller < path.lanes.size(); ++caller) {
       const auto is_due = [&](unsigned cell) { return path.due.contains({caller, cell}); };
       if (is_judged(claim, path, caller) && can_take_effect_at(claim, access, bit_of(caller)) &&
+          releases_as_claimed(claim, access, bit_of(caller), access.writes) &&
+          (access.reads || !acquires(claim.semantics.order)) &&
           std::ranges::none_of(cells_, is_due))
         open_ |= bit_of(caller);
     }
@@ -190,10 +193,8 @@ class Group {
 
   CallerSet note_results() {
     CallerSet retired = 0;
-    std::set<Term> operands;
     for (const Step& step : steps_) {
       retired |= bit_of(step.caller);
-      operands.merge(variables_in(halves_of(operands_of(step.caller))));
       for (std::size_t index = 0; index < cells_.size(); ++index) {
         const Returns returns = claim_.semantics.returns;
         path_.due[{step.caller, cells_[index]}] = returns == Returns::old_value ? step.old[index]
@@ -202,9 +203,6 @@ class Group {
                                                       : Wide(claim_.terms().constant(0));
       }
     }
-    std::erase_if(path_.facts, [&](Term fact) {
-      return (fact->sources & from_operands & ~Sources{retired}) == 0 && mentions(fact, operands);
-    });
     return retired;
   }
 
@@ -220,6 +218,22 @@ class Group {
   CallerSet open_ = 0;  // the calls that it could commit
   std::vector<Step> steps_;
 };
+
+void forget_retired_operands(const Claim& claim, Path& path) {
+  Values operands;
+  for (const auto& [call, due] : path.due) {
+    const Arguments arguments = arguments_of(claim, claim.callers[call.first], call.second);
+    operands.insert(operands.end(), {arguments.operand, arguments.expected});
+  }
+  const std::set<Term> retired = variables_in(halves_of(operands));
+  const auto is_still_needed = [&](Term variable) {
+    return (variable->sources & from_operands) != 0 && !retired.contains(variable);
+  };
+  std::erase_if(path.facts, [&](Term fact) {
+    return mentions(fact, retired) &&
+           std::ranges::none_of(claim.terms().variables_of(fact), is_still_needed);
+  });
+}
 
 // Where its calls came in a group no longer matters to a lane that goes on to other cells.
 void generalise_results(const Code& code, Path& path) {
@@ -239,7 +253,9 @@ void generalise_results(const Code& code, Path& path) {
 
 bool has_returned_its_due(const Claim& claim, const Path& path, unsigned caller) {
   const Thread& thread = path.thread(caller);
-  if (thread.activity != Activity::ended || !is_judged(claim, path, caller)) return false;
+  if (thread.activity != Activity::ended || !is_judged(claim, path, caller) ||
+      (yet_to_acquire(path) & bit_of(caller)) != 0)
+    return false;
   const bool is_void = claim.semantics.returns == Returns::none;
   for (unsigned cell = 0; cell < cells_in_target(claim); ++cell) {
     const auto due = path.due.find({caller, cell});
@@ -268,7 +284,10 @@ void retire_calls(const Code& code, const Claim& claim, Solver& solver, Survey& 
       continue;
     const CallerSet retired = Group(code, claim, solver, survey, path, access).retire();
     if (retired == 0) continue;
+    if (!acquires_as_claimed(claim, access, retired))
+      path.acquisitions.push_back({access.caller, retired, access.acquires});
     path.generalised = true;
+    forget_retired_operands(claim, path);
     if (access.writes || access.awaited == retired || std::popcount(retired) > 1)
       path.accesses.erase(path.accesses.begin() + static_cast<std::ptrdiff_t>(index--));
   }

@@ -48,6 +48,7 @@ bool ignores_type(const ir::Compute& compute) {
 
 ir::Compute normal_form(const ir::Compute& compute) {
   ir::Compute normal{compute.primitive, ignores_type(compute) ? Type::u64 : compute.type};
+  if (compute.primitive == Primitive::add && compute.type == Type::s64) normal.type = Type::u64;
   normal.rounding = compute.rounding;
   if (compute.primitive == Primitive::convert) normal.result_type = compute.result_type;
   return normal;
@@ -110,6 +111,14 @@ std::optional<Term> simplify_xor(Term a, Term b) {
   const auto flipped = constant_operand(a, Primitive::bit_xor);
   if (flipped && b->is_constant()) return a->operands[0] ^ (*flipped ^ b->value);
   return std::nullopt;
+}
+
+std::optional<Term> simplify_sum(Type type, Term a, Term b) {
+  if (b->is(0)) return a;
+  const auto added = constant_operand(a, Primitive::add);
+  if (!added || !b->is_constant() || ir::width_of(a->operation.type) != ir::width_of(type))
+    return std::nullopt;
+  return apply(Primitive::add, type, a->operands[0], b + *added);
 }
 
 std::optional<Term> simplify_equal(Term a, Term b) {
@@ -180,8 +189,8 @@ std::optional<Term> simplify(const ir::Compute& compute, const Operands& operand
       return c->is_constant() ? simplify_permute(a, b, c->value) : std::nullopt;
     case Primitive::sub:
       if (a == b) return a->terms->constant(0);
-      [[fallthrough]];
-    case Primitive::add: return b->is(0) ? std::optional(a) : std::nullopt;
+      return b->is(0) ? std::optional(a) : std::nullopt;
+    case Primitive::add: return simplify_sum(compute.type, a, b);
     default: return std::nullopt;
   }
 }

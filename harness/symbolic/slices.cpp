@@ -101,6 +101,8 @@ std::optional<Term> simplify_masking(Term value, Bits mask) {
     return (shifted->value & (mask >> shifted->count)) << shifted->count;
   const bool extends = value->is(Primitive::convert) && !ir::is_float(value->operation.result_type);
   if (extends && (mask & ~(ir::mask_of(value->operation.type) & value->ones)) == 0) return a & mask;
+  // A wider value is only cut in two for a shuffle, and must join up again.
+  if (mask > low_bits(16)) return std::nullopt;
   const Term trimmed = without_slices_above(value, std::bit_width(mask), most_trimmed_depth);
   return trimmed == value ? std::nullopt : std::optional(trimmed & mask);
 }

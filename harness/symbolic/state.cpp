@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "symbolic/commits.h"
+#include "symbolic/divergence.h"
 #include "symbolic/layout.h"
 #include "symbolic/live_values.h"
 #include "symbolic/rewriting.h"
@@ -74,14 +75,15 @@ class Reduction {
 
   StateKey run(unsigned depth) {
     forget_results();
-    forget_common_turns();
+    forget_old_turns(code_, path_);
     for_each_live_value(code_, path_, [&](const Slot& slot, Term value) {
       live_.add_those_in(value, bit_of(slot.caller));
     });
-    change_memory([&](Term value) {
-      live_.add_those_in(value);
-      return value;
-    });
+    if (path_.undisturbed) {
+      path_.undisturbed->for_each(
+          [&](std::int64_t, Term value, unsigned) { live_.add_those_in(value); });
+    }
+    for (const auto& [place, value] : path_.other_cells) live_.add_those_in(value);
     for (const auto& [call, due] : path_.due) live_.add_those_in(due);
     drop_reads();
     drop_facts(depth);
@@ -95,50 +97,14 @@ class Reduction {
       return !path_.undisturbed && is_judged(claim_, path_, caller);
     };
     std::erase_if(path_.due, [&](const auto& entry) { return !counts(entry.first.first); });
+    std::erase_if(path_.acquisitions, [&](const Acquisition& each) {
+      return std::ranges::none_of(members_of(each.calls & ~each.acquires), counts);
+    });
+    std::ranges::sort(path_.acquisitions, {}, &Acquisition::calls);
     for (unsigned caller = 0; caller < path_.lanes.size(); ++caller) {
       const Thread& thread = path_.thread(caller);
       if (thread.activity == Activity::ended && thread.result && !counts(caller))
         path_.thread_to_change(caller).result.reset();
-    }
-  }
-
-  // Of the memory that stands still.
-  template <typename Change>
-  void change_memory(const Change& change) {
-    if (!path_.undisturbed) return;
-    path_.undisturbed->for_each([&](std::int64_t offset, Term value, unsigned) {
-      path_.undisturbed->set_value_of(offset, change(value));
-    });
-    for (auto& [place, value] : path_.other_cells) value = change(value);
-  }
-
-  // In lock step, lanes are together if they took the same turns. Turns that no lane can tell
-  // apart from any others any more would only grow with each round.
-  void forget_common_turns() {
-    const auto waits = [&](unsigned caller) {
-      return path_.thread(caller).activity == Activity::waits;
-    };
-    unsigned first = 0;
-    while (first < path_.lanes.size() && !waits(first)) ++first;
-    if (first == path_.lanes.size() || path_.thread(first).divergences.empty()) return;
-    const Thread& leader = path_.thread(first);
-    std::vector<unsigned> together;
-    std::vector<ir::Label> joins_of_others;
-    for (unsigned caller = 0; caller < path_.lanes.size(); ++caller) {
-      const Thread& thread = path_.thread(caller);
-      if (thread.activity == Activity::ended) continue;
-      if (waits(caller) && thread.next == leader.next && thread.divergences == leader.divergences) {
-        together.push_back(caller);
-        continue;
-      }
-      if (code_.can_reach(thread.next, leader.next)) return;
-      for (const Divergence& each : thread.divergences) joins_of_others.push_back(each.reconverge);
-    }
-    for (const unsigned caller : together) {
-      for (Divergence& divergence : path_.thread_to_change(caller).divergences) {
-        if (std::ranges::count(joins_of_others, divergence.reconverge) == 0)
-          divergence.turns = {{ir::no_label, true}};
-      }
     }
   }
 
@@ -192,7 +158,22 @@ class Reduction {
     return operands == 0 || !claim_.callers[std::countr_zero(operands)].on_target;
   }
 
+  // Only progress is still at stake, which no longer depends on operands that nobody holds.
+  void drop_facts_on_spent_operands() {
+    std::vector<Term> values;
+    for_each_live_value(code_, path_, [&](const Slot&, Term value) {
+      if ((value->sources & from_operands) != 0) values.push_back(value);
+    });
+    const std::set<Term> held = variables_in(values);
+    std::erase_if(path_.facts, [&](Term fact) {
+      return std::ranges::any_of(claim_.terms().variables_of(fact), [&](Term variable) {
+        return (variable->sources & from_operands) != 0 && !held.contains(variable);
+      });
+    });
+  }
+
   void drop_facts(unsigned depth) {
+    if (path_.undisturbed && depth == 1) drop_facts_on_spent_operands();
     for (unsigned link = 1; link < depth; ++link) {
       const UnknownSet near = live_;
       // What a round learns of an operand, the next may learn again.
@@ -212,15 +193,7 @@ class Reduction {
   void rename() {
     path_.unknowns = Unknowns(claim_.terms());
     Rewriter renamed(live_.new_names(path_.unknowns));
-    const auto rename = [&](Wide& value) { value = {renamed(value.low), renamed(value.high)}; };
-    change_live_values(code_, path_, [&](const Slot&, Term value) { return renamed(value); });
-    change_memory([&](Term value) { return renamed(value); });
-    for (auto& [call, due] : path_.due) rename(due);
-    for (Access& access : path_.accesses) {
-      rename(access.target_before);
-      rename(access.target_after);
-    }
-    for (Term& fact : path_.facts) fact = renamed(fact);
+    change_terms(code_, path_, [&](Term value) { return renamed(value); });
     std::ranges::sort(path_.facts);
     path_.facts_checked = path_.facts_in_state = path_.facts.size();
     path_.clock_reads.clear();
@@ -244,7 +217,8 @@ class Reduction {
       const Thread& thread = path_.thread(caller);
       add(thread.activity, thread.result.has_value());
       if (thread.activity != Activity::ended) {
-        add(thread.next, thread.heard_from, thread.divergences.size());
+        add(thread.next, thread.heard_from, thread.synchronised, thread.released,
+            thread.divergences.size());
         for (const Divergence& divergence : thread.divergences) {
           add(divergence.reconverge, divergence.turns.size());
           for (const auto& [label, is_taken] : divergence.turns) add(label, is_taken);
@@ -254,15 +228,18 @@ class Reduction {
       for_each_live_value(code_, thread, [&](const Slot&, Term value) { add(value->id); });
     }
     if (path_.undisturbed) add_bytes(*path_.undisturbed);
-    add(path_.other_cells.size(), path_.due.size(), path_.accesses.size());
+    add(path_.other_cells.size(), path_.due.size(), path_.accesses.size(),
+        path_.acquisitions.size());
+    for (const Acquisition& each : path_.acquisitions) add(each.reader, each.calls, each.acquires);
     for (const auto& [place, value] : path_.other_cells)
       add(place.first->id, place.second, value->id);
     for (const auto& [call, due] : path_.due)
       add(call.first, call.second, due.low->id, due.high->id);
     for (const Access& access : path_.accesses) {
       add(access.offset, access.size, access.strong, access.writes, access.may_miss_own_writes,
-          access.caller, access.begun, access.awaited, access.target_before.low->id,
-          access.target_before.high->id, access.target_after.low->id, access.target_after.high->id);
+          access.reads, access.releases, access.acquires, access.caller, access.begun,
+          access.awaited, access.target_before.low->id, access.target_before.high->id,
+          access.target_after.low->id, access.target_after.high->id);
     }
     for (const Term fact : path_.facts) add(fact->id);
     return key;

@@ -9,10 +9,6 @@
 
 namespace atomcheck::symbolic {
 
-std::strong_ordering Term::operator<=>(const Term& other) const {
-  return node_->id <=> other->id;
-}
-
 struct Terms::Index {
   std::array<Term, 65> small_constants;
   boost::unordered_flat_map<Bits, Term> constants;

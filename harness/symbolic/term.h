@@ -55,7 +55,8 @@ inline constexpr Sources from_addresses = Sources{1} << 33;
 inline constexpr Sources from_launch = Sources{1} << 34;     // all else that is fixed at the start
 inline constexpr Sources from_target = Sources{1} << 35;     // read at or beside it
 inline constexpr Sources from_elsewhere = Sources{1} << 36;  // other memory, or the clock
-inline constexpr Sources from_layout = from_lanes | from_addresses;
+inline constexpr Sources from_hashes = Sources{1} << 37;     // of addresses
+inline constexpr Sources from_layout = from_lanes | from_addresses | from_hashes;
 inline constexpr Sources from_run = from_target | from_elsewhere;
 
 struct Node {
@@ -76,6 +77,10 @@ struct Node {
     return form == Form::operation && operation.primitive == primitive;
   }
 };
+
+inline std::strong_ordering Term::operator<=>(const Term& other) const {
+  return node_->id <=> other->id;
+}
 
 // Owns the terms of one proof.
 class Terms {

@@ -7,6 +7,7 @@
 #include "model/case.h"
 #include "symbolic/executor.h"
 #include "symbolic/live_values.h"
+#include "symbolic/ordering.h"
 
 namespace atomcheck::symbolic {
 namespace {
@@ -49,9 +50,23 @@ bool has_kept_to_itself(const Code& code, const Path& path, unsigned caller) {
 }
 
 Paths split_on(const Path& path, Term fact) {
-  Paths outcomes(2, path);
-  assume(outcomes[0], fact);
-  assume(outcomes[1], !fact);
+  Paths outcomes;
+  for (const Term side : {fact, !fact}) {
+    if (std::optional<Path> outcome = assuming(path, side)) outcomes.push_back(std::move(*outcome));
+  }
+  return outcomes;
+}
+
+// With the outcome of a vote known, all that lanes work out from it is a matter of their numbers
+// alone. They may vote on each bit of a hash, of which only the latest need be remembered.
+Paths outcomes_of(Path path, const std::set<Term>& votes) {
+  std::erase_if(path.facts, [](Term fact) { return (fact->sources & from_hashes) != 0; });
+  path.facts_checked = path.facts_in_state = 0;
+  Paths outcomes = only(std::move(path));
+  for (const Term vote : votes) {
+    for (const Path& outcome : std::exchange(outcomes, {}))
+      append(outcomes, split_on(outcome, vote));
+  }
   return outcomes;
 }
 
@@ -69,15 +84,9 @@ const ir::WarpCollective& Executor::collective_of(const Thread& thread) const {
 // The rest of a call that is on its own is followed once, and not beside each path of the others.
 Paths Executor::go_alone(Path path, unsigned caller) {
   Path without = path;
-  switch_to(without, caller);
-  without.activity = Activity::ended;
-  without.excused |= bit_of(caller);
-
+  excuse(without, caller);
   for (unsigned other = 0; other < path.lanes.size(); ++other) {
-    if (other == caller) continue;
-    switch_to(path, other);
-    path.activity = Activity::ended;
-    path.excused |= bit_of(other);
+    if (other != caller) excuse(path, other);
   }
   go_on_with(path, caller);
   return {std::move(without), std::move(path)};
@@ -112,10 +121,16 @@ Paths Executor::resume(Path path) {
     return only(std::move(path));
   }
   for (const unsigned caller : members_of(waiting)) {
-    if (collective_of(path.thread(caller)).op == ir::WarpOp::active_mask) continue;
+    if (code_.asks_who_is_active(path.thread(caller).next)) continue;
     if (std::optional<Paths> met = meet_at_collective(path, caller)) return std::move(*met);
   }
-  return meet_at_active_mask(path);
+  if (!stops_to_ask_) return meet_at_active_mask(path);
+  return only(stuck(std::move(path), "lanes that work together may part"));
+}
+
+void Executor::answer_who_is_active(Path& path) {
+  exchange(path, callers_where(
+                     path, [](const Thread& each) { return each.activity == Activity::waits; }));
 }
 
 // Nothing if the lanes that this one names are not all there.
@@ -158,14 +173,19 @@ std::optional<Paths> Executor::meet_at_collective(Path& path, unsigned caller) {
       return refuse("the lanes of a collective may have diverged, which lock step does not allow");
     }
   }
-  // With its outcome known, all that lanes work out from a vote is a matter of their numbers alone.
   if (collective_of(own).op == ir::WarpOp::ballot && path.lanes.size() < warp_size) {
+    std::set<Term> votes;
+    bool is_open = false;
     for (const unsigned member : members_of(group)) {
       const Thread& voter = path.thread(member);
-      const Term vote = decided(path, value_of(voter, terms, collective_of(voter).value));
-      if ((vote->sources & ~from_layout) == 0 || vote->width != 1) continue;
+      const Term vote = value_of(voter, terms, collective_of(voter).value);
+      if (vote->width != 1 || (vote->sources & ~from_lanes) == 0) continue;
+      votes.insert(vote);
+      is_open |= !decided(path, vote)->is_constant();
+    }
+    if (is_open) {
       ++forks_;
-      return split_on(path, vote);
+      return outcomes_of(path, votes);
     }
   }
   exchange(path, group);
@@ -178,7 +198,7 @@ Paths Executor::meet_at_active_mask(const Path& path) {
       callers_where(path, [](const Thread& each) { return each.activity == Activity::waits; });
   for (const unsigned caller : members_of(waiting)) {
     const Thread& own = path.thread(caller);
-    if (collective_of(own).op != ir::WarpOp::active_mask) continue;
+    if (!code_.asks_who_is_active(own.next)) continue;
     const CallerSet here = waiting & callers_where(path, [&](const Thread& each) {
                              return each.next == own.next && each.divergences == own.divergences;
                            });
@@ -203,7 +223,7 @@ Paths Executor::meet_at_active_mask(const Path& path) {
   }
   Path refused = path;
   switch_to(refused, std::countr_zero(waiting));
-  const bool asks = collective_of(refused).op == ir::WarpOp::active_mask;
+  const bool asks = code_.asks_who_is_active(refused.next);
   return only(stuck(std::move(refused),
                     asks ? "it asks which lanes are active where too many answers are possible"
                          : "a collective may wait for lanes that never come"));
@@ -259,6 +279,9 @@ void Executor::exchange(Path& path, CallerSet group) {
     results.push_back(settled(path, received(path, member, group)));
     heard_from |= path.thread(member).heard_from;
   }
+  if (collective_of(path.thread(members.front())).op == ir::WarpOp::sync &&
+      claim_.semantics.order != Order::relaxed)
+    note_warp_barrier(path, group);
   for (Access& access : path.accesses) {
     if ((access.awaited & group) != 0) access.awaited |= group;
   }
