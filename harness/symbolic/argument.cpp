@@ -149,7 +149,8 @@ bool is_worth_deepening(const Settlements& settlements, const Lead& obstacle) {
   for (const Settlement& settlement : settlements) {
     if (settlement.lead.answer != Answer::never && !settlement.lead.is_doubtful()) return false;
     doubtful |= settlement.lead.is_doubtful();
-    for (const auto& [kind, need] : settlement.caveats) doubtful |= need.is_doubtful();
+    for (const auto& [kind, need] : settlement.caveats)
+      doubtful |= need.is_doubtful() && kind != Kind::reassociates;
   }
   return doubtful;
 }

@@ -131,20 +131,23 @@ Wide Formula::of(Wide old_value, Wide operand_value) const {
   return {call(result.low), call(result.high)};
 }
 
-Claim make_claim(Terms& terms, const ir::Program& program, const Setting& setting, unsigned lanes) {
+Claim make_claim(Terms& terms, const ir::Program& program, const Setting& setting, unsigned lanes,
+                 Target kind) {
   std::vector<View> views;
   while (views.size() <
          (lanes == 0 || setting.semantics.collective != Collective::none ? 1 : lanes))
     views.emplace_back(terms, program, setting);
   const View& own = views.front();
-  Claim claim{setting,   own.base,   own.index,
-              own.count, own.target, terms.variable(5, from_addresses)};
+  Claim claim{
+      setting, kind, own.base, own.index, own.count, own.target, terms.variable(5, from_addresses)};
   claim.has_lanes = lanes != 0;
   claim.layout = terms.constant(1);
   for (const View& view : views) {
     claim.layout = claim.layout & view.is_valid;
     for (const View& earlier : std::span(views).first(claim.views.size()))
       claim.layout = claim.layout & !equal(view.target, earlier.target);
+    if (kind == Target::lone_half && !claim.views.empty())
+      claim.layout = claim.layout & !equal(view.target >> 2, own.target >> 2);
     claim.views.push_back({view.place, view.index, view.count});
   }
   claim.first_cell = wide_variable(terms, width_of(setting.semantics.format), from_launch);
@@ -163,11 +166,21 @@ Claim make_claim(Terms& terms, const ir::Program& program, const Setting& settin
   return claim;
 }
 
-Claim spread_over(Claim claim, std::span<const unsigned> cells) {
-  for (std::size_t index = 0; index < cells.size(); ++index) {
+Claim spread_over(Claim claim, const Spread& spread) {
+  for (unsigned index = 0; index < spread.cells.size(); ++index) {
     Caller& caller = claim.callers[index];
-    caller.on_target = cells[index] == 0;
-    caller.parameters = parameters_of(caller, claim.views.at(cells[index]));
+    caller.on_target = spread.cells[index] == 0;
+    Caller given = caller;
+    std::array<Term, 3> view = claim.views.at(spread.cells[index]);
+    if (claim.kind == Target::word) {
+      caller.half = spread.high >> index & 1;
+      given.operand = bits_at(caller.operand, 16 * *caller.half, 16);
+      const Term is_high = caller.on_target
+                               ? claim.terms().constant(*caller.half)
+                               : claim.terms().numbered_variable(index, 1, from_addresses);
+      view[0] = view[0] | is_high << 1;
+    }
+    caller.parameters = parameters_of(given, view);
   }
   return claim;
 }

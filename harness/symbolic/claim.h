@@ -9,6 +9,7 @@
 
 #include "ir/program.h"
 #include "model/semantics.h"
+#include "symbolic/spread.h"
 #include "symbolic/wide.h"
 
 namespace atomcheck::symbolic {
@@ -22,6 +23,9 @@ struct Caller {
   Wide operand;
   Wide expected;
   std::vector<Term> parameters;  // of the entry
+  std::optional<unsigned> half;  // where the target is a word, the cell that it is on
+
+  bool is_on(unsigned cell) const { return on_target && half.value_or(cell) == cell; }
 };
 
 // A compiled function of an old value and an operand, as a term over these two variables.
@@ -42,7 +46,15 @@ struct Setting {
   bool has_setup = false;  // which may have changed any variable
 };
 
+// Lanes on the two halves of a word may commit together. That takes two claims in place of one.
+enum class Target : std::uint8_t {
+  cell,
+  lone_half,  // no lane is on the other
+  word,       // the format is that of both halves
+};
+
 struct Claim : Setting {
+  Target kind = Target::cell;
   Term base;  // a generic address, like `target`
   Term index;
   Term count;
@@ -64,10 +76,9 @@ struct Claim : Setting {
 
 // For so many lanes, all on the target; or with none, for a call that is on its own.
 Claim make_claim(Terms& terms, const ir::Program& program, const Setting& setting,
-                 unsigned lanes = 0);
+                 unsigned lanes = 0, Target kind = Target::cell);
 
-// `cells` numbers the cell of each lane, with 0 for the target.
-Claim spread_over(Claim claim, std::span<const unsigned> cells);
+Claim spread_over(Claim claim, const Spread& spread);
 
 // What is assumed, in words.
 std::vector<std::string> assumptions_of(const Claim& claim);

@@ -27,7 +27,7 @@ class Commits {
         heeds_order_(heeding == Heeding::order),
         members_(path.accesses.size()) {
     for (unsigned caller = 0; caller < claim.callers.size(); ++caller) {
-      if (is_judged(claim, path, caller) && !path.due.contains({caller, cell})) place(caller);
+      if (is_yet_to_act(claim, path, caller, cell)) place(caller);
     }
   }
 
@@ -137,30 +137,9 @@ class Commits {
   }
 
   bool may_regroup() const {
-    if (!is_float(claim_.semantics.format)) return true;
-    if (is_min_or_max(claim_.semantics.op)) return policy_.nan == NanRule::ignore;
-    return claim_.semantics.returns == Returns::none &&
-           policy_.caveats.contains(Kind::reassociates);
-  }
-
-  // The code's own combination of these operands, if it has one.
-  std::optional<Term> combination_in(Term root, std::span<const Term> operands) const {
-    Sources sources = 0;
-    for (const Term operand : operands) sources |= operand->sources;
-    for (const Term part : subterms(root)) {
-      if (part->sources == sources && is_combination(claim_, part, operands))
-        return part & ir::mask_of(cell_type(claim_));
-    }
-    return std::nullopt;
-  }
-
-  // Whether `term` is `old` after these operands.
-  bool comes_of(Term term, Wide old, std::span<const Term> operands) const {
-    std::vector<Term> parts(operands.begin(), operands.end());
-    const bool subtracts = claim_.semantics.op == Op::sub;
-    if (subtracts && is_float(claim_.semantics.format)) return false;
-    parts.push_back(subtracts ? term : old.low);
-    return is_combination(claim_, subtracts ? old.low : term, parts);
+    return is_exact_to_regroup(claim_, policy_.nan) ||
+           (claim_.semantics.returns == Returns::none &&
+            policy_.caveats.contains(Kind::reassociates));
   }
 
   // Nothing unless the code combines the operands, and the results are plain to see.
@@ -170,8 +149,8 @@ class Commits {
     if (!may_regroup()) {
       for (const unsigned caller : order) operands.push_back(arguments(caller).operand.low);
       // Asking the solver whether that makes a difference would take long.
-      return combination_in(stored.low, operands) ? std::optional(claim_.terms().constant(0))
-                                                  : std::nullopt;
+      return total_in(claim_, stored.low, operands) ? std::optional(claim_.terms().constant(0))
+                                                    : std::nullopt;
     }
     for (const unsigned caller : order) {
       if (!heeds_results_) {
@@ -180,12 +159,12 @@ class Commits {
       }
       const bool returns_old = claim_.semantics.returns == Returns::old_value;
       if (!returns_old) operands.push_back(arguments(caller).operand.low);
-      if (!comes_of(result_of(caller).low, old, operands)) return std::nullopt;
+      if (!comes_of(claim_, result_of(caller).low, old.low, operands)) return std::nullopt;
       if (returns_old) operands.push_back(arguments(caller).operand.low);
     }
-    if (comes_of(stored.low, old, operands)) return claim_.terms().constant(1);
-    std::optional<Term> total = combination_in(stored.low, operands);
-    if (!total) total = combination_in(condition_of(path_), operands);
+    if (comes_of(claim_, stored.low, old.low, operands)) return claim_.terms().constant(1);
+    std::optional<Term> total = total_in(claim_, stored.low, operands);
+    if (!total) total = total_in(claim_, condition_of(path_), operands);
     if (!total) return std::nullopt;
     if (order.size() > most_idle_calls_for_all_subsets)
       totals_.try_emplace(*total, claim_.terms().variable((*total)->width));
@@ -209,6 +188,11 @@ bool is_judged(const Claim& claim, const Path& path, unsigned caller) {
   return claim.callers[caller].on_target && (path.excused & bit_of(caller)) == 0;
 }
 
+bool is_yet_to_act(const Claim& claim, const Path& path, unsigned caller, unsigned cell) {
+  return is_judged(claim, path, caller) && claim.callers[caller].is_on(cell) &&
+         !path.due.contains({caller, cell});
+}
+
 bool can_take_effect_at(const Claim& claim, const Access& access, CallerSet calls) {
   // A void call may end before it is committed, if the order of calls makes no difference.
   const bool may_end_early = claim.semantics.returns == Returns::none && combiner_of(claim);
@@ -218,6 +202,7 @@ bool can_take_effect_at(const Claim& claim, const Access& access, CallerSet call
 Term breaks_commits(const Claim& claim, const Path& path, const Policy& policy, Heeding heeding) {
   Term broken = claim.terms().constant(0);
   if (path.stage != Stage::returned) return broken;
+  if (path.has_reassociated && !policy.caveats.contains(Kind::reassociates)) return !broken;
   for (unsigned cell = 0; cell < cells_in_target(claim); ++cell) {
     const Commits commits(claim, path, policy, heeding, cell);
     const Term is_wrong = !commits.are_right();

@@ -25,6 +25,7 @@ Path lane_of(const Code& code, const Claim& claim, Path path, unsigned caller) {
   path.released &= own;
   for (Acquisition& acquisition : path.acquisitions) acquisition.acquires &= own;
   path.divergences.clear();
+  path.has_reassociated = false;  // the path that it leaves says so
   path.retried = ir::no_label;
   path.stage = Stage::paused;
   path.generalised = path.has_met = true;

@@ -61,6 +61,17 @@ Term nan_lemma(Term term) {
   return implies(given_nan, holds_nan(to, term));
 }
 
+// Code often asks for a float's sign by way of a wider type.
+Term sign_lemma(Term term) {
+  const Type from = term->operation.type;
+  const Type to = result_type_of(term);
+  if (!term->is(Primitive::convert) || !ir::is_float(from) || !ir::is_float(to))
+    return term->terms->constant(1);
+  const Term value = term->operands[0];
+  return holds_nan(from, value) |
+         equal(term >> (ir::width_of(to) - 1), value >> (ir::width_of(from) - 1));
+}
+
 Term same_operands(Term first, Term second) {
   const auto& [a, b, c] = first->operands;
   const auto& [x, y, z] = second->operands;
@@ -213,7 +224,7 @@ Term lemmas_for(Term goal) {
   }
   for (std::size_t next = 0; next < opaque.size(); ++next) {
     const Term term = opaque[next];
-    lemmas = lemmas & nan_lemma(term);
+    lemmas = lemmas & nan_lemma(term) & sign_lemma(term);
     if (is_integer(term, Primitive::div)) lemmas = lemmas & unit_divisor_lemma(term);
     for (const Term way : restatements(term, uses_f64)) {
       lemmas = lemmas & same_value(result_type_of(term), term, way);

@@ -133,6 +133,7 @@ struct Path : Thread {
   // By caller and cell: what a call that has been shown to take effect there must return.
   std::map<std::pair<unsigned, unsigned>, Wide> due;
   std::vector<Acquisition> acquisitions;
+  bool has_reassociated = false;  // for such a call
   bool has_met = false;
   // The head of the loop that is being retried. Lanes that retry together stop once all of them
   // wait.

@@ -57,27 +57,11 @@ void add_case(Proof& whole, Proof part) {
   for (const std::string& assumption : part.assumptions) add_assumption(whole, assumption);
 }
 
-// The number of each lane's cell. The target is 0, and the others count up from 1.
-using Spread = std::vector<unsigned>;
-
-// Each cell is proved on its own: any of the lanes are on it, and the others on any other cells.
-std::vector<Spread> spreads_of(unsigned lanes) {
-  std::vector<Spread> spreads{{0}, {1}};
-  for (unsigned count = 1; count < lanes; ++count) {
-    for (const Spread& shorter : std::exchange(spreads, {})) {
-      for (unsigned cell = 0; cell <= std::ranges::max(shorter) + 1; ++cell)
-        spreads.emplace_back(shorter).push_back(cell);
-    }
-  }
-  std::erase_if(spreads, [](const Spread& spread) { return std::ranges::count(spread, 0) == 0; });
-  return spreads;
-}
-
 // `lanes` is as for make_claim. The spreads share their terms, and with them most of their queries.
 Proof prove_for(Code& code, const Setting& setting, const Limits& limits, unsigned lanes,
-                const std::vector<Spread>& spreads = {{}}) try {
+                const std::vector<Spread>& spreads = {{}}, Target kind = Target::cell) try {
   Terms terms;
-  Claim claim = make_claim(terms, code.program, setting, lanes);
+  Claim claim = make_claim(terms, code.program, setting, lanes, kind);
   const unsigned cells = cells_in_target(claim);
   Solver solver(claim.layout, limits.solver_steps, spreads.size() * cells * cells);
   if (const std::string problem = add_step(claim, solver); !problem.empty())
@@ -96,11 +80,29 @@ Proof prove_for(Code& code, const Setting& setting, const Limits& limits, unsign
   return all_open(setting.semantics, "the solver reached its limit");
 }
 
+Proof prove_for_lanes(Code& code, Setting setting, const Limits& limits, unsigned lanes) {
+  Semantics& semantics = setting.semantics;
+  const bool is_half = semantics.format == Format::f16 || semantics.format == Format::bf16;
+  // The only native add for such cells is that of a whole word.
+  if (!is_half || !is_sum(semantics.op) || semantics.returns != Returns::none || setting.sees_array)
+    return prove_for(code, setting, limits, lanes, spreads_of(lanes));
+
+  Proof proof = prove_for(code, setting, limits, lanes, spreads_of(lanes), Target::lone_half);
+  if (!proof.is_complete()) return proof;
+  semantics.format = semantics.format == Format::f16 ? Format::f16x2 : Format::bf16x2;
+  Proof of_word = prove_for(code, setting, limits, lanes, spreads_over_halves(lanes), Target::word);
+  // Its values are no calls of the subject.
+  for (Conclusion& conclusion : of_word.conclusions) conclusion.witness.reset();
+  for (Caveat& caveat : of_word.caveats) caveat.witness.reset();
+  add_case(proof, std::move(of_word));
+  return proof;
+}
+
 Proof prove_for_some_lanes(Code& code, Setting setting, const Limits& limits) {
   Proof whole = prove_for(code, setting, limits, 1);
   if (whole.nan) setting.semantics.nan = whole.nan;
   for (unsigned lanes = 2; lanes <= limits.lanes && whole.is_complete(); ++lanes) {
-    add_case(whole, prove_for(code, setting, limits, lanes, spreads_of(lanes)));
+    add_case(whole, prove_for_lanes(code, setting, limits, lanes));
     if (!whole.is_complete()) return whole;
   }
   add_assumption(whole, "lanes that call together all have their cells in one memory space");

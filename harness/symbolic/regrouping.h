@@ -2,7 +2,9 @@
 // that for the 32 operands of a warp.
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "symbolic/claim.h"
@@ -12,7 +14,29 @@ namespace atomcheck::symbolic {
 // The primitive that merges two operands into one, if the op has one.
 std::optional<Primitive> combiner_of(const Claim& claim);
 
-// Whether the cell's bits of `term` are `parts`, combined.
-bool is_combination(const Claim& claim, Term term, std::span<const Term> parts);
+// Whether no caveat is needed to merge operands.
+bool is_exact_to_regroup(const Claim& claim, NanRule nan);
+
+// Whether the cell's bits of `term` are `old` after these operands.
+bool comes_of(const Claim& claim, Term term, Term old, std::span<const Term> operands);
+
+// The one operand that does what these do, if the code has worked it out on the way to `root`.
+// `restated` gives a term's value in plainer words, modulo NaN payloads.
+std::optional<Term> total_in(const Claim& claim, Term root, std::span<const Term> operands,
+                             const std::function<Term(Term)>& restated = std::identity());
+
+// The least or the greatest of some integers, each of which is made of one operand.
+struct Choice {
+  Term whole;
+  std::vector<Term> keys;  // in the order of the operands
+};
+
+std::optional<Choice> choice_in(Term root, std::span<const Term> operands);
+
+// What a selection picks among, down to values that are made of fewer lanes' operands than it is.
+std::set<Term> alternatives_in(Term selection);
+
+// The outermost selection among those operands alone.
+std::optional<Term> selection_in(Term root, std::span<const Term> operands);
 
 }  // namespace atomcheck::symbolic

@@ -5,118 +5,122 @@
 #include <ranges>
 
 #include "symbolic/commits.h"
-#include "symbolic/focus.h"
+#include "symbolic/independence.h"
 #include "symbolic/live_values.h"
 #include "symbolic/ordering.h"
+#include "symbolic/regrouping.h"
 #include "symbolic/rewriting.h"
+#include "symbolic/steps.h"
 
 namespace atomcheck::symbolic {
 namespace {
 
-// One value for each cell that an access touches.
-using Values = std::vector<Wide>;
-
-// What one call of a group does.
-struct Step {
+// What one call of a group finds and leaves in one cell.
+struct Effect {
   unsigned caller;
-  Values old;
-  Values stored;
+  unsigned cell;
+  Wide old;
+  Wide stored;
 };
-
-std::vector<Term> halves_of(const Values& values) {
-  std::vector<Term> halves;
-  for (const Wide& value : values) halves.insert(halves.end(), {value.low, value.high});
-  return halves;
-}
 
 CallerSet operands_in(Wide value) {
   return value.sources() & from_operands;
 }
 
-bool mentions(Term term, const std::set<Term>& variables) {
-  return std::ranges::any_of(term->terms->variables_of(term),
-                             [&](Term variable) { return variables.contains(variable); });
-}
-
-// Gives each outermost marked part of the values an unknown.
-void add_marked_parts(const Values& values, Unknowns& unknowns, std::map<Term, Term>& parts) {
-  Rewriter search(from_target, [&](Term part) -> std::optional<Term> {
-    if (!part->is(Primitive::move)) return std::nullopt;
-    if (!parts.contains(part)) parts[part] = unknowns.next(part->width, from_target);
-    return part;
-  });
-  for (const Term half : halves_of(values)) search(half);
-}
-
-// The calls that one access commits, found by going back from the value that it leaves. A call's
-// old value is what the access found, or else one that its lane holds.
+// The calls that one access commits to one cell, found by going back from the value that it leaves.
+// A call's old value is what the access found, or else one that its lane holds.
 class Group {
  public:
-  Group(const Code& code, const Claim& claim, Solver& solver, Survey& survey, Path& path,
-        const Access& access)
-      : code_(code), claim_(claim), solver_(solver), survey_(survey), path_(path), access_(access) {
-    for (unsigned cell = 0; cell < cells_in_target(claim); ++cell) {
-      if (is_to_other_lanes(claim, access, cell)) continue;
-      cells_.push_back(cell);
-      found_.push_back(cell_of(claim, access.target_before, cell));
-      left_.push_back(cell_of(claim, access.target_after, cell));
-    }
+  Group(const Code& code, const Claim& claim, StepChecker& checker, const Path& path,
+        const Access& access, unsigned cell)
+      : code_(code),
+        claim_(claim),
+        checker_(checker),
+        path_(path),
+        cell_(cell),
+        found_(cell_of(claim, access.target_before, cell)),
+        left_(cell_of(claim, access.target_after, cell)) {
     for (unsigned caller = 0; caller < path.lanes.size(); ++caller) {
-      const auto is_due = [&](unsigned cell) { return path.due.contains({caller, cell}); };
-      if (is_judged(claim, path, caller) && can_take_effect_at(claim, access, bit_of(caller)) &&
-          releases_as_claimed(claim, access, bit_of(caller), access.writes) &&
-          (access.reads || !acquires(claim.semantics.order)) &&
-          std::ranges::none_of(cells_, is_due))
-        open_ |= bit_of(caller);
+      const CallerSet own = bit_of(caller);
+      if (is_yet_to_act(claim, path, caller, cell) && can_take_effect_at(claim, access, own) &&
+          releases_as_claimed(claim, access, own, access.writes) &&
+          (access.reads || !acquires(claim.semantics.order)))
+        open_ |= own;
     }
   }
 
-  // The calls that it has retired, if any.
-  CallerSet retire() {
-    if (cells_.empty() || open_ == 0) return 0;
-    if (access_.writes) {
-      return has_steps(operands_in(left_.front()), left_, open_) ? note_results() : 0;
-    }
+  // False if the cell changes, and no calls were found that account for it.
+  bool find() {
+    if (found_ != left_) return commits(operands_in(left_));
     // Calls that change nothing have compared their result with what was found.
-    const std::set<Term> found = variables_in(halves_of(found_));
+    const std::set<Term> found = variables_in({found_.low, found_.high});
     for (const Term fact : path_.facts) {
-      const CallerSet callers = fact->sources & from_operands;
-      if (callers != 0 && mentions(fact, found) && has_steps(callers, left_, open_))
-        return note_results();
+      if (open_ == 0 || !mentions(fact, found)) continue;
+      for (const Term part : joined_by(Primitive::bit_and, fact)) {
+        if (mentions(part, found) && commits(operands_in(part))) return true;
+      }
     }
-    return 0;
+    return true;
   }
+
+  std::vector<Effect> effects;
+  bool has_reassociated = false;
 
  private:
+  bool commits(CallerSet callers) {
+    if (callers == 0 || (callers & ~open_) != 0) return false;
+    // Lanes on other cells may have given neutral operands.
+    if (std::has_single_bit(callers))
+      return has_steps(callers, left_, open_) || are_one_call(callers);
+    return are_one_call(callers) || has_steps(callers, left_, open_);
+  }
+
+  bool are_one_call(CallerSet callers) {
+    const Semantics& semantics = claim_.semantics;
+    const bool is_exact =
+        semantics.reference || std::has_single_bit(callers) || is_exact_to_regroup(claim_, nan());
+    const bool has_total = semantics.reference
+                               ? width_of(semantics.format) <= 64 && operand_bytes(semantics) <= 8
+                               : combiner_of(claim_).has_value();
+    if (semantics.returns != Returns::none || !has_total ||
+        !(is_exact || is_arithmetic(semantics.op)))
+      return false;
+    std::vector<Term> operands;
+    for (const unsigned caller : members_of(callers))
+      operands.push_back(arguments(caller).operand.low);
+    if (!checker_.is_right_as_one(operands, found_.low, left_.low)) return false;
+    for (const unsigned caller : members_of(callers))
+      effects.push_back({caller, cell_, found_, left_});
+    has_reassociated = !is_exact;
+    return true;
+  }
+
   // Whether calls among `open` lead to `stored`, which is made of the operands of `callers`.
-  bool has_steps(CallerSet callers, const Values& stored, CallerSet open) {
+  bool has_steps(CallerSet callers, Wide stored, CallerSet open) {
     if (callers == 0 || (callers & ~open) != 0) return false;
     const unsigned last = std::bit_width(callers) - 1;
-    for (const Values& old : candidates(last, callers & ~bit_of(last))) {
-      const Step step{last, old, stored};
-      if (!is_right(step) ||
-          (old != found_ && !has_steps(operands_in(old.front()), old, open & ~bit_of(last))))
+    for (const Wide& old : candidates(last, callers & ~bit_of(last))) {
+      if (!checker_.is_right({arguments(last), old, stored}) ||
+          (old != found_ && !has_steps(operands_in(old), old, open & ~bit_of(last))))
         continue;
-      steps_.push_back(step);
+      effects.push_back({last, cell_, old, stored});
       return true;
     }
     return false;
   }
 
-  // For the old values of `caller`, after the calls of `earlier`.
-  std::vector<Values> candidates(unsigned caller, CallerSet earlier) const {
+  // For the old value of `caller`, after the calls of `earlier`.
+  std::vector<Wide> candidates(unsigned caller, CallerSet earlier) const {
+    const Semantics& semantics = claim_.semantics;
     const Thread& thread = path_.thread(caller);
     // What an exchange stores shows nothing of the calls before it.
-    if (claim_.semantics.op == Op::exch && claim_.semantics.returns == Returns::old_value) {
+    if (semantics.op == Op::exch && semantics.returns == Returns::old_value) {
       if (thread.activity != Activity::ended) return {};
-      Values results;
-      for (const unsigned cell : cells_)
-        results.push_back(cell_of(claim_, thread.result.value(), cell));
-      return {results};
+      return {cell_of(claim_, thread.result.value(), cell_)};
     }
     if (earlier == 0) return {found_};
 
-    const unsigned width = width_of(claim_.semantics.format) / cells_in_target(claim_);
+    const unsigned width = width_of(semantics.format) / cells_in_target(claim_);
     std::vector<Term> held;
     for_each_live_value(code_, thread, [&](const Slot&, Term value) {
       for (unsigned position = 0; position < value->width; position += width) {
@@ -126,106 +130,67 @@ class Group {
           held.push_back(slice);
       }
     });
-    // The compiler numbers registers in the order of the cells.
-    const std::size_t needed = width > 64 ? 2 : cells_.size();
-    std::vector<Values> all;
-    for (std::size_t first = 0; first + needed <= held.size(); ++first) {
-      const std::span slices = std::span(held).subspan(first, needed);
-      all.push_back(width > 64 ? Values{{slices[0], slices[1]}}
-                               : Values(slices.begin(), slices.end()));
-    }
+    std::vector<Wide> all;
+    // The compiler numbers the register of a low half first.
+    for (std::size_t index = 0; index + (width > 64 ? 1 : 0) < held.size(); ++index)
+      all.push_back(width > 64 ? Wide(held[index], held[index + 1]) : Wide(held[index]));
+    if (semantics.returns == Returns::none) all.push_back(after(earlier));
     return all;
   }
 
-  bool is_right(const Step& step) {
-    std::vector<Term> key = halves_of(step.old);
-    for (const Term half : halves_of(step.stored)) key.push_back(half);
-    for (const Term half : halves_of(operands_of(step.caller))) key.push_back(half);
-    const std::set<Term> variables = variables_in(key);
-    Term facts = claim_.terms().constant(1);
-    for (const Term fact : path_.facts) {
-      if (mentions(fact, variables)) facts = facts & fact;
-    }
-    key.push_back(facts);
-    key.push_back(claim_.terms().constant(cells_.front()));
-    const auto known = survey_.step_is_right.find(key);
-    if (known != survey_.step_is_right.end()) return known->second;
-    return survey_.step_is_right[key] = is_right(step, facts);
+  Wide after(CallerSet callers) const {
+    Wide value = found_;
+    for (const unsigned caller : members_of(callers))
+      value = correct_result(claim_, arguments(caller), value, nan());
+    return value;
   }
 
-  // With any old value in the place of this one, every step of every group is the same query.
-  bool is_right(const Step& step, Term facts) const {
-    Unknowns unknowns = path_.unknowns;
-    std::map<Term, Term> parts;
-    add_marked_parts(step.old, unknowns, parts);
-    Rewriter rewrite(parts);
-    const auto general = [&](Wide value) { return Wide(rewrite(value.low), rewrite(value.high)); };
-    std::vector<Term> subjects = halves_of(operands_of(step.caller));
-    std::vector<Term> ways_to_be_wrong;
-    facts = rewrite(facts);
-    for (std::size_t index = 0; index < cells_.size(); ++index) {
-      const Arguments arguments = arguments_of(claim_, claim_.callers[step.caller], cells_[index]);
-      const Wide old = general(step.old[index]);
-      const Wide stored = general(step.stored[index]);
-      const Policy strict{.nan = claim_.semantics.nan.value_or(NanRule::ignore)};
-      facts = facts & is_admissible(claim_, old);
-      ways_to_be_wrong.push_back(!may_store(claim_, strict, arguments, old, stored));
-      subjects.insert(subjects.end(), {old.low, old.high, stored.low, stored.high});
-    }
-    Focus focus({claim_.layout});
-    return std::ranges::all_of(ways_to_be_wrong, [&](Term breach) {
-      const Term goal = facts & breach;
-      // Most steps are right whatever the other cells hold, and whatever came before.
-      const auto is_never = [&](Term it) { return solver_.solve(it).answer == Answer::never; };
-      return is_never(focus.on(goal, {breach})) || is_never(focus.on(goal, subjects)) ||
-             is_never(focus.on(goal, {goal}));
-    });
+  Arguments arguments(unsigned caller) const {
+    return arguments_of(claim_, claim_.callers[caller], cell_);
   }
-
-  Values operands_of(unsigned caller) const {
-    Values operands;
-    for (const unsigned cell : cells_) {
-      const Arguments arguments = arguments_of(claim_, claim_.callers[caller], cell);
-      operands.insert(operands.end(), {arguments.operand, arguments.expected});
-    }
-    return operands;
-  }
-
-  CallerSet note_results() {
-    CallerSet retired = 0;
-    for (const Step& step : steps_) {
-      retired |= bit_of(step.caller);
-      for (std::size_t index = 0; index < cells_.size(); ++index) {
-        const Returns returns = claim_.semantics.returns;
-        path_.due[{step.caller, cells_[index]}] = returns == Returns::old_value ? step.old[index]
-                                                  : returns == Returns::new_value
-                                                      ? step.stored[index]
-                                                      : Wide(claim_.terms().constant(0));
-      }
-    }
-    return retired;
-  }
+  NanRule nan() const { return claim_.semantics.nan.value_or(NanRule::ignore); }
 
   const Code& code_;
   const Claim& claim_;
-  Solver& solver_;
-  Survey& survey_;
-  Path& path_;
-  const Access& access_;
-  std::vector<unsigned> cells_;
-  Values found_;
-  Values left_;
-  CallerSet open_ = 0;  // the calls that it could commit
-  std::vector<Step> steps_;
+  StepChecker& checker_;
+  const Path& path_;
+  unsigned cell_;
+  Wide found_;
+  Wide left_;
+  CallerSet open_ = 0;  // the calls that the access could commit
 };
 
-void forget_retired_operands(const Claim& claim, Path& path) {
-  Values operands;
-  for (const auto& [call, due] : path.due) {
-    const Arguments arguments = arguments_of(claim, claim.callers[call.first], call.second);
-    operands.insert(operands.end(), {arguments.operand, arguments.expected});
+// The calls that it has retired. None unless they account for all that the access changes.
+CallerSet retire_at(const Code& code, const Claim& claim, StepChecker& checker, Path& path,
+                    const Access& access) {
+  std::vector<Effect> effects;
+  bool has_reassociated = false;
+  for (unsigned cell = 0; cell < cells_in_target(claim); ++cell) {
+    if (is_to_other_lanes(claim, access, cell)) continue;
+    Group group(code, claim, checker, path, access, cell);
+    if (!group.find()) return 0;
+    effects.insert(effects.end(), group.effects.begin(), group.effects.end());
+    has_reassociated |= group.has_reassociated;
   }
-  const std::set<Term> retired = variables_in(halves_of(operands));
+  CallerSet retired = 0;
+  const Returns returns = claim.semantics.returns;
+  for (const auto& [caller, cell, old, stored] : effects) {
+    retired |= bit_of(caller);
+    path.due[{caller, cell}] = returns == Returns::old_value   ? old
+                               : returns == Returns::new_value ? stored
+                                                               : Wide(claim.terms().constant(0));
+  }
+  path.has_reassociated |= has_reassociated;
+  return retired;
+}
+
+void forget_retired_operands(const Claim& claim, Path& path) {
+  std::vector<Term> operands;
+  for (const auto& [call, due] : path.due) {
+    const auto [operand, expected] = arguments_of(claim, claim.callers[call.first], call.second);
+    operands.insert(operands.end(), {operand.low, operand.high, expected.low, expected.high});
+  }
+  const std::set<Term> retired = variables_in(operands);
   const auto is_still_needed = [&](Term variable) {
     return (variable->sources & from_operands) != 0 && !retired.contains(variable);
   };
@@ -258,6 +223,7 @@ bool has_returned_its_due(const Claim& claim, const Path& path, unsigned caller)
     return false;
   const bool is_void = claim.semantics.returns == Returns::none;
   for (unsigned cell = 0; cell < cells_in_target(claim); ++cell) {
+    if (!claim.callers[caller].is_on(cell)) continue;
     const auto due = path.due.find({caller, cell});
     if (due == path.due.end() ||
         (!is_void && due->second != cell_of(claim, thread.result.value(), cell)))
@@ -272,17 +238,18 @@ void retire_calls(const Code& code, const Claim& claim, Solver& solver, Survey& 
                   Path& path) {
   const Semantics& semantics = claim.semantics;
   if (semantics.returns == Returns::success || (has_nan_rule(semantics) && !semantics.nan)) return;
+  StepChecker checker(claim, solver, survey, path);
   for (std::size_t index = 0; index < path.accesses.size(); ++index) {
     const Access access = path.accesses[index];
     const auto is_next_try = [&](const Access& later) {
-      return later.caller == access.caller && !later.is_summed_up &&
+      return later.caller == access.caller && later.strong && !later.is_summed_up &&
              (later.size == 0 || later.offset == access.offset);
     };
     if (!access.strong || access.is_summed_up ||
         (!access.writes &&
          std::ranges::any_of(path.accesses | std::views::drop(index + 1), is_next_try)))
       continue;
-    const CallerSet retired = Group(code, claim, solver, survey, path, access).retire();
+    const CallerSet retired = retire_at(code, claim, checker, path, access);
     if (retired == 0) continue;
     if (!acquires_as_claimed(claim, access, retired))
       path.acquisitions.push_back({access.caller, retired, access.acquires});

@@ -110,7 +110,7 @@ std::optional<Term> simplify_xor(Term a, Term b) {
   if (b->is(0)) return a;
   const auto flipped = constant_operand(a, Primitive::bit_xor);
   if (flipped && b->is_constant()) return a->operands[0] ^ (*flipped ^ b->value);
-  return std::nullopt;
+  return b->is_constant() ? simplify_flipping(a, b->value) : std::nullopt;
 }
 
 std::optional<Term> simplify_sum(Type type, Term a, Term b) {
@@ -143,6 +143,9 @@ std::optional<Term> simplify_select(Term then, Term otherwise, Term condition) {
   if (constant_operand(condition, Primitive::bit_xor) == Bits{1}) {
     return select(condition->operands[0], otherwise, then);
   }
+  // A compiler leaves a bf16 in the high half of its f32.
+  if ((then->ones | otherwise->ones) == 0xffff'0000)
+    return select(condition, then >> 16, otherwise >> 16) << 16;
   // A choice between the two integers that were compared is their minimum or maximum.
   const bool orders = condition->is(Primitive::less) || condition->is(Primitive::less_equal);
   if (!orders || ir::is_float(condition->operation.type)) return std::nullopt;

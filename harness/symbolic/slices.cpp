@@ -107,6 +107,16 @@ std::optional<Term> simplify_masking(Term value, Bits mask) {
   return trimmed == value ? std::nullopt : std::optional(trimmed & mask);
 }
 
+std::optional<Term> simplify_flipping(Term value, Bits flipped) {
+  constexpr Bits signs = 0x8000'8000'8000'8000;
+  if ((flipped & ~(value->ones & signs)) != 0) return std::nullopt;
+  const auto& [a, b, c] = value->operands;
+  if (is_joined(value)) return (a ^ (flipped & a->ones)) | (b ^ (flipped & b->ones));
+  const std::optional<Shifted> shifted = as_shifted(value);
+  if (!shifted) return std::nullopt;
+  return (shifted->value ^ (flipped >> shifted->count)) << shifted->count;
+}
+
 std::optional<Term> simplify_shift_left(Type type, Term value, Bits count) {
   if (count >= ir::width_of(type)) return value->terms->constant(0);
   if (count == 0) return value;

@@ -18,6 +18,7 @@ Term joined(Term a, Term b);
 
 // These are rules for `apply`, and give nothing if the operation is in normal form as it stands.
 std::optional<Term> simplify_masking(Term value, Bits mask);
+std::optional<Term> simplify_flipping(Term value, Bits flipped);  // of floats' signs
 std::optional<Term> simplify_shift_left(Type type, Term value, Bits count);
 std::optional<Term> simplify_shift_right(Term value, Bits count);
 std::optional<Term> simplify_permute(Term low, Term high, Bits selector);

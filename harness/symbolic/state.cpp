@@ -96,6 +96,7 @@ class Reduction {
     const auto counts = [&](unsigned caller) {
       return !path_.undisturbed && is_judged(claim_, path_, caller);
     };
+    if (path_.undisturbed) path_.has_reassociated = false;
     std::erase_if(path_.due, [&](const auto& entry) { return !counts(entry.first.first); });
     std::erase_if(path_.acquisitions, [&](const Acquisition& each) {
       return std::ranges::none_of(members_of(each.calls & ~each.acquires), counts);
@@ -110,9 +111,8 @@ class Reduction {
 
   bool is_wanted_by_a_call(const Access& read) const {
     for (unsigned caller = 0; caller < path_.lanes.size(); ++caller) {
-      if (!is_judged(claim_, path_, caller)) continue;
       for (unsigned cell = 0; cell < cells_in_target(claim_); ++cell) {
-        if (!is_to_other_lanes(claim_, read, cell) && !path_.due.contains({caller, cell}))
+        if (!is_to_other_lanes(claim_, read, cell) && is_yet_to_act(claim_, path_, caller, cell))
           return true;
       }
     }
@@ -212,7 +212,8 @@ class Reduction {
       bytes.for_each(
           [&](std::int64_t offset, Term value, unsigned place) { add(offset, value->id, place); });
     };
-    add(path_.stage, path_.excused, path_.has_met, path_.undisturbed.has_value());
+    add(path_.stage, path_.excused, path_.has_met, path_.has_reassociated,
+        path_.undisturbed.has_value());
     for (unsigned caller = 0; caller < path_.lanes.size(); ++caller) {
       const Thread& thread = path_.thread(caller);
       add(thread.activity, thread.result.has_value());

@@ -208,6 +208,11 @@ std::set<Term> variables_in(const std::vector<Term>& terms) {
   return variables;
 }
 
+bool mentions(Term term, const std::set<Term>& variables) {
+  return std::ranges::any_of(term->terms->variables_of(term),
+                             [&](Term variable) { return variables.contains(variable); });
+}
+
 void Valuation::set(Term variable, Bits value) {
   values_[variable] = value & low_bits(variable->width);
 }

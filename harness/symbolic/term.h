@@ -160,6 +160,7 @@ Term all_of(Terms& terms, std::span<const Term> predicates);
 std::vector<Term> subterms(Term root);
 
 std::set<Term> variables_in(const std::vector<Term>& terms);
+bool mentions(Term term, const std::set<Term>& variables);
 
 // A value for every variable; 0 for those that were never set.
 class Valuation {

@@ -40,9 +40,10 @@ struct Survey {
   std::set<ir::Label> lock_attempts;
   std::set<ir::Label> run_while_locked;
   std::set<std::string> assumptions;
-  std::set<LoopValue> changing;                     // in every round
-  std::map<ir::Label, bool> delay_always_ends;      // by its head
-  std::map<std::vector<Term>, bool> step_is_right;  // see retirement.cpp
+  std::set<LoopValue> changing;                 // in every round
+  std::map<ir::Label, bool> delay_always_ends;  // by its head
+  std::map<Term, Term> restated;
+  std::map<std::vector<Term>, bool> step_is_right;  // see steps.cpp
 };
 
 // A load, a store or an atomic, as the three are alike.
