@@ -11,6 +11,8 @@
 #include "manifest/subject_spec.h"
 #include "model/names.h"
 #include "pipeline/targets.h"
+#include "probe/inspection.h"
+#include "prove/proof_cache.h"
 #include "prove/prove.h"
 #include "ptx/module.h"
 #include "replay/replay.h"
@@ -67,12 +69,8 @@ void expect_all_proved(const std::vector<Subject>& subjects, const Arch& arch, u
   }
 }
 
-// Every so many, from a start that differs between targets. FP8 and wide cells take too long.
+// Every so many, from a start that differs between targets.
 std::vector<Subject> sample_of(std::vector<Subject> subjects, std::size_t step, std::size_t start) {
-  std::erase_if(subjects, [](const Subject& it) {
-    const Format format = it.semantics.format;
-    return facts(format).may_saturate || bytes_of(format) > 8 || lanes_of(format) > 2;
-  });
   std::erase_if(subjects, [&](const Subject&) { return start++ % step != 0; });
   return subjects;
 }
@@ -84,8 +82,25 @@ TEST_P(ProofOfLibrary, CoversASampleOfTheThreadLevel) {
   expect_all_proved(sample_of(library_subjects_from("thread "), 17, GetParam()), Arch{GetParam()});
 }
 
+TEST_P(ProofOfLibrary, CoversASampleOfTheWarpLevel) {
+  std::vector<Subject> subjects = library_subjects_from("warp ");
+  // Four lanes take longest on cells that share a word, or are updated in parts.
+  std::erase_if(subjects, [](const Subject& it) {
+    return bytes_of(it.semantics.format) < 4 || bytes_of(it.semantics.format) > 8 ||
+           it.semantics.format == Format::f32x2;
+  });
+  expect_all_proved(sample_of(subjects, 29, GetParam()), Arch{GetParam()}, 4);
+  for (const char* name :
+       {"warp fetch_mul<int8_t>", "warp reduce_add<__half>", "warp fetch_add<float2>"})
+    expect_all_proved(library_subjects_from(name), Arch{GetParam()}, 2);
+}
+
 TEST_P(ExhaustiveProofOfLibrary, CoversEveryThreadLevelFunction) {
   expect_all_proved(library_subjects_from("thread "), Arch{GetParam()});
+}
+
+TEST_P(ExhaustiveProofOfLibrary, CoversEveryWarpLevelFunction) {
+  expect_all_proved(library_subjects_from("warp "), Arch{GetParam()}, 4);
 }
 
 std::string target_name(const testing::TestParamInfo<unsigned>& target) {
@@ -108,7 +123,9 @@ std::vector<symbolic::Proof> arguments_for(const std::vector<Subject>& subjects,
   parallel_for(probes.size(), options.jobs, [&](std::size_t index) {
     const probe::Kernel& kernel = probes[index].single_calls.at(0);
     proofs[index] = symbolic::prove(ptx::Module(kernel.ptx).lower(kernel.entry),
-                                    {kernel.space, probes[index].semantics}, {.lanes = lanes});
+                                    {kernel.space, probe::semantics_of(probes[index], kernel),
+                                     prove::sees_array(subjects[index])},
+                                    {.lanes = lanes});
   });
   return proofs;
 }
@@ -123,7 +140,11 @@ class ProofOfShape : public testing::TestWithParam<std::string> {
     return subjects;
   }
 
-  static unsigned lanes() { return GetParam() == "some_lanes" ? 3 : 0; }
+  static unsigned lanes() {
+    const std::set<std::string> of_some_lanes{"group_loops", "group_orders", "merged_operands",
+                                              "some_lanes"};
+    return of_some_lanes.contains(GetParam()) ? 3 : 0;
+  }
 };
 
 TEST_P(ProofOfShape, ProvesTheRightOnes) {
@@ -161,8 +182,9 @@ TEST(ExhaustiveProofOfShape, SettlesTheSlowOnes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, ProofOfShape,
-                         testing::Values("arithmetic", "full_warps", "locks", "pauses",
-                                         "retry_loops", "some_lanes"),
+                         testing::Values("arithmetic", "full_warps", "group_loops", "group_orders",
+                                         "locks", "merged_operands", "pauses", "retry_loops",
+                                         "some_lanes"),
                          name_from_parameter);
 
 TEST(ProofOutsideTheShape, TheWarpLevelIsExploredUpToAStatedBound) {

@@ -23,11 +23,8 @@ std::string code_key(const engine::Target& target, const probe::Kernel& kernel) 
 symbolic::Proof ProofCache::prove_kernel(const engine::Target& target,
                                          const probe::Kernel& kernel) const {
   const ir::Program program = ptx::Module(kernel.ptx).lower(kernel.entry);
-  const std::string& call = target.subject.call;
-  const bool sees_array =
-      contains(call, "{base}") || contains(call, "{index}") || contains(call, "{count}");
   const symbolic::Setting setting{kernel.space, probe::semantics_of(target.probe, kernel),
-                                  sees_array, probe::passes_wide_index(kernel),
+                                  sees_array(target.subject), probe::passes_wide_index(kernel),
                                   !target.subject.setup.empty()};
   symbolic::Proof proof = symbolic::prove(program, setting, limits_);
   for (symbolic::Conclusion& conclusion : proof.conclusions) {
@@ -48,6 +45,11 @@ symbolic::Proof ProofCache::proof_of(const pipeline::Task& task, const probe::Ke
   const std::shared_future<symbolic::Proof> proof = entry->second;
   lock.unlock();
   return proof.get();
+}
+
+bool sees_array(const Subject& subject) {
+  const std::string& call = subject.call;
+  return contains(call, "{base}") || contains(call, "{index}") || contains(call, "{count}");
 }
 
 symbolic::Proof not_attempted(const Semantics& semantics) {

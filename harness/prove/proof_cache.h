@@ -30,4 +30,7 @@ class ProofCache {
 // Stands for the proof of code that the simulator has refuted already.
 symbolic::Proof not_attempted(const Semantics& semantics);
 
+// Whether its call is given more than its cell's address.
+bool sees_array(const Subject& subject);
+
 }  // namespace atomcheck::prove

@@ -124,7 +124,7 @@ class Group {
     std::vector<Term> held;
     for_each_live_value(code_, thread, [&](const Slot&, Term value) {
       for (unsigned position = 0; position < value->width; position += width) {
-        if ((value->sources & earlier) != earlier || (value->sources & from_target) == 0) break;
+        if ((value->sources & earlier) != earlier) break;
         const Term slice = bits_at(value, position, std::min(width, 64U));
         if (operands_in(slice) == earlier && std::ranges::count(held, slice) == 0)
           held.push_back(slice);

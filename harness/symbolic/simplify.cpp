@@ -62,10 +62,13 @@ Bits possible_ones(const ir::Compute& compute, const Operands& operands) {
   const bool is_by_constant = b->is_constant() && b->value < 64;
   switch (compute.primitive) {
     case Primitive::bit_and: return a->ones & b->ones;
+    case Primitive::min:
+      if (!ir::is_float(compute.type) && !ir::is_signed(compute.type))
+        return (a->ones | b->ones) & low_bits(std::min(a->width, b->width));
+      [[fallthrough]];
     case Primitive::bit_or:
     case Primitive::bit_xor:
     case Primitive::select:
-    case Primitive::min:
     case Primitive::max: return ir::is_float(compute.type) ? full : a->ones | b->ones;
     case Primitive::add:
       return ir::is_float(compute.type) ? full : full & (as_wide_as_either << 1 | 1);

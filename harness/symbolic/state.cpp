@@ -152,9 +152,12 @@ class Reduction {
   // Such as whether a lane on another cell had to write, or how long one paused.
   bool is_private_and_apart_from_target(Term fact) const {
     const CallerSet operands = fact->sources & from_operands;
-    if ((fact->sources & from_target) != 0 || path_.undisturbed ||
-        std::popcount(operands | live_.holders_of(fact)) != 1)
+    const CallerSet holders = operands | live_.holders_of(fact);
+    if ((fact->sources & from_target) != 0 || path_.undisturbed || !std::has_single_bit(holders))
       return false;
+    // A lane whose turn is still to come may have to take the same branch.
+    const unsigned holder = std::countr_zero(holders);
+    if (holder != path_.caller && path_.thread(holder).activity == Activity::runs) return false;
     return operands == 0 || !claim_.callers[std::countr_zero(operands)].on_target;
   }
 

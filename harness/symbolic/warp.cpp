@@ -185,7 +185,13 @@ std::optional<Paths> Executor::meet_at_collective(Path& path, unsigned caller) {
     }
     if (is_open) {
       ++forks_;
-      return outcomes_of(path, votes);
+      Paths outcomes = outcomes_of(path, votes);
+      const auto is_on_addresses = [](Term vote) { return vote->sources == from_addresses; };
+      for (Path& outcome : outcomes) {
+        if (std::ranges::any_of(votes, is_on_addresses) && solver_.may_hold(layout_of(outcome)))
+          settle_registers(code_, claim_, solver_, outcome);
+      }
+      return outcomes;
     }
   }
   exchange(path, group);

@@ -30,6 +30,9 @@
 //: name = "wrong: waits for one tick"
 //: function = "paused_add<OneTick>"
 //: [[subject]]
+//: name = "wrong: sleeps until one tick"
+//: function = "paused_add<SleepsUntilOneTick>"
+//: [[subject]]
 //: name = "wrong: waits for the past"
 //: function = "paused_add<ThePast>"
 //: [[subject]]
@@ -91,6 +94,11 @@ struct Fixed {
 struct OneTick {
   static __device__ void pause(unsigned length) {
     for (const long long end = clock64() + length; clock64() != end;) idle();
+  }
+};
+struct SleepsUntilOneTick {
+  static __device__ void pause(unsigned length) {
+    for (const long long end = clock64() + length; clock64() != end;) __nanosleep(9);
   }
 };
 struct ThePast {

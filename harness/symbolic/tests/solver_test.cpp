@@ -1,4 +1,4 @@
-// The limit on the size of a query's circuits, and stopping a query.
+// Queries that are decided without Z3, the limit on the size of circuits, and stopping a query.
 #include "symbolic/solver.h"
 
 #include <gtest/gtest.h>
@@ -7,11 +7,49 @@
 
 #include "support/stop.h"
 #include "symbolic/circuit_size.h"
+#include "symbolic/enumeration.h"
 #include "symbolic/floats.h"
 #include "symbolic/prove.h"
+#include "symbolic/sampling.h"
 
 namespace atomcheck::symbolic {
 namespace {
+
+TEST(Enumeration, FindsTheOnlyModelAtEitherEndAndNoOther) {
+  Terms terms;
+  const Term a = terms.variable(8);
+  const Term b = terms.variable(8);
+  const Term product = apply(Primitive::mul, Type::u32, a + 1, b + 1);
+  ASSERT_TRUE(is_enumerable(equal(product, 1)));
+  for (const Bits factor : {0, 255}) {
+    const auto model = satisfy_by_enumeration(equal(product, (factor + 1) * (factor + 1)), {});
+    ASSERT_TRUE(model);
+    EXPECT_EQ(model->evaluate(a), factor);
+    EXPECT_EQ(model->evaluate(b), factor);
+  }
+  EXPECT_FALSE(satisfy_by_enumeration(equal(product, 257), {}));
+}
+
+TEST(Enumeration, IsNotForManyBitsOrAnApproximateInstruction) {
+  Terms terms;
+  const Term half = terms.variable(16);
+  EXPECT_FALSE(is_enumerable(equal(apply(Primitive::mul, Type::u32, half, terms.variable(1)), 1)));
+  EXPECT_FALSE(is_enumerable(equal(apply(Primitive::exp2, Type::f32, half, half), 1)));
+}
+
+TEST(Sampling, MeetsManyComparisonsAtOnce) {
+  Terms terms;
+  Term rising = terms.constant(1);
+  for (Term value = terms.variable(64); terms.variables_of(rising).size() < 6;) {
+    const Term next = terms.variable(64);
+    rising = rising & !at_most(next, std::exchange(value, next));
+  }
+  const std::optional<Valuation> model = satisfy_at_random(rising, {});
+  ASSERT_TRUE(model);
+  EXPECT_EQ(model->evaluate(rising), 1U);
+  const Term first = terms.variables_of(rising).front();
+  EXPECT_FALSE(satisfy_at_random(rising & equal(first, first + 1), {}));
+}
 
 // Never true, but only the dividers' circuits show it.
 Answer can_zero_over_a_number_be_other_than_zero(unsigned quotients) {
