@@ -3,7 +3,7 @@ target_link_libraries(mutation_score PRIVATE atomcheck_manifest atomcheck_prove 
 # Its time is spent in the libraries.
 target_compile_options(mutation_score PRIVATE -O0)
 target_compile_definitions(mutation_score PRIVATE
-  ATOMCHECK_MUTATION_SUBJECTS="${CMAKE_CURRENT_SOURCE_DIR}/subjects.cuh")
+  ATOMCHECK_MUTATION_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 
 add_test(NAME Mutation.ASeededSample COMMAND mutation_score 20)
 set_tests_properties(Mutation.ASeededSample PROPERTIES LABELS prove)

@@ -19,12 +19,23 @@ namespace atomcheck::mutation {
 namespace {
 
 constexpr std::uint64_t fixed_seed = 1;
-constexpr std::size_t least_mutants = 500;
+
+struct Suite {
+  const char* file;
+  std::size_t least_mutants;
+  unsigned lanes;
+  unsigned kills_per_survivor;
+};
+
+constexpr Suite of_threads{ATOMCHECK_MUTATION_FOLDER "/subjects.cuh", 500, 0, 99};
+// Many of these are harmless in ways that the prover cannot see, so they only test the prover.
+constexpr Suite of_groups{ATOMCHECK_MUTATION_FOLDER "/groups.cuh", 100, 3, 0};
 
 // One subject in its two probes.
 struct Original {
   engine::Target checked;
   probe::Probe proved;
+  unsigned lanes;
 };
 
 struct Mutant {
@@ -37,12 +48,12 @@ enum Outcome : std::uint8_t { killed, proved, survived, contradicted };
 constexpr std::array outcome_names{"killed", "proved", "survived", "contradicted"};
 using Tally = std::array<std::size_t, outcome_names.size()>;
 
-std::vector<Original> compile_originals() {
+std::vector<Original> compile_originals(const Suite& suite) {
   const pipeline::Options options{.jobs = available_cores()};
   const compile::Compiler compiler = pipeline::make_compiler(options);
   Report notes;
-  const std::vector<probe::Request> requests = pipeline::requests_for(
-      manifest::read_annotated_header(ATOMCHECK_MUTATION_SUBJECTS), options, compiler, notes);
+  const std::vector<probe::Request> requests =
+      pipeline::requests_for(manifest::read_annotated_header(suite.file), options, compiler, notes);
   const std::vector<engine::Target> targets =
       pipeline::targets_of(requests, compiler.compile(requests, probe::Purpose::campaign));
   const std::vector<probe::Probe> proofs = compiler.compile(requests, probe::Purpose::proof);
@@ -51,7 +62,7 @@ std::vector<Original> compile_originals() {
   for (std::size_t index = 0; index < targets.size(); ++index) {
     const std::string error = targets[index].probe.error + proofs[index].error;
     if (!error.empty()) throw std::runtime_error(error);
-    originals.push_back({targets[index], proofs[index]});
+    originals.push_back({targets[index], proofs[index], suite.lanes});
   }
   return originals;
 }
@@ -76,9 +87,6 @@ std::vector<Mutant> mutants_of(const std::vector<Original>& originals) {
       mutants.push_back({&original, checked[index], others[index]});
     }
   }
-  if (mutants.size() < least_mutants) {
-    throw std::runtime_error(fmt::format("there are only {} mutants", mutants.size()));
-  }
   return mutants;
 }
 
@@ -93,7 +101,7 @@ void keep_sample(std::vector<Mutant>& mutants, std::size_t size) {
 
 // A mutant's death means something only if its original lives.
 void require_correct(const Original& original) {
-  const Fate fate = put_on_trial(original.checked, original.proved, fixed_seed);
+  const Fate fate = put_on_trial(original.checked, original.proved, original.lanes, fixed_seed);
   if (fate.proved && !fate.killed) return;
   throw std::runtime_error(fmt::format("the unmutated {} is not shown correct: {}",
                                        original.checked.subject.name, fate.detail));
@@ -105,7 +113,7 @@ Outcome outcome_of(const Mutant& mutant) {
   std::string& proved_ptx = changed.proved.single_calls[0].ptx;
   checked_ptx = mutated(checked_ptx, mutant.of_checked);
   proved_ptx = mutated(proved_ptx, mutant.of_proved);
-  const Fate fate = put_on_trial(changed.checked, changed.proved, fixed_seed);
+  const Fate fate = put_on_trial(changed.checked, changed.proved, changed.lanes, fixed_seed);
 
   Outcome outcome = fate.proved ? proved : survived;
   if (fate.killed) outcome = fate.proved ? contradicted : killed;
@@ -116,7 +124,7 @@ Outcome outcome_of(const Mutant& mutant) {
   return outcome;
 }
 
-bool meets_targets(const std::vector<Mutant>& mutants) {
+bool meets_targets(const Suite& suite, const std::vector<Mutant>& mutants) {
   std::vector<Outcome> outcomes(mutants.size());
   parallel_for(mutants.size(), available_cores(),
                [&](std::size_t index) { outcomes[index] = outcome_of(mutants[index]); });
@@ -133,12 +141,15 @@ bool meets_targets(const std::vector<Mutant>& mutants) {
   print_row("", outcome_names);
   for (const auto& [family, tally] : by_family) print_row(family, tally);
   print_row("all", total);
-  return total[contradicted] == 0 && total[killed] > 0 && total[killed] >= 99 * total[survived];
+  return total[contradicted] == 0 && total[killed] > 0 &&
+         total[killed] >= suite.kills_per_survivor * total[survived];
 }
 
-bool run(std::optional<std::size_t> sample_size) {
-  const std::vector<Original> originals = compile_originals();
+bool run(const Suite& suite, std::optional<std::size_t> sample_size) {
+  const std::vector<Original> originals = compile_originals(suite);
   std::vector<Mutant> mutants = mutants_of(originals);
+  if (mutants.size() < suite.least_mutants)
+    throw std::runtime_error(fmt::format("there are only {} mutants", mutants.size()));
   fmt::print("{} mutants of {} subjects\n", mutants.size(), originals.size());
   if (sample_size) {
     keep_sample(mutants, *sample_size);
@@ -146,7 +157,7 @@ bool run(std::optional<std::size_t> sample_size) {
   } else {
     std::ranges::for_each(originals, require_correct);
   }
-  return meets_targets(mutants);
+  return meets_targets(suite, mutants);
 }
 
 }  // namespace
@@ -158,12 +169,15 @@ int main(int count, char** arguments) {
     std::optional<std::size_t> sample_size;
     app.add_option("sample", sample_size, "How many mutants to try; all by default")
         ->check(CLI::Range(1, 1'000'000));
+    bool is_of_groups = false;
+    app.add_flag("--groups", is_of_groups, "Mutate atomics whose lanes work together");
     try {
       app.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
       return app.exit(error) == 0 ? 0 : 2;
     }
-    return atomcheck::mutation::run(sample_size) ? 0 : 1;
+    using namespace atomcheck::mutation;
+    return run(is_of_groups ? of_groups : of_threads, sample_size) ? 0 : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "mutation_score: %s\n", error.what());
     return 2;

@@ -64,11 +64,12 @@ Result check_until_fault(const engine::Target& target, std::uint64_t seed) {
 
 }  // namespace
 
-Fate put_on_trial(const engine::Target& checked, const probe::Probe& proved, std::uint64_t seed) {
+Fate put_on_trial(const engine::Target& checked, const probe::Probe& proved, unsigned lanes,
+                  std::uint64_t seed) {
   const Result result = check_until_fault(checked, seed);
   const probe::Kernel& kernel = proved.single_calls.at(0);
   const symbolic::Proof proof = symbolic::prove(ptx::Module(kernel.ptx).lower(kernel.entry),
-                                                {kernel.space, proved.semantics});
+                                                {kernel.space, proved.semantics}, {.lanes = lanes});
 
   const auto fault = std::ranges::find_if_not(result.findings, is_caveat, &Finding::kind);
   Fate fate{fault != result.findings.end(), proof.is_complete(), result.reason};

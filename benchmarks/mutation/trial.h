@@ -15,6 +15,7 @@ struct Fate {
 };
 
 // Both probes have one kernel, for global memory.
-Fate put_on_trial(const engine::Target& checked, const probe::Probe& proved, std::uint64_t seed);
+Fate put_on_trial(const engine::Target& checked, const probe::Probe& proved, unsigned lanes,
+                  std::uint64_t seed);
 
 }  // namespace atomcheck::mutation

@@ -195,8 +195,13 @@ enum class Special : std::uint8_t {
   block_index,
   grid_size,
   clock,
+  timer,  // another clock
   tolerance
 };
+
+constexpr bool is_clock(Special which) {
+  return which == Special::clock || which == Special::timer;
+}
 
 // `whole` numbers all threads of a block, or all blocks of the grid, with x running fastest.
 enum class Axis : std::uint8_t { x, y, z, whole };

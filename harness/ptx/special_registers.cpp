@@ -66,9 +66,10 @@ std::optional<Value> read_special(Emitter& emitter, std::string_view name) {
   const Math u32{emitter, Type::u32};
   if (const auto value = look_up(constant_registers, name)) return on_any_machine(emitter, *value);
   if (const auto value = read_launch_register(emitter, name)) return value;
-  if (name == "%clock64" || name == "%globaltimer") return fetch(emitter, ir::Special::clock);
+  const auto which_clock = name.starts_with("%clock") ? ir::Special::clock : ir::Special::timer;
+  if (name == "%clock64" || name == "%globaltimer") return fetch(emitter, which_clock);
   if (const auto shift = look_up(clock_shifts, name)) {
-    const Value clock = fetch(emitter, ir::Special::clock);
+    const Value clock = fetch(emitter, which_clock);
     return emitter.convert(Type::u64, Type::u32,
                            Math{emitter, Type::u64}.shift_right(clock, *shift));
   }

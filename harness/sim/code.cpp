@@ -95,7 +95,7 @@ class Decoder {
   }
 
   Op operator()(const ir::ReadSpecial& read) {
-    return {.opcode = read.which == ir::Special::clock ? Opcode::clock : Opcode::move,
+    return {.opcode = ir::is_clock(read.which) ? Opcode::clock : Opcode::move,
             .result = slot(read.result),
             .a = read.which > ir::Special::grid_size ? slot(ir::Operand{})
                                                      : launch_slot(read.which, read.axis),

@@ -8,6 +8,7 @@
 #include "model/fields.h"
 #include "symbolic/floats.h"
 #include "symbolic/lane_numbers.h"
+#include "symbolic/regrouping.h"
 #include "symbolic/rewriting.h"
 #include "symbolic/term_math.h"
 
@@ -53,7 +54,8 @@ Term holds_admissible_fields(const Semantics& semantics, const Fields& fields, W
 
 // An array, and an element of it.
 struct View {
-  View(Terms& terms, const ir::Program& program, const Setting& setting) {
+  // It is in the same array as `other`, if that is not null.
+  View(Terms& terms, const ir::Program& program, const Setting& setting, const View* other) {
     const auto size_bits =
         static_cast<unsigned>(std::countr_zero(bytes_of(setting.semantics.format)));
     const bool shared = setting.space == Space::shared;
@@ -62,10 +64,12 @@ struct View {
                                                          : int_bits;
     place = terms.variable((shared ? shared_memory_bits : 63) - size_bits, from_addresses)
             << size_bits;
+    if (other != nullptr) place = other->place;
     base = shared ? place + shared_window_address(program) : place;
     // For a call that cannot tell one array from another, the shortest is the hardest.
     index = setting.sees_array ? terms.variable(index_bits, from_addresses) : terms.constant(0);
     count = setting.sees_array ? terms.variable(index_bits, from_addresses) : terms.constant(1);
+    if (other != nullptr) count = other->count;
     target = base + (index << size_bits);
     is_valid = (shared ? terms.constant(1) : is_ordinary_memory(place)) & !at_most(count, index);
   }
@@ -136,7 +140,8 @@ Claim make_claim(Terms& terms, const ir::Program& program, const Setting& settin
   std::vector<View> views;
   while (views.size() <
          (lanes == 0 || setting.semantics.collective != Collective::none ? 1 : lanes))
-    views.emplace_back(terms, program, setting);
+    views.push_back(View(terms, program, setting,
+                         setting.sees_array && !views.empty() ? &views.front() : nullptr));
   const View& own = views.front();
   Claim claim{
       setting, kind, own.base, own.index, own.count, own.target, terms.variable(5, from_addresses)};
@@ -185,6 +190,12 @@ Claim spread_over(Claim claim, const Spread& spread) {
   return claim;
 }
 
+bool may_end_early(const Claim& claim) {
+  const Semantics& semantics = claim.semantics;
+  return claim.callers.size() > 1 && semantics.returns == Returns::none &&
+         semantics.order == Order::relaxed && combiner_of(claim);
+}
+
 std::vector<std::string> assumptions_of(const Claim& claim) {
   const Semantics& semantics = claim.semantics;
   std::vector<std::string> assumptions{
@@ -194,6 +205,11 @@ std::vector<std::string> assumptions_of(const Claim& claim) {
     assumptions.emplace_back(
         "a lane reads nothing older than what another lane has shuffled to it");
   }
+  if (may_end_early(claim))
+    assumptions.emplace_back(
+        "a lane relies on its call only once those that called with it have returned");
+  if (claim.views.size() > 1 && claim.sees_array)
+    assumptions.emplace_back("lanes that call together are given the same array");
   if (semantics.finite_values) assumptions.emplace_back("no operand, cell or result is Inf or NaN");
   if (semantics.format == Format::boolean) assumptions.emplace_back("a bool's byte is 0 or 1");
   if (is_integer_division(semantics)) {

@@ -80,6 +80,10 @@ Claim make_claim(Terms& terms, const ir::Program& program, const Setting& settin
 
 Claim spread_over(Claim claim, const Spread& spread);
 
+// A void call may return before another lane commits for it, if the order of calls makes no
+// difference and it claims no memory order.
+bool may_end_early(const Claim& claim);
+
 // What is assumed, in words.
 std::vector<std::string> assumptions_of(const Claim& claim);
 

@@ -13,6 +13,17 @@ namespace {
 // Past so many calls that wrote nothing, only all of them or none are tried as a group.
 constexpr int most_idle_calls_for_all_subsets = 4;
 
+// A float sum that starts from +0 differs only in the sign of a zero.
+Term without_zero(Term sum) {
+  Rewriter rewrite(from_operands, [](Term part) -> std::optional<Term> {
+    const auto& [a, b, c] = part->operands;
+    if (!part->is(Primitive::add) || !ir::is_float(part->operation.type) || !(a->is(0) || b->is(0)))
+      return std::nullopt;
+    return a->is(0) ? b : a;
+  });
+  return rewrite(sum);
+}
+
 // How the calls are shared out is a guess. What is returned states that the guess is right, so a
 // bad guess can only leave the proof open.
 class Commits {
@@ -48,7 +59,10 @@ class Commits {
 
   // Puts any value in the place of each large combination, whose inside no longer matters.
   Term abstracted(Term predicate) const {
-    return totals_.empty() ? predicate : substituted(condition_of(path_) & predicate, totals_);
+    if (totals_.empty()) return predicate;
+    for (const auto& [total, any] : totals_)
+      predicate = predicate & is_admissible_total(claim_, total);
+    return substituted(condition_of(path_) & predicate, totals_);
   }
 
  private:
@@ -149,8 +163,9 @@ class Commits {
     if (!may_regroup()) {
       for (const unsigned caller : order) operands.push_back(arguments(caller).operand.low);
       // Asking the solver whether that makes a difference would take long.
-      return total_in(claim_, stored.low, operands) ? std::optional(claim_.terms().constant(0))
-                                                    : std::nullopt;
+      return total_in(claim_, stored.low, operands, without_zero)
+                 ? std::optional(claim_.terms().constant(0))
+                 : std::nullopt;
     }
     for (const unsigned caller : order) {
       if (!heeds_results_) {
@@ -163,9 +178,11 @@ class Commits {
       if (returns_old) operands.push_back(arguments(caller).operand.low);
     }
     if (comes_of(claim_, stored.low, old.low, operands)) return claim_.terms().constant(1);
-    std::optional<Term> total = total_in(claim_, stored.low, operands);
-    if (!total) total = total_in(claim_, condition_of(path_), operands);
+    std::optional<Term> total = total_in(claim_, stored.low, operands, without_zero);
+    if (!total) total = total_in(claim_, condition_of(path_), operands, without_zero);
     if (!total) return std::nullopt;
+    if (without_zero(*total) != *total && !policy_.caveats.contains(Kind::zero_sign))
+      return claim_.terms().constant(0);
     if (order.size() > most_idle_calls_for_all_subsets)
       totals_.try_emplace(*total, claim_.terms().variable((*total)->width));
     return may_store(claim_, policy_, {*total, *total}, old, stored);
@@ -191,12 +208,6 @@ bool is_judged(const Claim& claim, const Path& path, unsigned caller) {
 bool is_yet_to_act(const Claim& claim, const Path& path, unsigned caller, unsigned cell) {
   return is_judged(claim, path, caller) && claim.callers[caller].is_on(cell) &&
          !path.due.contains({caller, cell});
-}
-
-bool can_take_effect_at(const Claim& claim, const Access& access, CallerSet calls) {
-  // A void call may end before it is committed, if the order of calls makes no difference.
-  const bool may_end_early = claim.semantics.returns == Returns::none && combiner_of(claim);
-  return (calls & ~access.begun) == 0 && (may_end_early || (calls & ~access.awaited) == 0);
 }
 
 Term breaks_commits(const Claim& claim, const Path& path, const Policy& policy, Heeding heeding) {

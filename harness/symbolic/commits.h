@@ -12,9 +12,6 @@ bool is_judged(const Claim& claim, const Path& path, unsigned caller);
 // And whether it has still to be shown to take effect on that cell.
 bool is_yet_to_act(const Claim& claim, const Path& path, unsigned caller, unsigned cell);
 
-// Whether the access comes at a time that suits those calls.
-bool can_take_effect_at(const Claim& claim, const Access& access, CallerSet calls);
-
 // Each includes those before it.
 enum class Heeding : std::uint8_t { values, results, order };
 

@@ -80,7 +80,8 @@ bool reaches_equality(Solver& solver, const Progression& seen, Term goes_on, Ter
 // The loop cannot go on in some stretch of time, after the last reading before it, that is too long
 // to be missed.
 bool runs_out_of_time(Solver& solver, const Path& entry, const Path& turned, Term goes_on) {
-  if (entry.clock_reads.empty() || turned.clock_reads.size() == entry.clock_reads.size())
+  if (entry.clock_reads.empty() || turned.clock_reads.size() <= entry.clock_reads.size() ||
+      turned.clock_reads.front() != entry.clock_reads.front())
     return false;
   const Term last = entry.clock_reads.back();
   const std::span before =
@@ -174,7 +175,8 @@ std::optional<Paths> Executor::leave(const Path& entry) {
 
 // Whatever state it starts from.
 bool Executor::always_ends(const Path& entry) {
-  if (!survey_.delay_always_ends.contains(entry.next)) {
+  const std::pair loop(entry.next, entry.caller);  // it may read its lane's number
+  if (!survey_.delay_always_ends.contains(loop)) {
     Path any = entry;
     any.facts.clear();
     any.facts_checked = 0;
@@ -184,11 +186,11 @@ bool Executor::always_ends(const Path& entry) {
     for (const ir::Register index : code_.live_at(entry.next))
       any.registers[index] = any.unknowns.next(64);
     const std::optional<Paths> left = leave(any);
-    survey_.delay_always_ends[entry.next] =
-        left &&
-        std::ranges::all_of(*left, [](const Path& each) { return each.stage == Stage::running; });
+    survey_.delay_always_ends[loop] = left && std::ranges::all_of(*left, [](const Path& each) {
+                                        return each.stage == Stage::running;
+                                      });
   }
-  return survey_.delay_always_ends.at(entry.next);
+  return survey_.delay_always_ends.at(loop);
 }
 
 Paths Executor::delay(Path entry) {

@@ -28,6 +28,19 @@ Paths moved_on(Paths paths) {
   return paths;
 }
 
+// On a branch for one operand, such as -1 for a division, a lane's update does not use it. Its call
+// is found by its operand all the same: see retirement.cpp.
+Term with_operand_in_sight(const Path& path, Term result) {
+  const Sources own = bit_of(path.caller);
+  const bool is_arithmetic = result->is(Primitive::add) || result->is(Primitive::sub);
+  if (!is_arithmetic || (result->sources & (from_target | own)) != from_target) return result;
+  for (const Term fact : path.facts) {
+    if (fact->sources == own && fact->is(Primitive::equal) && fact->operands[1]->is_constant())
+      return marked(result, fact->operands[0]);
+  }
+  return result;
+}
+
 void stop(Path& path, Stage stage, std::string reason) {
   path.stage = stage;
   path.reason = std::move(reason);
@@ -207,14 +220,18 @@ void Executor::execute(Path& path, const ir::Action& action) {
     path.registers[parameter->result] = claim_.callers[path.caller].parameters.at(parameter->index);
   } else if (const auto* read = std::get_if<ir::ReadSpecial>(&action)) {
     path.registers[read->result] = special(path, *read);
-    if (read->which == ir::Special::clock) path.clock_reads.push_back(path.registers[read->result]);
+    if (ir::is_clock(read->which)) {
+      if (std::exchange(path.clock, read->which) != read->which) path.clock_reads.clear();
+      path.clock_reads.push_back(path.registers[read->result]);
+    }
   } else if (const auto* fence = std::get_if<ir::Fence>(&action)) {
     memory_.fence(path, *fence);
   } else if (std::holds_alternative<ir::Exit>(action)) {
     path.activity = Activity::ended;
     path.stage = Stage::paused;
     if (!path.result) stop(path, Stage::trapped, "its thread exits inside the call");
-    if (path.section) stop(path, Stage::stuck, "it may return while it holds its lock");
+    if (path.section || path.ticket)
+      stop(path, Stage::stuck, "it may return while it holds its lock");
   } else if (const auto* trap = std::get_if<ir::Trap>(&action)) {
     stop(path, Stage::trapped, trap->reason);
   } else if (const auto* unsupported = std::get_if<ir::Unsupported>(&action)) {
@@ -250,12 +267,13 @@ void Executor::compute(Path& path, const ir::Compute& compute) {
   const bool compares =
       compute.primitive >= Primitive::equal && compute.primitive <= Primitive::less_equal;
   if (compares && delay_head_ != ir::no_label) path.comparisons.push_back({path.next, a, b});
-  path.registers[compute.result] = claim_.is_of_a_warp() ? decided(path, result) : result;
+  path.registers[compute.result] =
+      claim_.is_of_a_warp() ? with_operand_in_sight(path, decided(path, result)) : result;
 }
 
 Term Executor::special(Path& path, const ir::ReadSpecial& read) {
   Terms& terms = claim_.terms();
-  if (read.which == ir::Special::clock) return path.unknowns.next(64);
+  if (ir::is_clock(read.which)) return path.unknowns.next(64);
   if (read.which == ir::Special::tolerance) return path.unknowns.next(32);
   const bool is_thread = read.which == ir::Special::thread_index;
   const Term whole = claim_.warp << 5 | claim_.callers[path.caller].lane;

@@ -61,6 +61,8 @@ class Executor {
   Paths resume(Path path);
   Paths go_alone(Path path, unsigned caller);
   std::optional<Paths> meet_at_collective(Path& path, unsigned caller);
+  Term given_by(const Path& path, unsigned caller) const;
+  std::set<Term> votes_at(const Path& path, CallerSet group);
   Paths meet_at_active_mask(const Path& path);
   void exchange(Path& path, CallerSet group);
   Term received(Path& path, unsigned caller, CallerSet group);

@@ -52,13 +52,11 @@ std::vector<std::pair<Wide, bool>> values_seen(const Claim& claim, const Path& p
   std::vector<std::pair<Wide, bool>> values;
   if (!excuses.in_order) values.emplace_back(claim.first_cell, false);
   const CallerSet own = CallerSet{1} << caller;
-  const bool is_void = claim.semantics.returns == Returns::none;
   for (const Access& access : path.accesses) {
     // A weak write is for the atomicity obligation to refuse.
     const bool counts =
         access.strong || access.writes || may_be_stale(claim, excuses.policy, access);
-    const bool is_during_call = !claim.is_of_a_warp() || (is_void && stays_needless(claim)) ||
-                                ((access.begun & own) != 0 && (access.awaited & own) != 0);
+    const bool is_during_call = !claim.is_of_a_warp() || can_take_effect_at(claim, access, own);
     if (access.is_summed_up || !counts || !is_during_call ||
         is_to_other_lanes(claim, access, cell) ||
         (excuses.in_order && !has_claimed_order(claim, access, own, false)))
@@ -125,6 +123,10 @@ Term is_in_bounds(const Claim& claim, const Access& access, const Policy& policy
 }
 
 }  // namespace
+
+bool can_take_effect_at(const Claim& claim, const Access& access, CallerSet calls) {
+  return (calls & ~access.begun) == 0 && (may_end_early(claim) || (calls & ~access.awaited) == 0);
+}
 
 bool is_to_other_lanes(const Claim& claim, const Access& access, unsigned cell) {
   const std::int64_t size = bytes_of(claim.semantics.format) / cells_in_target(claim);

@@ -9,6 +9,9 @@ namespace atomcheck::symbolic {
 // Such an access cannot change that lane of a vector, and says nothing about its value.
 bool is_to_other_lanes(const Claim& claim, const Access& access, unsigned cell);
 
+// Whether the access comes at a time that suits those calls.
+bool can_take_effect_at(const Claim& claim, const Access& access, CallerSet calls);
+
 // A write that some caller can come between.
 Term writes_weakly(const Claim& claim, const Path& path);
 

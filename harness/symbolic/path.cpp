@@ -30,7 +30,7 @@ void absorb(Path& path, const Path& other, std::span<const ir::Register> live) {
   path.facts_checked = std::min(path.facts_checked, path.facts.size());
   path.released &= other.released;
   path.has_full_fence &= other.has_full_fence;
-  if (path.clock_reads != other.clock_reads) path.clock_reads.clear();
+  if (path.clock != other.clock || path.clock_reads != other.clock_reads) path.clock_reads.clear();
   path.comparisons.resize(std::ranges::mismatch(path.comparisons, other.comparisons, {},
                                                 &Comparison::instruction, &Comparison::instruction)
                               .in1 -
@@ -40,8 +40,8 @@ void absorb(Path& path, const Path& other, std::span<const ir::Register> live) {
 bool can_merge(const Path& path, const Path& other) {
   return other.accesses == path.accesses && other.acquisitions == path.acquisitions &&
          other.result == path.result && other.section == path.section &&
-         other.locks_taken == path.locks_taken && other.other_cells == path.other_cells &&
-         (!path.undisturbed || other.waits == path.waits);
+         other.ticket == path.ticket && other.locks_taken == path.locks_taken &&
+         other.other_cells == path.other_cells && (!path.undisturbed || other.waits == path.waits);
 }
 
 }  // namespace

@@ -146,11 +146,13 @@ struct Path : Thread {
   std::optional<Bytes> undisturbed;  // the target's memory, while no other thread changes it
   std::map<std::pair<Term, unsigned>, Term> other_cells;  // meanwhile, by address and size
 
+  std::optional<Term> ticket;  // for a lock, until its turn comes
   std::optional<CriticalSection> section;
   unsigned locks_taken = 0;
 
   std::map<Term, Term> pinned;  // addresses and the like, which the facts give one value
-  std::vector<Term> clock_reads;
+  ir::Special clock = ir::Special::clock;
+  std::vector<Term> clock_reads;  // since another was read
   std::vector<Comparison> comparisons;
   unsigned waits = 0;  // accesses that a loop might be retrying
 

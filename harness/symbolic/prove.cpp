@@ -19,14 +19,19 @@ void add_assumption(Proof& proof, const std::string& assumption) {
 }
 
 Proof argue_with_lock(Code& code, Claim claim, Solver& solver, const Lock& lock) {
-  if (!depends_on_target_alone(claim, solver, lock.address)) {
+  if (!depends_on_target_alone(claim, solver, lock)) {
     return all_open(claim.semantics, "two calls on one cell may choose different locks");
   }
   claim.is_locked = true;
   Survey survey;
   Proof proof = argue(code, claim, solver, &lock, survey);
-  const std::optional<ir::Label> hazard =
-      code.program.target < 70 ? lock_step_hazard(code.program, survey) : std::nullopt;
+  std::optional<ir::Label> hazard;
+  if (code.program.target < 70) {
+    // Any branch may hold up the lane whose turn it is.
+    hazard = lock.dispenser && !survey.lock_attempts.empty()
+                 ? *survey.lock_attempts.begin()
+                 : lock_step_hazard(code.program, survey);
+  }
   if (hazard && proof.on(Obligation::progress).result.status == ProofStatus::proved) {
     proof.conclusions[static_cast<std::size_t>(Obligation::progress)] = {
         {Obligation::progress, ProofStatus::open,
@@ -68,8 +73,9 @@ Proof prove_for(Code& code, const Setting& setting, const Limits& limits, unsign
     return all_open(setting.semantics, problem);
   Survey survey;
   Proof proof = argue(code, spread_over(claim, spreads.front()), solver, nullptr, survey);
-  if (!proof.is_complete() && survey.lock && !claim.is_of_a_warp())
-    return argue_with_lock(code, claim, solver, *survey.lock);
+  const std::optional<Lock>& lock = survey.lock ? survey.lock : survey.ticket_lock;
+  if (!proof.is_complete() && lock && !claim.is_of_a_warp())
+    return argue_with_lock(code, claim, solver, *lock);
   for (const Spread& spread : std::span(spreads).subspan(1)) {
     if (proof.is_complete())
       add_case(proof, argue(code, spread_over(claim, spread), solver, nullptr, survey));

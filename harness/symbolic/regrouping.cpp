@@ -136,6 +136,12 @@ std::optional<Term> total_in(const Claim& claim, Term root, std::span<const Term
   return std::nullopt;
 }
 
+Term is_admissible_total(const Claim& claim, Term total) {
+  const bool is_an_operand = is_min_or_max(claim.semantics.op) && !claim.semantics.reference;
+  return is_an_operand && claim.semantics.finite_values ? holds_finite(cell_type(claim), total)
+                                                        : claim.terms().constant(1);
+}
+
 std::set<Term> alternatives_in(Term selection) {
   std::set<Term> alternatives;
   for (std::vector<Term> pending{selection}; !pending.empty();) {

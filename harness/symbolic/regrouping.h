@@ -25,6 +25,9 @@ bool comes_of(const Claim& claim, Term term, Term old, std::span<const Term> ope
 std::optional<Term> total_in(const Claim& claim, Term root, std::span<const Term> operands,
                              const std::function<Term(Term)>& restated = std::identity());
 
+// What follows for a total from what is assumed of its operands.
+Term is_admissible_total(const Claim& claim, Term total);
+
 // The least or the greatest of some integers, each of which is made of one operand.
 struct Choice {
   Term whole;

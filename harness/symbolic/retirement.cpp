@@ -70,9 +70,8 @@ class Group {
   bool commits(CallerSet callers) {
     if (callers == 0 || (callers & ~open_) != 0) return false;
     // Lanes on other cells may have given neutral operands.
-    if (std::has_single_bit(callers))
-      return has_steps(callers, left_, open_) || are_one_call(callers);
-    return are_one_call(callers) || has_steps(callers, left_, open_);
+    if (std::has_single_bit(callers)) return has_steps(callers, left_) || are_one_call(callers);
+    return are_one_call(callers) || has_steps(callers, left_);
   }
 
   bool are_one_call(CallerSet callers) {
@@ -95,14 +94,16 @@ class Group {
     return true;
   }
 
-  // Whether calls among `open` lead to `stored`, which is made of the operands of `callers`.
-  bool has_steps(CallerSet callers, Wide stored, CallerSet open) {
-    if (callers == 0 || (callers & ~open) != 0) return false;
+  // Whether those calls lead to `stored`. What an exchange stores shows none of the calls before
+  // it.
+  bool has_steps(CallerSet callers, Wide stored, CallerSet later = 0) {
+    if (callers == 0 || (callers & (later | ~open_)) != 0) return false;
     const unsigned last = std::bit_width(callers) - 1;
-    for (const Wide& old : candidates(last, callers & ~bit_of(last))) {
-      if (!checker_.is_right({arguments(last), old, stored}) ||
-          (old != found_ && !has_steps(operands_in(old), old, open & ~bit_of(last))))
-        continue;
+    const CallerSet earlier = callers & ~bit_of(last);
+    for (const Wide& old : candidates(last, earlier)) {
+      if (!checker_.is_right({arguments(last), old, stored})) continue;
+      const bool is_first = earlier == 0 && old == found_;
+      if (!is_first && !has_steps(earlier | operands_in(old), old, later | bit_of(last))) continue;
       effects.push_back({last, cell_, old, stored});
       return true;
     }
@@ -113,7 +114,6 @@ class Group {
   std::vector<Wide> candidates(unsigned caller, CallerSet earlier) const {
     const Semantics& semantics = claim_.semantics;
     const Thread& thread = path_.thread(caller);
-    // What an exchange stores shows nothing of the calls before it.
     if (semantics.op == Op::exch && semantics.returns == Returns::old_value) {
       if (thread.activity != Activity::ended) return {};
       return {cell_of(claim_, thread.result.value(), cell_)};
@@ -182,6 +182,23 @@ CallerSet retire_at(const Code& code, const Claim& claim, StepChecker& checker, 
   }
   path.has_reassociated |= has_reassociated;
   return retired;
+}
+
+// Once a call's result has been found equal to its old value, a compiler may return either.
+void prefer_old_values(const Code& code, Path& path) {
+  std::map<Term, Term> old_values;
+  for (const Term fact : joined_by(Primitive::bit_and, condition_of(path))) {
+    if (!fact->is(Primitive::equal) || ir::is_float(fact->operation.type)) continue;
+    const auto& [older, newer, unused] = fact->operands;
+    if (older->form == Form::variable && newer->form == Form::operation && operands_in(newer) != 0)
+      old_values[newer] = older;
+  }
+  // A part of a value may be one call of several, and has to stay in sight.
+  change_live_values(code, path, [&](const Slot& slot, Term value) {
+    const auto found = old_values.find(value);
+    return found != old_values.end() && operands_in(value) == bit_of(slot.caller) ? found->second
+                                                                                  : value;
+  });
 }
 
 void forget_retired_operands(const Claim& claim, Path& path) {
@@ -254,6 +271,7 @@ void retire_calls(const Code& code, const Claim& claim, Solver& solver, Survey& 
     if (!acquires_as_claimed(claim, access, retired))
       path.acquisitions.push_back({access.caller, retired, access.acquires});
     path.generalised = true;
+    prefer_old_values(code, path);
     forget_retired_operands(claim, path);
     if (access.writes || access.awaited == retired || std::popcount(retired) > 1)
       path.accesses.erase(path.accesses.begin() + static_cast<std::ptrdiff_t>(index--));

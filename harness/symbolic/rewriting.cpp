@@ -26,7 +26,7 @@ Term Rewriter::operator()(Term term) {
       std::ranges::transform(part->operands, operands.begin(), result_of);
       const auto& [a, b, c] = operands;
       done_[part] = operands == part->operands  ? part
-                    : part->is(Primitive::move) ? marked(a)
+                    : part->is(Primitive::move) ? marked(a, b)
                                                 : apply(part->operation, a, b, c);
     } else if (!is_pending(part)) {
       continue;

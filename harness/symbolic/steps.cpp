@@ -68,6 +68,7 @@ bool StepChecker::is_right_for_any(const Step& step, Term facts) {
   note_marked(step.old.high);
   if (step.is_merged) {
     const Term total = step.arguments.operand.low;
+    facts = facts & is_admissible_total(claim_, total);
     const Term inside = total->is(Primitive::bit_xor) && total->operands[1]->is_constant()
                             ? total->operands[0]
                             : total;

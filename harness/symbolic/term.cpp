@@ -91,9 +91,13 @@ std::span<const Term> Terms::variables_of(Term term) {
 }
 
 Term marked(Term value) {
-  if (value->form != Form::operation || value->is(Primitive::move)) return value;
-  const Term unused = value->terms->constant(0);
-  return value->terms->operation({Primitive::move}, {value, unused, unused}, value->ones);
+  return value->is(Primitive::move) ? value : marked(value, value->terms->constant(0));
+}
+
+Term marked(Term value, Term source) {
+  if (value->form != Form::operation) return value;
+  return value->terms->operation({Primitive::move}, {value, source, value->terms->constant(0)},
+                                 value->ones);
 }
 
 Term apply(Primitive primitive, Type type, Term a, Term b) {

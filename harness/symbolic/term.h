@@ -133,6 +133,8 @@ Term convert(Type from, Type to, Term value);
 // The same value, which no simplification looks into, so that it can be found in what is made of
 // it.
 Term marked(Term value);
+// The same, and it counts as made of `source` too.
+Term marked(Term value, Term source);
 
 Term operator&(Term a, Term b);
 Term operator|(Term a, Term b);

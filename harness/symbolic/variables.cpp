@@ -38,14 +38,6 @@ Term updated_lane(const ir::Atomic& atomic, Space space, Term old, Term value, T
   return old;
 }
 
-Bits initial_at(const ir::Variable& variable, std::uint64_t offset, unsigned size) {
-  Bits value = 0;
-  for (unsigned place = 0; place < size && offset + place < variable.initial.size(); ++place) {
-    value |= Bits{variable.initial[offset + place]} << 8 * place;
-  }
-  return value;
-}
-
 Term table_entry(const ir::Variable& table, Term offset, unsigned size) {
   Terms& terms = *offset->terms;
   Term entry = terms.constant(0);
@@ -65,6 +57,14 @@ std::string plain_name(const ir::Variable& variable) {
 }
 
 }  // namespace
+
+Bits initial_at(const ir::Variable& variable, std::uint64_t offset, unsigned size) {
+  Bits value = 0;
+  for (unsigned place = 0; place < size && offset + place < variable.initial.size(); ++place) {
+    value |= Bits{variable.initial[offset + place]} << 8 * place;
+  }
+  return value;
+}
 
 Term updated(const ir::Atomic& atomic, Space space, Term old, Term value, Term expected) {
   const unsigned width = ir::width_of(atomic.type);
@@ -108,22 +108,6 @@ bool Variables::is_constant(const Path& path, const Request& request,
          ir::reads_constant(program_, path.next);
 }
 
-void Variables::consider_as_lock(const Path& path, const Request& request,
-                                 const ir::Variable& variable, Term address) {
-  const bool swaps = request.compares() ||
-                     (request.atomic != nullptr && request.atomic->op == ir::AtomicOp::exchange);
-  if (survey_.lock || !swaps || variable.space != ir::Space::global || claim_.has_setup) return;
-  Lock lock{&variable, address, request.size, initial_at(variable, 0, request.size)};
-  for (std::uint64_t at = 0;
-       at < std::min<std::uint64_t>(variable.size, variable.initial.size() + request.size);
-       at += request.size) {
-    if (initial_at(variable, at, request.size) != lock.free) return;
-  }
-  const Term value = value_of(path, request.atomic->value) & low_bits(8 * request.size);
-  if (value->is_constant()) lock.taken = value->value;
-  survey_.lock = lock;
-}
-
 std::optional<Paths> Variables::perform(const Path& path, const Request& request) {
   const ir::Space space = request.address.space;
   Term address =
@@ -140,15 +124,23 @@ std::optional<Paths> Variables::perform(const Path& path, const Request& request
     return only(
         stuck(path, fmt::format("it may make an invalid access to {}", plain_name(*variable))));
   }
+  const bool reads_constant = is_constant(path, request, *variable);
+  if (reads_constant) survey_.read_as_constants.insert(variable);
+  if (request.load == nullptr) survey_.written.insert(variable);
+  if (survey_.read_as_constants.contains(variable) && survey_.written.contains(variable)) {
+    return only(stuck(
+        path, fmt::format("it writes to {}, and reads it through a cache that need never see that",
+                          plain_name(*variable))));
+  }
   Path after = path;
-  if (is_constant(path, request, *variable)) {
+  if (reads_constant) {
     survey_.assumptions.insert(fmt::format("{} holds its initial value", plain_name(*variable)));
     request.set_result(after, table_entry(*variable, offset, request.size));
     return only(std::move(after));
   }
   if (request.reads()) ++after.waits;
-  if (lock_ != nullptr && lock_->variable == variable)
-    return perform_on_lock(std::move(after), request, address);
+  if (std::optional<Paths> paths = perform_on_lock(after, request, *variable, address))
+    return paths;
   consider_as_lock(path, request, *variable, address);
   // A debug build gives the probe variables of its own.
   if (variable->name.find("Atomcheck") == std::string::npos) {

@@ -15,13 +15,21 @@ namespace atomcheck::symbolic {
 inline constexpr const char* assumption_on_plain_loads =
     "a plain load sees the last write once the writing has stopped";
 
-// The word of a lock, or a table of them. A word is free while it holds its initial value.
+// Where a ticket lock hands out its tickets. Its word says whose turn it is.
+struct Dispenser {
+  const ir::Variable* variable = nullptr;
+  Term address;
+};
+
+// The word of a lock, or a table of them. It is free while it holds its initial value.
 struct Lock {
   const ir::Variable* variable = nullptr;
   Term address;  // of the word that guards the target
   unsigned size = 0;
   Bits free = 0;
   std::optional<Bits> taken;  // what every holder writes, if they all write one constant
+  std::optional<Term> bit;    // if the lock is only that much of the word
+  std::optional<Dispenser> dispenser;
 };
 
 // A register of a lane that stands at `label`, or with a negative number a byte of its local
@@ -37,11 +45,15 @@ struct LoopValue {
 // What the paths showed of the code as a whole.
 struct Survey {
   std::optional<Lock> lock;  // the first word that looks like one
+  std::optional<Lock> ticket_lock;
+  std::optional<Dispenser> last_counter;
+  std::set<const ir::Variable*> read_as_constants;
+  std::set<const ir::Variable*> written;
   std::set<ir::Label> lock_attempts;
   std::set<ir::Label> run_while_locked;
   std::set<std::string> assumptions;
-  std::set<LoopValue> changing;                 // in every round
-  std::map<ir::Label, bool> delay_always_ends;  // by its head
+  std::set<LoopValue> changing;                                      // in every round
+  std::map<std::pair<ir::Label, unsigned>, bool> delay_always_ends;  // by its head and caller
   std::map<Term, Term> restated;
   std::map<std::vector<Term>, bool> step_is_right;  // see steps.cpp
 };
@@ -69,6 +81,8 @@ struct Request {
   void set_result(Path& path, Term value) const;
 };
 
+Bits initial_at(const ir::Variable& variable, std::uint64_t offset, unsigned size);
+
 // What `atomic` stores where it finds `old`.
 Term updated(const ir::Atomic& atomic, Space space, Term old, Term value, Term expected);
 
@@ -84,12 +98,17 @@ class Variables {
  private:
   const ir::Variable* variable_near(Term address, ir::Space space);
   bool is_constant(const Path& path, const Request& request, const ir::Variable& variable) const;
-  void consider_as_lock(const Path& path, const Request& request, const ir::Variable& variable,
-                        Term address);
 
   // lock.cpp
-  Paths perform_on_lock(Path path, const Request& request, Term address);
+  void consider_as_lock(const Path& path, const Request& request, const ir::Variable& variable,
+                        Term address);
+  std::optional<Paths> perform_on_lock(const Path& path, const Request& request,
+                                       const ir::Variable& variable, Term address);
+  bool may_touch(const Path& path, const Request& request, Term address, Term word);
   Paths attempt(Path path, const Request& request);
+  Paths draw_ticket(Path path, const Request& request);
+  Paths wait_for_turn(Path path, const Request& request);
+  void enter(Path& path, const Request& request, Term word) const;
   Paths access_while_holding(Path path, const Request& request);
 
   bool may_hold(const Path& path, Term predicate) {
@@ -106,8 +125,8 @@ class Variables {
 
 // lock.cpp
 
-// Whether every call on one cell picks the same word.
-bool depends_on_target_alone(const Claim& claim, Solver& solver, Term address);
+// Whether every call on one cell picks the same lock.
+bool depends_on_target_alone(const Claim& claim, Solver& solver, const Lock& lock);
 
 // A branch at which a warp in lock step may keep a lock's holder waiting for lanes that spin on it.
 std::optional<ir::Label> lock_step_hazard(const ir::Program& program, const Survey& survey);

@@ -173,17 +173,10 @@ std::optional<Paths> Executor::meet_at_collective(Path& path, unsigned caller) {
       return refuse("the lanes of a collective may have diverged, which lock step does not allow");
     }
   }
-  if (collective_of(own).op == ir::WarpOp::ballot && path.lanes.size() < warp_size) {
-    std::set<Term> votes;
-    bool is_open = false;
-    for (const unsigned member : members_of(group)) {
-      const Thread& voter = path.thread(member);
-      const Term vote = value_of(voter, terms, collective_of(voter).value);
-      if (vote->width != 1 || (vote->sources & ~from_lanes) == 0) continue;
-      votes.insert(vote);
-      is_open |= !decided(path, vote)->is_constant();
-    }
-    if (is_open) {
+  if (path.lanes.size() < warp_size) {
+    const std::set<Term> votes = votes_at(path, group);
+    if (std::ranges::any_of(votes,
+                            [&](Term vote) { return !decided(path, vote)->is_constant(); })) {
       ++forks_;
       Paths outcomes = outcomes_of(path, votes);
       const auto is_on_addresses = [](Term vote) { return vote->sources == from_addresses; };
@@ -196,6 +189,26 @@ std::optional<Paths> Executor::meet_at_collective(Path& path, unsigned caller) {
   }
   exchange(path, group);
   return only(std::move(path));
+}
+
+Term Executor::given_by(const Path& path, unsigned caller) const {
+  const Thread& thread = path.thread(caller);
+  const ir::WarpCollective& action = collective_of(thread);
+  return value_of(thread, claim_.terms(), action.value) & ir::mask_of(action.type);
+}
+
+// What the outcome of a ballot or a match turns on, besides the lanes' numbers.
+std::set<Term> Executor::votes_at(const Path& path, CallerSet group) {
+  std::set<Term> votes;
+  for (const unsigned member : members_of(group)) {
+    const ir::WarpOp op = collective_of(path.thread(member)).op;
+    if (op == ir::WarpOp::ballot) votes.insert(!equal(given_by(path, member), 0));
+    if (op != ir::WarpOp::match) continue;
+    for (const unsigned other : members_of(group))
+      votes.insert(settled(path, equal(given_by(path, member), given_by(path, other))));
+  }
+  std::erase_if(votes, [](Term vote) { return (vote->sources & ~from_lanes) == 0; });
+  return votes;
 }
 
 // From sm_70 on, any of the lanes that stand at the instruction may pass it together.
@@ -239,18 +252,14 @@ Term Executor::received(Path& path, unsigned caller, CallerSet group) {
   Terms& terms = claim_.terms();
   const Thread& own = path.thread(caller);
   const ir::WarpCollective& action = collective_of(own);
-  const auto given_by = [&](unsigned member) {
-    const Thread& thread = path.thread(member);
-    return decided(path,
-                   value_of(thread, terms, collective_of(thread).value) & ir::mask_of(action.type));
-  };
+  const auto given = [&](unsigned member) { return decided(path, given_by(path, member)); };
   const std::vector<unsigned> members = members_of(group);
   if (action.op == ir::WarpOp::active_mask || action.op == ir::WarpOp::sync)
     return mask_of_lanes(claim_, group);
   if (action.op == ir::WarpOp::reduce) {
-    Term total = given_by(members.front());
+    Term total = given(members.front());
     for (const unsigned member : std::span(members).subspan(1))
-      total = apply(action.fold, action.type, total, given_by(member));
+      total = apply(action.fold, action.type, total, given(member));
     return total;
   }
   if (action.op == ir::WarpOp::shuffle) {
@@ -260,9 +269,8 @@ Term Executor::received(Path& path, unsigned caller, CallerSet group) {
     };
     Term is_member = terms.constant(0);
     for (const unsigned member : members) is_member = is_member | is_from(member);
-    Term value =
-        settled(path, is_member)->is(1) ? given_by(members.front()) : path.unknowns.next(32);
-    for (const unsigned member : members) value = select(is_from(member), given_by(member), value);
+    Term value = settled(path, is_member)->is(1) ? given(members.front()) : path.unknowns.next(32);
+    for (const unsigned member : members) value = select(is_from(member), given(member), value);
     // It may be the cell's value after some calls of a group: see retirement.cpp.
     const bool is_updated_cell =
         (value->sources & from_target) != 0 && (value->sources & from_operands) != 0;
@@ -270,9 +278,9 @@ Term Executor::received(Path& path, unsigned caller, CallerSet group) {
   }
   Term mask = terms.constant(0);
   for (const unsigned member : members) {
-    const Term is_set = action.op == ir::WarpOp::ballot ? !equal(given_by(member), 0)
-                                                        : equal(given_by(member), given_by(caller));
-    mask = mask | lane_mask(claim_, member, settled(path, is_set));
+    const Term is_set = action.op == ir::WarpOp::ballot ? !equal(given(member), 0)
+                                                        : equal(given(member), given(caller));
+    mask = mask | lane_mask(claim_, member, decided(path, settled(path, is_set)));
   }
   return mask;
 }

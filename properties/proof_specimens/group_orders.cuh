@@ -29,6 +29,10 @@
 //: [[subject]]
 //: name = "wrong: no acquire"
 //: function = "ordered_add<Fault::no_acquire>"
+//: [[subject]]
+//: name = "wrong: followers return before the release"
+//: function = "add_and_leave"
+//: order = "release"
 // A leader that releases and acquires for its group.
 #include <cuda/atomic>
 
@@ -63,4 +67,13 @@ __device__ unsigned ordered_add(unsigned* cell, unsigned value) {
   if (fault != Fault::no_barrier_after) __syncwarp(peers);
   if (fault == Fault::late_acquire && lane == leader) __threadfence();
   return __shfl_sync(peers, old, leader) + before;
+}
+
+__device__ inline void add_and_leave(unsigned* cell, unsigned value) {
+  const unsigned peers = __match_any_sync(__activemask(), size_t(cell));
+  const unsigned sum = __reduce_add_sync(peers, value);
+  __syncwarp(peers);
+  if (threadIdx.x % 32 != __ffs(peers) - 1) return;
+  __threadfence();
+  atomicAdd(cell, sum);
 }

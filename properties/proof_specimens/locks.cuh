@@ -24,11 +24,17 @@
 //: name = "an owner"
 //: function = "locked_add<Owned<1024>, Masked>"
 //: [[subject]]
-//: name = "open: a bit each"
-//: function = "add_under_a_bit<true>"
+//: name = "a bit each"
+//: function = "add_under_a_bit<Bit::right>"
 //: [[subject]]
-//: name = "open: tickets"
-//: function = "add_by_ticket<1>"
+//: name = "tickets"
+//: function = "locked_add<Tickets<Turn::right>, OneWord>"
+//: [[subject]]
+//: name = "taken by an or"
+//: function = "locked_add<Or, Masked>"
+//: [[subject]]
+//: name = "a counter beside each word"
+//: function = "add_and_count<1>"
 //: [[subject]]
 //: name = "in lock step"
 //: function = "add_inside_the_loop<true>"
@@ -83,10 +89,10 @@
 //: function = "add_inside_the_loop<false>"
 //: [[subject]]
 //: name = "wrong: clears other bits"
-//: function = "add_under_a_bit<false>"
+//: function = "add_under_a_bit<Bit::clears_another>"
 //: [[subject]]
 //: name = "wrong: skips a ticket"
-//: function = "add_by_ticket<2>"
+//: function = "locked_add<Tickets<Turn::skipped>, OneWord>"
 //: [[subject]]
 //: name = "wrong: reads before the lock"
 //: function = "add_reading_early"
@@ -102,11 +108,40 @@
 //: [[subject]]
 //: name = "wrong: two locks"
 //: function = "add_under_either_lock"
+//: [[subject]]
+//: name = "wrong: a counter in another word"
+//: function = "add_and_count<2>"
+//: [[subject]]
+//: name = "wrong: a bit for each operand"
+//: function = "add_under_a_bit<Bit::by_operand>"
+//: [[subject]]
+//: name = "wrong: no bit for one cell"
+//: function = "add_under_a_bit<Bit::none_for_one>"
+//: [[subject]]
+//: name = "wrong: enters one turn early"
+//: function = "locked_add<Tickets<Turn::early>, OneWord>"
+//: [[subject]]
+//: name = "wrong: a dispenser for each block"
+//: function = "locked_add<Tickets<Turn::by_block>, OneWord>"
+//: [[subject]]
+//: name = "wrong: draws two tickets"
+//: function = "locked_add<Tickets<Turn::two_tickets>, OneWord>"
+//: [[subject]]
+//: name = "wrong: throws its ticket away"
+//: function = "add_unless_zero"
+//: [[subject]]
+//: name = "wrong: tickets in lock step"
+//: function = "locked_add<Tickets<Turn::right>, OneWord>"
+//: arch = ["sm_61"]
+//: [[subject]]
+//: name = "wrong: waits through a read-only cache"
+//: function = "locked_add<CachedWait, OneWord>"
 // Spin locks, and the ways to choose one for a cell.
 #include <cuda/atomic>
 
 __device__ int one_lock, other_lock, lock_table[1021];
-__device__ unsigned lock_bits[8], next_ticket, now_serving;
+__device__ unsigned lock_bits[8], next_ticket[2], now_serving;
+__device__ int free_at_one = 1, counted_locks[64];
 
 struct OneWord {
   static __device__ int* of(size_t, int) { return &one_lock; }
@@ -183,6 +218,47 @@ struct Owned {
   }
 };
 
+struct Or : Swap {
+  static __device__ void lock(int* word) {
+    while (atomicOr(word, 1) != 0) {
+    }
+    __threadfence();
+  }
+};
+
+enum class Turn { right, skipped, early, by_block, two_tickets };
+
+template <Turn turn>
+struct Tickets {
+  static __device__ void lock(int*) {
+    unsigned* const dispenser = &next_ticket[turn == Turn::by_block && blockIdx.y == 77];
+    const unsigned ticket = atomicAdd(dispenser, 1);
+    if (turn == Turn::two_tickets && ticket == 0x1234567) atomicAdd(dispenser, 1);
+    while (*(volatile unsigned*)&now_serving !=
+           ticket - (turn == Turn::early && ticket == 0x1234567)) {
+    }
+    __threadfence();
+  }
+  static __device__ void unlock(int*) {
+    __threadfence();
+    atomicAdd(&now_serving, turn == Turn::skipped ? 2 : 1);
+  }
+};
+
+struct CachedWait {
+  static __device__ void lock(int*) {
+    for (int seen = 0; seen != 1 || atomicCAS(&free_at_one, 1, 0) != 1;) {
+      asm volatile("ld.global.nc.s32 %0, [%1];"
+                   : "=r"(seen)
+                   : "l"(__cvta_generic_to_global(&free_at_one)));
+    }
+    __threadfence();
+  }
+  static __device__ void unlock(int*) {
+    __threadfence();
+    atomicExch(&free_at_one, 1);
+  }
+};
 struct NoAcquire : Swap {
   static __device__ void lock(int* word) {
     __threadfence();
@@ -266,29 +342,38 @@ __device__ int add_inside_the_loop(int* cell, int value) {
   return old;
 }
 
-template <bool clears_one_bit>
+enum class Bit { right, clears_another, by_operand, none_for_one };
+
+template <Bit fault>
 __device__ int add_under_a_bit(int* cell, int value) {
   unsigned* word = &lock_bits[size_t(cell) >> 7 & 7];
-  const unsigned bit = 1u << (size_t(cell) >> 2 & 31);
+  unsigned bit = 1u << ((fault == Bit::by_operand ? value : size_t(cell) >> 2) & 31);
+  if (fault == Bit::none_for_one) bit <<= 1;
   while (atomicOr(word, bit) & bit) {
   }
   __threadfence();
   const int old = plain_add(cell, value);
   __threadfence();
-  atomicAnd(word, clears_one_bit ? ~bit : ~(bit | 1));
+  atomicAnd(word, fault == Bit::clears_another ? ~(bit | 1) : ~bit);
   return old;
 }
 
-template <unsigned step>
-__device__ int add_by_ticket(int* cell, int value) {
-  const unsigned ticket = atomicAdd(&next_ticket, 1);
-  while (*(volatile unsigned*)&now_serving != ticket) {
-  }
-  __threadfence();
+template <int distance>
+__device__ int add_and_count(int* cell, int value) {
+  int* word = &counted_locks[size_t(cell) >> 2 & 30];
+  Swap::lock(word);
+  ++word[distance];
   const int old = plain_add(cell, value);
-  __threadfence();
-  atomicAdd(&now_serving, step);
+  Swap::unlock(word);
   return old;
+}
+
+__device__ inline void add_unless_zero(int* cell, int value) {
+  if (value == 0) {
+    atomicAdd(next_ticket, 1);
+  } else {
+    locked_add<Tickets<Turn::right>, OneWord>(cell, value);
+  }
 }
 
 __device__ inline unsigned long long max_of_halves(unsigned long long* cell,

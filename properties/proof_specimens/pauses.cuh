@@ -44,6 +44,9 @@
 //: [[subject]]
 //: name = "wrong: gives up in time"
 //: function = "add_until_late"
+//: [[subject]]
+//: name = "wrong: compares two clocks"
+//: function = "paused_add<TwoClocks>"
 // Back-off between the rounds of a retry loop. Each wrong pause may never end.
 
 __device__ inline void idle() {
@@ -104,6 +107,13 @@ struct SleepsUntilOneTick {
 struct ThePast {
   static __device__ void pause(unsigned length) {
     for (const long long start = clock64(); start - clock64() < length;) idle();
+  }
+};
+struct TwoClocks {
+  static __device__ void pause(unsigned length) {
+    unsigned long long start;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
+    while ((unsigned long long)clock64() < start + length) __nanosleep(9);
   }
 };
 struct Overstepping {

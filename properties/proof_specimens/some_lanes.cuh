@@ -29,11 +29,18 @@
 //: name = "labelled groups"
 //: function = "group_add"
 //: [[subject]]
-//: name = "open: groups and a scan"
+//: name = "groups and a scan"
 //: function = "group_fetch_add"
 //: [[subject]]
 //: name = "a retry loop for the group"
 //: function = "add_together<true>"
+//: [[subject]]
+//: name = "equal operands times their count"
+//: function = "add_equal_values<0>"
+//: [[subject]]
+//: name = "a float sum from zero"
+//: function = "add_from_zero<0>"
+//: type = "float"
 //: [[subject]]
 //: name = "wrong: matches low bits"
 //: function = "matched_add<LowBits>"
@@ -59,6 +66,20 @@
 //: name = "wrong: another lane's old peek"
 //: function = "max_by_early_peek"
 //: op = "max"
+//: [[subject]]
+//: name = "wrong: nearly equal operands"
+//: function = "add_equal_values<1>"
+//: [[subject]]
+//: name = "wrong: a float sum from the least subnormal"
+//: function = "add_from_zero<1>"
+//: type = "float"
+//: [[subject]]
+//: name = "wrong: a void call skips for an old peek"
+//: function = "void_max_by_early_peek"
+//: op = "max"
+//: [[subject]]
+//: name = "wrong: the last lane sleeps for ever"
+//: function = "add_after_a_sleep"
 // Aggregation for any lanes on any addresses.
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
@@ -68,7 +89,7 @@ namespace cg = cooperative_groups;
 
 __device__ inline int lane() {
   int id;
-  asm("mov.u32 %0, %%laneid;" : "=r"(id));
+  asm volatile("mov.u32 %0, %%laneid;" : "=r"(id));
   return id;
 }
 
@@ -199,6 +220,38 @@ __device__ inline unsigned max_by_early_peek(unsigned* cell, unsigned value) {
   const unsigned mine = *(volatile unsigned*)cell, peers = peers_at(cell);
   const unsigned seen = __shfl_sync(peers, mine, first_of(peers));
   return seen >= value ? seen : atomicMax(cell, value);
+}
+
+__device__ inline void void_max_by_early_peek(unsigned* cell, unsigned value) {
+  max_by_early_peek(cell, value);
+}
+
+template <unsigned ignored>
+__device__ unsigned add_equal_values(unsigned* cell, unsigned value) {
+  const unsigned peers = __match_any_sync(peers_at(cell), value >> ignored);
+  const unsigned old = lane() == first_of(peers) ? atomicAdd(cell, value * __popc(peers)) : 0;
+  return __shfl_sync(peers, old, first_of(peers)) + value * __popc(peers & ((1u << lane()) - 1));
+}
+
+template <unsigned start>
+__device__ void add_from_zero(float* cell, float value) {
+  const unsigned peers = peers_at(cell);
+  float sum = __uint_as_float(start);
+  for (unsigned left = peers; left != 0; left &= left - 1)
+    sum += __shfl_sync(peers, value, first_of(left));
+  if (lane() != first_of(peers)) return;
+  for (int seen = *(int*)cell, old = ~seen; seen != old;) {
+    old = seen;
+    seen = atomicCAS((int*)cell, old, __float_as_int(__int_as_float(old) + sum));
+  }
+}
+
+__device__ inline void add_after_a_sleep(unsigned* cell, unsigned value) {
+  const bool has_company = __popc(peers_at(cell)) > 1;
+  do __nanosleep(20);
+  while (lane() == 31 && has_company);
+  __syncwarp(1u << lane());
+  atomicAdd(cell, value);
 }
 
 #endif
