@@ -7,5 +7,9 @@ target_compile_definitions(mutation_score PRIVATE
 
 add_test(NAME Mutation.ASeededSample COMMAND mutation_score 20)
 set_tests_properties(Mutation.ASeededSample PROPERTIES LABELS prove)
+add_test(NAME Mutation.ASeededSampleOfGroups COMMAND mutation_score --groups 20)
+set_tests_properties(Mutation.ASeededSampleOfGroups PROPERTIES LABELS prove)
+add_test(NAME ExhaustiveMutation.EveryMutantOfGroups COMMAND mutation_score --groups)
+set_tests_properties(ExhaustiveMutation.EveryMutantOfGroups PROPERTIES LABELS exhaustive-proofs)
 add_test(NAME StressMutation.EveryMutant COMMAND mutation_score)
 set_tests_properties(StressMutation.EveryMutant PROPERTIES LABELS stress)

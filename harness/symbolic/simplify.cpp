@@ -138,6 +138,32 @@ std::optional<Term> simplify_equal(Term a, Term b) {
   return std::nullopt;
 }
 
+// Code ranks floats by adding a constant that wraps the NaNs round. A solver is slow to see through
+// two adders, and need not.
+std::optional<Term> simplify_unsigned_order(const ir::Compute& compute, Term a, Term b) {
+  const auto offset_of = [&](Term sum) {
+    const bool fits = ir::width_of(sum->operation.type) == ir::width_of(compute.type);
+    return fits ? constant_operand(sum, Primitive::add) : std::nullopt;
+  };
+  const auto compare = [&](Term left, Term right) { return apply(compute, left, right, left); };
+  const auto has_ranks = [&](Term choice, Term other) {
+    const auto& [then, otherwise, condition] = choice->operands;
+    return choice->is(Primitive::select) && offset_of(other) &&
+           ((then->is_constant() && offset_of(otherwise)) ||
+            (otherwise->is_constant() && offset_of(then)));
+  };
+  if (has_ranks(a, b))
+    return select(a->operands[2], compare(a->operands[0], b), compare(a->operands[1], b));
+  if (has_ranks(b, a))
+    return select(b->operands[2], compare(a, b->operands[0]), compare(a, b->operands[1]));
+  const std::optional<Bits> offset = offset_of(a);
+  if (!offset || offset != offset_of(b)) return std::nullopt;
+  const auto fits = [&](Term sum) {
+    return at_most(sum->operands[0], ~*offset & ir::mask_of(compute.type));
+  };
+  return compare(a->operands[0], b->operands[0]) ^ fits(a) ^ fits(b);
+}
+
 std::optional<Term> simplify_select(Term then, Term otherwise, Term condition) {
   if (then == otherwise || condition->is(1)) return then;
   if (condition->is(0)) return otherwise;
@@ -177,6 +203,9 @@ std::optional<Term> simplify(const ir::Compute& compute, const Operands& operand
     case Primitive::bit_or: return simplify_or(a, b);
     case Primitive::bit_xor: return simplify_xor(a, b);
     case Primitive::equal: return simplify_equal(a, b);
+    case Primitive::less:
+    case Primitive::less_equal:
+      return ir::is_signed(compute.type) ? std::nullopt : simplify_unsigned_order(compute, a, b);
     case Primitive::convert: return simplify_integer_conversion(compute, a);
     case Primitive::mul:
       if (b->is(0)) return b;

@@ -241,6 +241,31 @@ TEST(Primitives, SimplifyingKeepsEveryValue) {
   }
 }
 
+TEST(Primitives, ComparingRanksNeedsNoAdder) {
+  Terms terms;
+  const Term a = terms.variable(8);
+  const Term b = terms.variable(8);
+  for (const Primitive order : {P::less, P::less_equal}) {
+    const auto rank = [&](Term value) {
+      return apply(P::add, Type::u8, value, terms.constant(77));
+    };
+    const Term compared = apply(order, Type::u8, rank(a), rank(b));
+    const Term with_floor =
+        apply(order, Type::u8, rank(a), select(equal(b, 5), terms.constant(9), rank(b)));
+    EXPECT_TRUE(std::ranges::none_of(subterms(compared), [](Term it) { return it->is(P::add); }));
+    Valuation valuation;
+    for (Bits pair = 0; pair < 1 << 16; ++pair) {
+      valuation.set(a, pair);
+      valuation.set(b, pair >> 8);
+      const Bits left = pair + 77;
+      const Bits right = (pair >> 8) + 77;
+      ASSERT_EQ(valuation.evaluate(compared), ir::evaluate({order, Type::u8}, left, right, 0));
+      ASSERT_EQ(valuation.evaluate(with_floor),
+                ir::evaluate({order, Type::u8}, left, pair >> 8 == 5 ? 9 : right, 0));
+    }
+  }
+}
+
 TEST(Distance, IsTheDifference) {
   std::mt19937_64 random(6);
   constexpr std::array primitives{P::add, P::add, P::sub, P::mul, P::shift_left, P::bit_and};
