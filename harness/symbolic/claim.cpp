@@ -7,6 +7,7 @@
 #include "launch/image.h"
 #include "model/fields.h"
 #include "symbolic/floats.h"
+#include "symbolic/independence.h"
 #include "symbolic/lane_numbers.h"
 #include "symbolic/regrouping.h"
 #include "symbolic/rewriting.h"
@@ -104,6 +105,11 @@ std::vector<Term> parameters_of(const Caller& caller, const std::array<Term, 3>&
           caller.expected.high};
 }
 
+void add_precondition(Claim& claim, Term fact) {
+  if (fact->is(1)) return;
+  for (const Term part : joined_by(Primitive::bit_and, fact)) claim.preconditions.push_back(part);
+}
+
 void add_caller(Claim& claim, Term lane) {
   Terms& terms = claim.terms();
   const Semantics& semantics = claim.semantics;
@@ -114,11 +120,10 @@ void add_caller(Claim& claim, Term lane) {
                             : terms.constant(0);
   Caller& caller = claim.callers.emplace_back(Caller{lane, true, operand, expected});
   caller.parameters = parameters_of(caller, claim.views.front());
-  claim.precondition = claim.precondition & is_admissible(claim, expected) &
-                       holds_admissible_fields(semantics, operand_fields(semantics), operand);
-  if (is_integer_division(semantics)) {
-    claim.precondition = claim.precondition & !equal(operand, Wide(terms.constant(0)));
-  }
+  add_precondition(claim, is_admissible(claim, expected));
+  add_precondition(claim, holds_admissible_fields(semantics, operand_fields(semantics), operand));
+  if (is_integer_division(semantics))
+    add_precondition(claim, !equal(operand, Wide(terms.constant(0))));
 }
 
 }  // namespace
@@ -156,7 +161,7 @@ Claim make_claim(Terms& terms, const ir::Program& program, const Setting& settin
     claim.views.push_back({view.place, view.index, view.count});
   }
   claim.first_cell = wide_variable(terms, width_of(setting.semantics.format), from_launch);
-  claim.precondition = is_admissible(claim, claim.first_cell);
+  add_precondition(claim, is_admissible(claim, claim.first_cell));
 
   std::vector<Term> numbers;
   while (numbers.size() < std::max(lanes, 1U)) {

@@ -59,14 +59,14 @@ struct Claim : Setting {
   Term index;
   Term count;
   Term target;
-  Term warp;                    // within its block
-  std::vector<Caller> callers;  // by rising lane
-  Wide first_cell;              // the target's value when the call begins
-  Term layout;                  // what is assumed of the view and the lanes
-  Term precondition;            // what is assumed of the values
-  std::optional<Formula> step;  // for a reference, and for 8-bit floats
-  bool has_lanes = false;       // the callers are lanes of a warp, and may work together
-  bool is_locked = false;       // a lock guards the target, so any access outside it is weak
+  Term warp;                        // within its block
+  std::vector<Caller> callers;      // by rising lane
+  Wide first_cell;                  // the target's value when the call begins
+  Term layout;                      // what is assumed of the view and the lanes
+  std::vector<Term> preconditions;  // what is assumed of the values
+  std::optional<Formula> step;      // for a reference, and for 8-bit floats
+  bool has_lanes = false;           // the callers are lanes of a warp, and may work together
+  bool is_locked = false;           // a lock guards the target, so any access outside it is weak
   std::vector<std::array<Term, 3>> views;     // the array, index and count of each cell
   std::shared_ptr<LaneNumbers> lane_numbers;  // for a few lanes
 

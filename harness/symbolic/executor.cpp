@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "support/stop.h"
-#include "symbolic/independence.h"
 #include "symbolic/specification.h"
+#include "symbolic/state.h"
 
 namespace atomcheck::symbolic {
 namespace {
@@ -35,7 +35,8 @@ Term with_operand_in_sight(const Path& path, Term result) {
   const bool is_arithmetic = result->is(Primitive::add) || result->is(Primitive::sub);
   if (!is_arithmetic || (result->sources & (from_target | own)) != from_target) return result;
   for (const Term fact : path.facts) {
-    if (fact->sources == own && fact->is(Primitive::equal) && fact->operands[1]->is_constant())
+    if (fact->sources == own && fact->is(Primitive::equal) && fact->operands[1]->is_constant() &&
+        fact->operands[0]->form == Form::variable)
       return marked(result, fact->operands[0]);
   }
   return result;
@@ -59,7 +60,7 @@ Executor::Executor(Code& code, const Claim& claim, Solver& solver, const Lock* l
 
 Path Executor::start() const {
   Path path{.unknowns = Unknowns(claim_.terms())};
-  for (const Term fact : joined_by(Primitive::bit_and, claim_.precondition)) assume(path, fact);
+  for (const Term fact : claim_.preconditions) assume(path, fact);
   path.facts_in_state = path.facts.size();
   for (unsigned caller = 0; caller < claim_.callers.size(); ++caller) {
     Thread thread{.caller = caller, .synchronised = bit_of(caller), .heard_from = bit_of(caller)};
@@ -260,15 +261,19 @@ void Executor::compute(Path& path, const ir::Compute& compute) {
                     ? "it uses approximate arithmetic, whose result PTX leaves open"
                     : "it has a multiplication and an addition that ptxas may fuse");
   }
-  const Term a = value_of(path, compute.a);
-  const Term b = value_of(path, compute.b);
+  const auto operand = [&](const ir::Operand& which) {
+    return claim_.is_of_a_warp() ? decided(path, value_of(path, which)) : value_of(path, which);
+  };
+  const Term a = operand(compute.a);
+  const Term b = operand(compute.b);
   const Term result =
-      settled(path, unless_a_hash(claim_, apply(compute, a, b, value_of(path, compute.c))));
+      settled(path, unless_a_hash(claim_, apply(compute, a, b, operand(compute.c))));
   const bool compares =
       compute.primitive >= Primitive::equal && compute.primitive <= Primitive::less_equal;
   if (compares && delay_head_ != ir::no_label) path.comparisons.push_back({path.next, a, b});
   path.registers[compute.result] =
-      claim_.is_of_a_warp() ? with_operand_in_sight(path, decided(path, result)) : result;
+      claim_.is_of_a_warp() ? with_operand_in_sight(path, decided_register(code_, path, result))
+                            : result;
 }
 
 Term Executor::special(Path& path, const ir::ReadSpecial& read) {

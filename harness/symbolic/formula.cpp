@@ -56,7 +56,7 @@ std::string add_step(Claim& claim, Solver& solver) {
                wide_variable(terms, 8 * operand_bytes(semantics))};
   Claim call = claim;
   call.has_lanes = false;
-  call.precondition = terms.constant(1);
+  call.preconditions.clear();
   call.callers = {{.lane = claim.callers[0].lane,
                    .parameters = {step.old.low, step.old.high, step.operand.low, step.operand.high,
                                   terms.constant(ir::result_address)}}};

@@ -16,7 +16,9 @@
 namespace atomcheck::symbolic {
 namespace {
 
-constexpr std::size_t most_states = 300'000;
+constexpr std::size_t most_states = 2'000'000;
+// More facts seldom help a proof that is that large.
+constexpr std::size_t most_deeper_states = 200'000;
 constexpr std::size_t most_states_in_a_row = 1'000;
 constexpr std::size_t most_spare_writes = 4;
 
@@ -101,11 +103,13 @@ void Reachability::arrive(Path path) {
     if (solver_.solve(condition_of(path)).answer != Answer::never) give_up(std::move(path));
     return;
   }
-  if (states_.size() > most_states || states_in_a_row_ > most_states_in_a_row) {
+  if (states_.size() > (depth_ == 1 ? most_states : most_deeper_states) ||
+      states_in_a_row_ > most_states_in_a_row) {
     path.generalised = false;
     return give_up(stuck(std::move(path), "it has too many paths"));
   }
-  change_live_values(code_, path, [&](const Slot&, Term value) { return decided(path, value); });
+  change_live_values(code_, path,
+                     [&](const Slot&, Term value) { return decided_register(code_, path, value); });
   if (!path.undisturbed) {
     cover_new_accesses(path);
     if (depth_ == 1) retire_calls(code_, claim_, solver_, survey_, path);

@@ -93,7 +93,9 @@ std::optional<Term> simplify_masking(Term value, Bits mask) {
   const auto& [a, b, c] = value->operands;
   if (const auto inner = constant_operand(value, Primitive::bit_and)) return a & (*inner & mask);
   if (is_joined(value)) return (a & mask) | (b & mask);
-  if (value->is(Primitive::bit_or) || value->is(Primitive::bit_xor)) {
+  // A wide value is cut in two for a shuffle, and must join up again.
+  const bool is_half = value->width > 32 && mask == low_bits(32);
+  if (!is_half && (value->is(Primitive::bit_or) || value->is(Primitive::bit_xor))) {
     if ((a->ones & mask) == 0) return b & mask;
     if ((b->ones & mask) == 0) return a & mask;
   }
@@ -101,7 +103,6 @@ std::optional<Term> simplify_masking(Term value, Bits mask) {
     return (shifted->value & (mask >> shifted->count)) << shifted->count;
   const bool extends = value->is(Primitive::convert) && !ir::is_float(value->operation.result_type);
   if (extends && (mask & ~(ir::mask_of(value->operation.type) & value->ones)) == 0) return a & mask;
-  // A wider value is only cut in two for a shuffle, and must join up again.
   if (mask > low_bits(16)) return std::nullopt;
   const Term trimmed = without_slices_above(value, std::bit_width(mask), most_trimmed_depth);
   return trimmed == value ? std::nullopt : std::optional(trimmed & mask);

@@ -69,6 +69,19 @@ class UnknownSet {
   std::vector<Entry> unknowns_;
 };
 
+// Whether it says that a variable is, or is not, some constant.
+bool is_on_one_value(Term fact) {
+  if (fact->is(Primitive::bit_xor)) fact = fact->operands[0];
+  return fact->is(Primitive::equal) && fact->operands[0]->form == Form::variable &&
+         fact->operands[1]->is_constant();
+}
+
+// See drop_facts_on_tried_operands. From sm_70 on, a lane may wait for others inside its own copy
+// of a loop, and must know which that is.
+bool forgets_operands(const Code& code) {
+  return code.program.target < 70;
+}
+
 class Reduction {
  public:
   Reduction(Code& code, const Claim& claim, Path& path) : code_(code), claim_(claim), path_(path) {}
@@ -87,6 +100,7 @@ class Reduction {
     for (const auto& [call, due] : path_.due) live_.add_those_in(due);
     drop_reads();
     drop_facts(depth);
+    for (const Term fact : claim_.preconditions) assume(path_, fact);
     rename();
     return key_of_path();
   }
@@ -175,7 +189,37 @@ class Reduction {
     });
   }
 
+  // A compiler may write a retry loop twice, for two kinds of operand. Remembering which kind each
+  // lane has tried with would double the states for each lane, and matters only while a value
+  // for the cell is made of that operand.
+  void drop_facts_on_tried_operands() {
+    Sources in_use = 0;
+    const auto note = [&](Sources sources) {
+      in_use |= (sources & from_target) != 0 ? sources : 0;
+    };
+    for_each_live_value(code_, path_, [&](const Slot&, Term value) { note(value->sources); });
+    for (const Access& access : path_.accesses) note(access.target_after.sources());
+    for (const Term fact : path_.facts) note(fact->is(Primitive::bit_xor) ? 0 : fact->sources);
+    std::vector<Term> tried;
+    for (const Access& access : path_.accesses) {
+      if (path_.thread(access.caller).activity != Activity::waits ||
+          (in_use & bit_of(access.caller)) != 0)
+        continue;
+      for (unsigned cell = 0; cell < cells_in_target(claim_); ++cell) {
+        if (!is_to_other_lanes(claim_, access, cell))
+          tried.push_back(arguments_of(claim_, claim_.callers[access.caller], cell).operand.low);
+      }
+    }
+    const std::set<Term> operands = variables_in(tried);
+    path_.generalised |= std::erase_if(path_.facts, [&](Term fact) {
+                           return std::has_single_bit(fact->sources) && mentions(fact, operands) &&
+                                  !is_on_one_value(fact);
+                         }) != 0;
+  }
+
   void drop_facts(unsigned depth) {
+    if (depth == 1 && forgets_operands(code_) && claim_.semantics.returns != Returns::none)
+      drop_facts_on_tried_operands();
     if (path_.undisturbed && depth == 1) drop_facts_on_spent_operands();
     for (unsigned link = 1; link < depth; ++link) {
       const UnknownSet near = live_;
@@ -256,6 +300,11 @@ class Reduction {
 };
 
 }  // namespace
+
+Term decided_register(const Code& code, const Path& path, Term value) {
+  const bool may_be_forgotten = forgets_operands(code) && (value->sources & ~from_operands) == 0;
+  return may_be_forgotten ? value : decided(path, value);
+}
 
 StateKey reduce_to_state(Code& code, const Claim& claim, Path& path, unsigned depth) {
   return Reduction(code, claim, path).run(depth);

@@ -15,6 +15,9 @@ namespace atomcheck::symbolic {
 // Equal for paths that have the same continuations, and the same obligations at their ends.
 using StateKey = std::vector<std::uint32_t>;
 
+// The value for a register to hold: see `decided`. A fact that a state may forget is not put in.
+Term decided_register(const Code& code, const Path& path, Term value);
+
 // Keeps the facts on live values, and those that `depth` - 1 other facts link to them.
 StateKey reduce_to_state(Code& code, const Claim& claim, Path& path, unsigned depth);
 
