@@ -45,7 +45,7 @@ Arrival widen(const Code& code, Path& path, const std::vector<Arrival>& earlier,
       value = entry->second;
       path.generalised = true;
     }
-    const std::int64_t flag = value->width == 1 && value->is_constant() ? 1 + value->value : 0;
+    const std::int64_t flag = value->is(0) ? 1 : value->is(1) ? 2 : 0;
     arrival.place.insert(arrival.place.end(), {slot.caller, slot.label, slot.number, flag});
     arrival.shapes.emplace_back(which, value->shape);
     return value;
