@@ -138,14 +138,22 @@ std::optional<Term> simplify_equal(Term a, Term b) {
   return std::nullopt;
 }
 
-// Code ranks floats by adding a constant that wraps the NaNs round. A solver is slow to see through
-// two adders, and need not.
+// Code ranks floats by adding a constant that wraps the NaNs round, and picks another rank for a
+// NaN operand. A solver is slow to see through two adders, and need not. Two plain ranks are left
+// as they are, since a choice between them is then seen to be a min or a max.
 std::optional<Term> simplify_unsigned_order(const ir::Compute& compute, Term a, Term b) {
   const auto offset_of = [&](Term sum) {
     const bool fits = ir::width_of(sum->operation.type) == ir::width_of(compute.type);
     return fits ? constant_operand(sum, Primitive::add) : std::nullopt;
   };
-  const auto compare = [&](Term left, Term right) { return apply(compute, left, right, left); };
+  const auto compare = [&](Term left, Term right) {
+    const std::optional<Bits> offset = offset_of(left);
+    if (!offset || offset != offset_of(right)) return apply(compute, left, right, left);
+    const Term x = left->operands[0];
+    const Term y = right->operands[0];
+    const Bits most_unwrapped = ~*offset & ir::mask_of(compute.type);
+    return apply(compute, x, y, x) ^ at_most(x, most_unwrapped) ^ at_most(y, most_unwrapped);
+  };
   const auto has_ranks = [&](Term choice, Term other) {
     const auto& [then, otherwise, condition] = choice->operands;
     return choice->is(Primitive::select) && offset_of(other) &&
@@ -156,12 +164,7 @@ std::optional<Term> simplify_unsigned_order(const ir::Compute& compute, Term a, 
     return select(a->operands[2], compare(a->operands[0], b), compare(a->operands[1], b));
   if (has_ranks(b, a))
     return select(b->operands[2], compare(a, b->operands[0]), compare(a, b->operands[1]));
-  const std::optional<Bits> offset = offset_of(a);
-  if (!offset || offset != offset_of(b)) return std::nullopt;
-  const auto fits = [&](Term sum) {
-    return at_most(sum->operands[0], ~*offset & ir::mask_of(compute.type));
-  };
-  return compare(a->operands[0], b->operands[0]) ^ fits(a) ^ fits(b);
+  return std::nullopt;
 }
 
 std::optional<Term> simplify_select(Term then, Term otherwise, Term condition) {

@@ -107,7 +107,7 @@ class LoneThread {
   }
 
   void execute(const ir::ReadSpecial& it) {
-    const std::uint64_t values[] = {37, 64, 4099, 5000, clock_, 0};
+    const std::uint64_t values[] = {37, 64, 4099, 5000, clock_, clock_, 0};
     const bool is_size = it.which == ir::Special::block_size || it.which == ir::Special::grid_size;
     const bool is_unused_axis = it.axis == ir::Axis::y || it.axis == ir::Axis::z;
     set(it.result, is_unused_axis ? std::uint64_t{is_size} : values[static_cast<int>(it.which)]);

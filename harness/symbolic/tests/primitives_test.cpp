@@ -249,19 +249,18 @@ TEST(Primitives, ComparingRanksNeedsNoAdder) {
     const auto rank = [&](Term value) {
       return apply(P::add, Type::u8, value, terms.constant(77));
     };
-    const Term compared = apply(order, Type::u8, rank(a), rank(b));
-    const Term with_floor =
-        apply(order, Type::u8, rank(a), select(equal(b, 5), terms.constant(9), rank(b)));
-    EXPECT_TRUE(std::ranges::none_of(subterms(compared), [](Term it) { return it->is(P::add); }));
+    const Term floored = select(equal(b, 5), terms.constant(9), rank(b));
+    const Term compared = apply(order, Type::u8, rank(a), floored);
+    const Term reversed = apply(order, Type::u8, floored, rank(a));
+    EXPECT_EQ(std::ranges::count(subterms(compared | reversed), rank(b)), 0);
     Valuation valuation;
     for (Bits pair = 0; pair < 1 << 16; ++pair) {
       valuation.set(a, pair);
       valuation.set(b, pair >> 8);
       const Bits left = pair + 77;
-      const Bits right = (pair >> 8) + 77;
+      const Bits right = pair >> 8 == 5 ? 9 : (pair >> 8) + 77;
       ASSERT_EQ(valuation.evaluate(compared), ir::evaluate({order, Type::u8}, left, right, 0));
-      ASSERT_EQ(valuation.evaluate(with_floor),
-                ir::evaluate({order, Type::u8}, left, pair >> 8 == 5 ? 9 : right, 0));
+      ASSERT_EQ(valuation.evaluate(reversed), ir::evaluate({order, Type::u8}, right, left, 0));
     }
   }
 }
