@@ -72,6 +72,7 @@ struct Claim : Setting {
 
   Terms& terms() const { return *base->terms; }
   bool is_of_a_warp() const { return has_lanes; }
+  bool is_of_few_lanes() const { return lane_numbers != nullptr; }
 };
 
 // For so many lanes, all on the target; or with none, for a call that is on its own.

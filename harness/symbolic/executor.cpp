@@ -12,7 +12,7 @@ namespace {
 
 constexpr unsigned most_steps_between_accesses = 20'000;
 constexpr unsigned most_forks = 4'000;
-constexpr unsigned most_forks_with_lanes = 400'000;  // of a vector, or from one state of a warp
+constexpr unsigned most_forks_with_lanes = 400'000;  // for a few lanes, from each state
 // Most branches are not worth a query. One nested this deep is likely a loop, which has to end.
 constexpr unsigned unchecked_depth = 8;
 constexpr unsigned most_depth = 80;
@@ -78,7 +78,7 @@ Paths Executor::advance(Path path) {
     path.stage = path.activity == Activity::runs ? Stage::running : Stage::paused;
     path.retried = ir::no_label;
   }
-  if (claim_.is_of_a_warp()) forks_ = 0;
+  if (claim_.is_of_few_lanes()) forks_ = 0;
   Paths stopped;
   for (Paths pending = only(std::move(path)); !pending.empty();) {
     Path current = std::move(pending.back());

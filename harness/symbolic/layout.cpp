@@ -32,7 +32,7 @@ Term settled(const Claim& claim, Solver& solver, const Path& path, Term term) {
 
 Term unless_a_hash(const Claim& claim, Term term) {
   constexpr Bits largest_stride = Bits{1} << 24;
-  if (!claim.lane_numbers || term->sources != from_addresses ||
+  if (!claim.is_of_few_lanes() || term->sources != from_addresses ||
       constant_operand(term, Primitive::mul).value_or(0) <= largest_stride)
     return term;
   return claim.terms().numbered_variable(term->id, term->width, from_hashes);

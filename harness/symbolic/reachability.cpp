@@ -16,9 +16,9 @@
 namespace atomcheck::symbolic {
 namespace {
 
-constexpr std::size_t most_states = 2'000'000;
-// More facts seldom help a proof that is that large.
-constexpr std::size_t most_deeper_states = 200'000;
+constexpr std::size_t most_states = 200'000;
+// Those of a first try for a few lanes are small.
+constexpr std::size_t most_small_states = 2'000'000;
 constexpr std::size_t most_states_in_a_row = 1'000;
 constexpr std::size_t most_spare_writes = 4;
 
@@ -103,7 +103,8 @@ void Reachability::arrive(Path path) {
     if (solver_.solve(condition_of(path)).answer != Answer::never) give_up(std::move(path));
     return;
   }
-  if (states_.size() > (depth_ == 1 ? most_states : most_deeper_states) ||
+  if (states_.size() >
+          (depth_ == 1 && claim_.is_of_few_lanes() ? most_small_states : most_states) ||
       states_in_a_row_ > most_states_in_a_row) {
     path.generalised = false;
     return give_up(stuck(std::move(path), "it has too many paths"));
