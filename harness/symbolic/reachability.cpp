@@ -17,8 +17,9 @@ namespace atomcheck::symbolic {
 namespace {
 
 constexpr std::size_t most_states = 200'000;
-// Those of a first try for a few lanes are small.
-constexpr std::size_t most_small_states = 2'000'000;
+// Code gets to four lanes only if its states were finitely many for three, and they are still
+// small.
+constexpr std::size_t most_states_of_four_lanes = 2'000'000;
 constexpr std::size_t most_states_in_a_row = 1'000;
 constexpr std::size_t most_spare_writes = 4;
 
@@ -104,7 +105,7 @@ void Reachability::arrive(Path path) {
     return;
   }
   if (states_.size() >
-          (depth_ == 1 && claim_.is_of_few_lanes() ? most_small_states : most_states) ||
+          (depth_ == 1 && claim_.callers.size() == 4 ? most_states_of_four_lanes : most_states) ||
       states_in_a_row_ > most_states_in_a_row) {
     path.generalised = false;
     return give_up(stuck(std::move(path), "it has too many paths"));
