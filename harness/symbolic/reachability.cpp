@@ -4,6 +4,7 @@
 #include <boost/container_hash/hash.hpp>
 #include <unordered_map>
 
+#include "model/case.h"
 #include "symbolic/executor.h"
 #include "symbolic/lane_pool.h"
 #include "symbolic/layout.h"
@@ -16,12 +17,14 @@
 namespace atomcheck::symbolic {
 namespace {
 
-constexpr std::size_t most_states = 200'000;
-// Code gets to four lanes only if its states were finitely many for three, and they are still
-// small.
-constexpr std::size_t most_states_of_four_lanes = 2'000'000;
 constexpr std::size_t most_states_in_a_row = 1'000;
 constexpr std::size_t most_spare_writes = 4;
+
+// A full warp's states are large. Code gets to four lanes only if it has few enough for three.
+std::size_t most_states(const Claim& claim, unsigned depth) {
+  if (claim.callers.size() == warp_size) return 30'000;
+  return claim.callers.size() == 4 && depth == 1 ? 2'000'000 : 200'000;
+}
 
 class Reachability {
  public:
@@ -104,9 +107,7 @@ void Reachability::arrive(Path path) {
     if (solver_.solve(condition_of(path)).answer != Answer::never) give_up(std::move(path));
     return;
   }
-  if (states_.size() >
-          (depth_ == 1 && claim_.callers.size() == 4 ? most_states_of_four_lanes : most_states) ||
-      states_in_a_row_ > most_states_in_a_row) {
+  if (states_.size() > most_states(claim_, depth_) || states_in_a_row_ > most_states_in_a_row) {
     path.generalised = false;
     return give_up(stuck(std::move(path), "it has too many paths"));
   }
