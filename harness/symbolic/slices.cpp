@@ -6,7 +6,7 @@
 namespace atomcheck::symbolic {
 namespace {
 
-constexpr unsigned most_trimmed_depth = 3;
+constexpr unsigned most_trimmed_depth = 4;
 
 // `value & mask`, with all ones as the mask of a term that has none.
 struct Masked {
