@@ -85,7 +85,7 @@ template <class Format, class Unsigned>
 __device__ Unsigned integer_quotient(Unsigned cell, Unsigned operand) {
   using Value = typename Format::Value;
   if (operand == 0) return cell;
-  if constexpr (Format::is_signed) {
+  if constexpr (Format::is_signed && sizeof(Value) >= sizeof(int)) {
     if (Value(operand) == -1) return Unsigned(0 - cell);  // MIN / -1 would overflow
   }
   return Unsigned(Value(cell) / Value(operand));

@@ -100,10 +100,12 @@ __device__ unsigned widen(Floating<Bits8, fraction_bits> format, Bits8 bits) {
   }
   const unsigned magnitude = bits & ~Format::sign;
   const unsigned sign = unsigned(bits & Format::sign) << 24;
-  if (magnitude > Format::largest) return sign | F32::infinity | (magnitude - Format::infinity);
   // With f32's bias these bits are too small by a power of two, subnormals included.
   constexpr unsigned scale = (2 * F32::bias - Format::bias) << 23;
-  return rounded<Op::mul>(F32{}, sign | magnitude << (23 - fraction_bits), scale);
+  // Infinity and NaN are scaled too. Given a branch on the operand, nvcc would write each loop
+  // round it twice, and a warp would run both.
+  const unsigned not_finite = magnitude > Format::largest ? F32::infinity : 0;
+  return rounded<Op::mul>(F32{}, sign | not_finite | magnitude << (23 - fraction_bits), scale);
 }
 
 // Saturates, as CUDA's conversions to FP8 do.
