@@ -56,3 +56,20 @@ function(atomcheck_module)
       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES LABELS exhaustive)
   endif()
 endfunction()
+
+# atomcheck_embed_ptx(TARGET SOURCE HEADER VARIABLE [nvcc flag...])
+# Compiles the source now, for programs that must run where there is no nvcc.
+function(atomcheck_embed_ptx target source header variable)
+  cmake_path(GET source STEM name)
+  set(stem "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed_ptx.cmake")
+  add_custom_command(OUTPUT "${stem}.cpp"
+    COMMAND "${ATOMCHECK_NVCC}" -ccbin "${ATOMCHECK_CCBIN}" -ptx -arch=compute_75 ${ARGN}
+      -I "${PROJECT_SOURCE_DIR}/harness" -MD -MF "${stem}.d" -MT "${stem}.cpp"
+      -o "${stem}.ptx" "${CMAKE_CURRENT_SOURCE_DIR}/${source}"
+    COMMAND "${CMAKE_COMMAND}" "-Dstem=${stem}" "-Dheader=${header}" "-Dvariable=${variable}"
+      -P "${script}"
+    DEPENDS "${source}" "${script}" DEPFILE "${stem}.d" VERBATIM)
+  target_sources(${target} PRIVATE "${stem}.cpp")
+  set_source_files_properties("${stem}.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

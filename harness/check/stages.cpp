@@ -4,6 +4,7 @@
 
 #include "check/wide_stage.h"
 #include "generate/cases.h"
+#include "generate/implicit.h"
 #include "support/hash.h"
 
 namespace atomcheck::check {
@@ -19,6 +20,8 @@ constexpr std::uint64_t contended_per_launch = 256;
 constexpr std::uint64_t parts_per_launch = 32;
 constexpr std::size_t races_per_part = 4;
 constexpr std::uint32_t smallest_large_history = 1 << 14;
+// Implicit cases have no cycles, no special values and no crowds of 1,024, so some stay explicit.
+constexpr std::size_t histories_per_explicit = 32;
 
 enum Stage : std::uint8_t { specials, solos, races, contended, large };
 
@@ -76,13 +79,21 @@ class Stages {
     for (std::uint32_t size = history_calls / 4; size >= smallest_large_history; size /= 4) {
       sizes.insert(sizes.begin(), 2, size);
     }
+    const bool may_be_implicit = !is_simulated() && generate::has_implicit_cases(domain_);
+    std::size_t of_this_size = 0;
     for (std::size_t step = 0; step < sizes.size(); ++step) {
       const bool grows = step == 0 || sizes[step] > sizes[step - 1];
       if (builder_.has_fault() || builder_.is_inconclusive() || (grows && !runner_.can_go_larger()))
         return;
       const std::uint64_t seed = mix(mix(seed_, large), step);
-      const Case input = generate::draw_large(domain_, sizes[step], seed);
-      triager_.run({&input, 1}, seed);
+      of_this_size = grows ? 0 : of_this_size + 1;
+      if (may_be_implicit && sizes[step] == history_calls &&
+          of_this_size % histories_per_explicit != 0) {
+        triager_.run(generate::draw_implicit(domain_, sizes[step], seed), seed);
+      } else {
+        const Case input = generate::draw_large(domain_, sizes[step], seed);
+        triager_.run({&input, 1}, seed);
+      }
     }
   }
 

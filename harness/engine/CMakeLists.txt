@@ -1,2 +1,2 @@
-atomcheck_module(USES generate gpu launch probe ptx sim)
+atomcheck_module(USES generate gpu judge launch probe ptx sim)
 add_dependencies(atomcheck_engine atomcheck-gpu-worker)

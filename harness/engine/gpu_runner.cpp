@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
 #include "generate/candidates.h"
 #include "generate/shapes.h"
+#include "judge/implicit.h"
+#include "launch/implicit.h"
 #include "launch/pack.h"
 #include "model/names.h"
 
@@ -105,6 +108,30 @@ void GpuRunner::explore(std::span<const Case> cases, std::uint64_t /*seed*/, uns
   }
 }
 
+Clearance GpuRunner::run_implicit(const ImplicitCase& input, std::uint64_t seed,
+                                  const Observer& observe) {
+  const std::optional<PlanFinals> finals = judge::finals_of(input, domain_.semantics);
+  if (!finals || screens_ || setbacks_ > 0 || stopped()) {
+    return Runner::run_implicit(input, seed, observe);
+  }
+  launch::Image image = launch::pack(input, domain_.semantics, *finals);
+  image.phases = simulation_.phases();
+  gpu::Launch launched = launch(deadlined_, image, {.deadline = deadline_, .keeps_arena = false});
+  if (launched.expired.empty() && launched.outcome.ending == Ending::completed) {
+    launched = launch(untouched_, image, {});
+  }
+  if (launched.clearance != Clearance::unknown) return launched.clearance;
+
+  const Case whole = expand(input);
+  const std::array batch{&whole};
+  if (launched.expired.empty()) {
+    deliver(batch, image, launched, observe);
+  } else {
+    handle_expiry(batch, image, launched, observe);
+  }
+  return Clearance::unknown;
+}
+
 bool GpuRunner::can_go_larger() const {
   // Retrying grows with the square of the size.
   return !stopped() && !may_hang_ && 32 * last_elapsed_ < longest_deadline_;
@@ -165,7 +192,7 @@ void GpuRunner::screen(std::vector<const Case*>& cases, const Observer& observe)
 gpu::Launch GpuRunner::launch(const gpu::Kernel& kernel, const launch::Image& image,
                               const gpu::Limits& limits) {
   gpu::Launch launched = device_.run(kernel, image, limits);
-  effort_ += effort_per_launch + image.arena.size();
+  effort_ += effort_per_launch + image.arena.size() + image.implicit.bytes;
   last_elapsed_ = launched.elapsed;
   return launched;
 }

@@ -22,6 +22,8 @@ class GpuRunner final : public Runner {
   void run(std::span<const Case> cases, std::uint64_t seed, const Observer& observe) override;
   void explore(std::span<const Case> cases, std::uint64_t seed, unsigned runs,
                const Observer& observe) override;
+  Clearance run_implicit(const ImplicitCase& input, std::uint64_t seed,
+                         const Observer& observe) override;
   std::uint64_t effort() const override { return effort_; }
   bool can_go_larger() const override;
 

@@ -8,7 +8,9 @@
 
 #include "generate/domain.h"
 #include "model/case.h"
+#include "model/clearance.h"
 #include "model/history.h"
+#include "model/implicit_case.h"
 #include "model/report.h"
 
 namespace atomcheck::engine {
@@ -49,6 +51,14 @@ class Runner {
   // Runs each case under many schedules: all of them, if there are no more than about `runs`.
   virtual void explore(std::span<const Case> cases, std::uint64_t seed, unsigned runs,
                        const Observer& observe) = 0;
+
+  // Runs the case once. Unless the engine clears it, `observe` sees it with its calls written out.
+  virtual Clearance run_implicit(const ImplicitCase& input, std::uint64_t seed,
+                                 const Observer& observe) {
+    const Case whole = expand(input);
+    run({&whole, 1}, seed, observe);
+    return Clearance::unknown;
+  }
 
   // The work done so far, in simulated instructions or what takes as long. Budgets are set in this
   // and not in seconds, so that a seed gives the same report on any machine.

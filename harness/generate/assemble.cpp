@@ -110,11 +110,7 @@ void gather(std::vector<Call*>& found, Case& input, const CallsByElement& elemen
 
 // Into an order in which one cell's calls may well land.
 void sort_into_likely_order(Random& rng, const Shape& shape, std::span<Call*> calls) {
-  if (rng.chance(30)) {
-    std::ranges::reverse(calls);
-  } else if (rng.chance(40)) {
-    rng.shuffle(calls);
-  }
+  vary_order(rng, calls);
   if (shape.rounds == 1) return;
   // A counting sort by round, which keeps the order within each.
   std::vector<std::uint32_t> starts(shape.rounds + 2);

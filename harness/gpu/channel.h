@@ -86,6 +86,7 @@ struct Order {
   Axes block_axes;
   Axes grid_axes;
   launch::Phases phases;
+  launch::ImplicitSlots implicit;  // counted in arena_bytes
 };
 
 void request(auto&& transfer, auto& kernel, auto& order) {
@@ -93,7 +94,8 @@ void request(auto&& transfer, auto& kernel, auto& order) {
 }
 
 void reply(auto&& transfer, auto& launch) {
-  transfer(launch.outcome.ending, launch.outcome.detail, launch.expired, launch.elapsed);
+  transfer(launch.outcome.ending, launch.outcome.detail, launch.expired, launch.elapsed,
+           launch.clearance);
 }
 
 inline auto sending(const Channel& channel) {

@@ -51,7 +51,8 @@ class WorkerDevice final : public Device {
       if (!worker_) start();
       const Channel& channel = worker_->channel();
       channel.set_timeout(limits.timeout);
-      const std::span<std::uint8_t> arena = memory_.first(image.arena.size());
+      const std::span<std::uint8_t> arena =
+          memory_.first(image.arena.size() + image.implicit.bytes);
       std::ranges::copy(image.arena, arena.begin());
       const Order order{image.blocks,
                         image.threads_per_block,
@@ -60,10 +61,12 @@ class WorkerDevice final : public Device {
                         limits,
                         image.block_axes,
                         image.grid_axes,
-                        image.phases};
+                        image.phases,
+                        image.implicit};
       request(sending(channel), kernel, order);
       reply(receiving(channel), launch);
-      if (limits.keeps_arena) launch.outcome.arena.assign(arena.begin(), arena.end());
+      if (limits.keeps_arena && launch.clearance == Clearance::unknown)
+        launch.outcome.arena.assign(arena.begin(), arena.end());
     } catch (const ChannelError& error) {
       launch = {{Ending::inconclusive, fmt::format("the GPU worker {}", error.what())}};
       launch.worker_died = !error.timed_out();

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "launch/image.h"
+#include "model/clearance.h"
 
 namespace atomcheck::gpu {
 
@@ -42,6 +43,8 @@ struct Launch {
   std::vector<std::uint32_t> expired;
   Duration elapsed{};
   bool worker_died = false;  // by itself, and not at the timeout
+  // Of an implicit case. Only if the GPU cannot clear it does the arena come back, slots and all.
+  Clearance clearance = Clearance::unknown;
 };
 
 class Device {

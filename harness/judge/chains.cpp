@@ -21,17 +21,17 @@ class ChainFollower {
         elements_(elements),
         history_(history) {}
 
-  Chain follow(std::uint32_t cell) {
+  Clearance follow(std::uint32_t cell) {
     const auto value_in = [&](const std::vector<std::uint8_t>& memory) {
       return static_cast<Bits>(load(memory, offset_of(input_, format_, cell), format_));
     };
-    if (!take_steps(elements_.on(cell))) return Chain::unknown;
+    if (!take_steps(elements_.on(cell))) return Clearance::unknown;
     enter_changes();
     const Bits final = value_in(history_.final);
     const bool is_legal = number_changes(value_in(input_.initial), final) &&
                           number_the_rest(final) && keeps_program_order() && keeps_real_time();
-    if (!is_legal) return Chain::unknown;
-    return changes_ == steps_.size() ? Chain::legal_and_sensitive : Chain::legal;
+    if (!is_legal) return Clearance::unknown;
+    return changes_ == steps_.size() ? Clearance::legal_and_sensitive : Clearance::legal;
   }
 
  private:
@@ -152,11 +152,10 @@ class ChainFollower {
 
 }  // namespace
 
-std::vector<Chain> follow_chains(const Semantics& semantics, NanRule nan, const Case& input,
-                                 const CallsByElement& elements, const History& history) {
-  std::vector<Chain> chains(input.count);
-  const bool is_scalar = has_lane_arithmetic(semantics) && lanes_of(semantics.format) == 1;
-  if (!is_scalar || semantics.returns != Returns::old_value) return chains;
+std::vector<Clearance> follow_chains(const Semantics& semantics, NanRule nan, const Case& input,
+                                     const CallsByElement& elements, const History& history) {
+  std::vector<Clearance> chains(input.count);
+  if (!has_scalar_arithmetic(semantics) || semantics.returns != Returns::old_value) return chains;
   ChainFollower follower(semantics, nan, input, elements, history);
   for (std::uint32_t cell = 0; cell < input.count; ++cell) {
     if (!elements.on(cell).empty()) chains[cell] = follower.follow(cell);

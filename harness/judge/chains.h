@@ -2,19 +2,16 @@
 // stored and no value recurs, which a few passes over the cell's calls can confirm.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "model/calls_by_element.h"
+#include "model/clearance.h"
 #include "model/history.h"
 
 namespace atomcheck::judge {
 
-// `unknown` says nothing against a cell: decide() is the authority on those.
-enum class Chain : std::uint8_t { unknown, legal, legal_and_sensitive };
-
 // One for each element of the view, for a history that completed.
-std::vector<Chain> follow_chains(const Semantics& semantics, NanRule nan, const Case& input,
-                                 const CallsByElement& elements, const History& history);
+std::vector<Clearance> follow_chains(const Semantics& semantics, NanRule nan, const Case& input,
+                                     const CallsByElement& elements, const History& history);
 
 }  // namespace atomcheck::judge

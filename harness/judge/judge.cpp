@@ -58,7 +58,7 @@ class CaseJudge {
  private:
   void judge_allocation() {
     judgement_.sensitive = true;
-    std::vector<Chain> chains;
+    std::vector<Clearance> chains;
     if (input_.calls.size() >= fewest_chained_calls)
       chains = follow_chains(semantics_, tolerance_.nan, input_, elements_, history_);
     std::uint32_t untouched_from = 0;
@@ -68,8 +68,8 @@ class CaseJudge {
       const std::uint32_t offset = offset_of(input_, semantics_.format, element);
       neighbours_.check_untouched(untouched_from, offset);
       untouched_from = offset + bytes_of(semantics_.format);
-      if (!chains.empty() && chains[element] != Chain::unknown) {
-        judgement_.sensitive &= chains[element] == Chain::legal_and_sensitive;
+      if (!chains.empty() && chains[element] != Clearance::unknown) {
+        judgement_.sensitive &= chains[element] == Clearance::legal_and_sensitive;
       } else if (is_target(element)) {
         judge_target(element);
       } else {

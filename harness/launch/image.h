@@ -25,6 +25,14 @@ struct Allocation {
   std::uint32_t size = 0;  // the allocation starts atomcheck_guard_bytes into the window
   Gap filled;              // the case's gap, if its zeros are in the arena; both sizes count them
   std::uint32_t rounds = 0;
+  std::uint32_t slots = 0;  // in the arena
+};
+
+// The slots of an implicit case follow the arena, on the GPU alone. One kernel writes them before
+// the main launch, and another checks them after it. Both are 0 for any other launch.
+struct ImplicitSlots {
+  std::uint32_t kernel_blocks = 0;
+  std::size_t bytes = 0;
 };
 
 enum class Phase : std::uint8_t { setup, main, verify };
@@ -51,6 +59,7 @@ struct Image {
   Axes grid_axes;
   CellBits cell_mask = ~CellBits{0};
   bool has_wide_values = false;  // each call has a second slot, for the high halves
+  ImplicitSlots implicit;
 
   // The simulator's only, for a launch of one case, whose window ends the arena.
   Gap gap;

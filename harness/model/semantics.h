@@ -76,6 +76,10 @@ inline bool has_lane_arithmetic(const Semantics& semantics) {
   return !tied && semantics.fields.empty() && !is_wide_integer(semantics.format);
 }
 
+inline bool has_scalar_arithmetic(const Semantics& semantics) {
+  return has_lane_arithmetic(semantics) && lanes_of(semantics.format) == 1;
+}
+
 inline const Algebra& algebra_of(const Semantics& semantics) {
   return semantics.reference ? semantics.reference->algebra : facts(semantics.op).algebra;
 }

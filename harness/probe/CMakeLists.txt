@@ -14,13 +14,5 @@ file(READ values.cuh values_text)
 configure_file(embedded.h.in generated/probe/embedded.h @ONLY)
 target_include_directories(atomcheck_probe PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
-# PTX subjects are checked where there is no nvcc, so their probe is compiled now.
-set(ptx_probe "${CMAKE_CURRENT_BINARY_DIR}/generated/ptx_probe")
-add_custom_command(OUTPUT "${ptx_probe}.cpp"
-  COMMAND "${ATOMCHECK_NVCC}" -ccbin "${ATOMCHECK_CCBIN}" -ptx -arch=compute_75
-    -I "${PROJECT_SOURCE_DIR}/harness" -o "${ptx_probe}.ptx" ptx_probe.cu
-  COMMAND "${CMAKE_COMMAND}" "-Dstem=${ptx_probe}" -P embed_ptx_probe.cmake
-  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-  DEPENDS ptx_probe.cu embed_ptx_probe.cmake ${embedded} VERBATIM)
-target_sources(atomcheck_probe PRIVATE "${ptx_probe}.cpp")
-set_source_files_properties("${ptx_probe}.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+atomcheck_embed_ptx(atomcheck_probe ptx_probe.cu probe/embedded.h
+  atomcheck::probe::embedded::ptx_probe_text)

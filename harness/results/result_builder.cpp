@@ -23,14 +23,26 @@ void ResultBuilder::count_case(const Semantics& semantics, const Case& input,
   for (std::size_t index = 0; index < class_counts_.size(); ++index) {
     class_counts_[index] += classes.has(index) ? 1 : 0;
   }
+  count_history(input.calls.size(), !classes.has(generate::Contention::alone), judgement);
+}
+
+void ResultBuilder::count_cleared(const ImplicitCase& input, Clearance clearance) {
+  ++result_.cases;
+  result_.operations += input.placement.calls();
+  spaces_.insert(input.frame.space);
+  count_history(input.placement.calls(), input.placement.calls_per_cell > 1,
+                {.sensitive = clearance == Clearance::legal_and_sensitive});
+}
+
+void ResultBuilder::count_history(std::size_t calls, bool is_contended,
+                                  const judge::Judgement& judgement) {
   Coverage& coverage = result_.coverage;
   if (judgement.undecided) {
     ++coverage.undecided;
   } else {
-    coverage.largest_history =
-        std::max<std::uint64_t>(coverage.largest_history, input.calls.size());
+    coverage.largest_history = std::max<std::uint64_t>(coverage.largest_history, calls);
   }
-  if (classes.has(generate::Contention::alone)) return;
+  if (!is_contended) return;
   ++coverage.contended;
   decided_contended_ += judgement.undecided ? 0 : 1;
   coverage.sensitive += judgement.sensitive ? 1 : 0;

@@ -21,6 +21,8 @@ class ResultBuilder {
 
   // Once for each case, however many schedules it runs under; but once for each run of a scenario.
   void count_case(const Semantics& semantics, const Case& input, const judge::Judgement& judgement);
+  // Its calls were never on the host, so it counts in no class.
+  void count_cleared(const ImplicitCase& input, Clearance clearance);
   void count_schedule() { ++result_.coverage.schedules; }
   void count_trial(const engine::Trial& trial);
   void set_nan_rule(NanRule rule) { result_.nan_rule = rule; }
@@ -50,6 +52,7 @@ class ResultBuilder {
   Result close() &&;
 
  private:
+  void count_history(std::size_t calls, bool is_contended, const judge::Judgement& judgement);
   void drop_side_effects();
   void say_where();
 

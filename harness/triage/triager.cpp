@@ -95,6 +95,16 @@ void Triager::run(std::span<const Case> cases, std::uint64_t seed) {
   });
 }
 
+void Triager::run(const ImplicitCase& input, std::uint64_t seed) {
+  bool is_new = true;
+  const Clearance clearance =
+      runner_.run_implicit(input, seed, [&](const Case& whole, const engine::Trial& trial) {
+        examine(whole, trial, std::exchange(is_new, false));
+        return false;
+      });
+  if (clearance != Clearance::unknown) builder_.count_cleared(input, clearance);
+}
+
 void Triager::explore(std::span<const Case> cases, std::uint64_t seed, unsigned runs) {
   std::vector<bool> seen(cases.size());
   runner_.explore(cases, seed, runs, [&](const Case& input, const engine::Trial& trial) {

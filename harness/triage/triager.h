@@ -34,6 +34,7 @@ class Triager {
   void adopt(const Policy& learned) { learned_ = learned; }
 
   void run(std::span<const Case> cases, std::uint64_t seed);
+  void run(const ImplicitCase& input, std::uint64_t seed);
   void explore(std::span<const Case> cases, std::uint64_t seed, unsigned runs);
 
   // Explores cases in unusual launches. A caveat that they show names all the shapes that fail.

@@ -147,6 +147,42 @@ TEST_F(OnSimulatedGpu, AFailureThatOnlyTheGpuShowedIsNeverReplayedGreenByChance)
   EXPECT_EQ(verdict_of(replay_it(finding, engine::Engines::gpu)), Verdict::inconclusive);
 }
 
+TEST_F(OnSimulatedGpu, TheGpuClearsTheImplicitCasesOfARightAtomicAndTheyCount) {
+  load("sub_cas");
+  options.history_calls = 512;
+  options.histories = 1;
+  const Result explicit_only = check_it().results.at(0);
+  EXPECT_EQ(hardware.cleared, 0);
+  options.histories = 4;
+  const Result result = check_it().results.at(0);
+  EXPECT_EQ(result.verdict, Verdict::pass);
+  EXPECT_EQ(hardware.cleared, 3);
+  EXPECT_EQ(result.cases, explicit_only.cases + 3);
+  EXPECT_EQ(result.operations, explicit_only.operations + 3 * 512);
+}
+
+TEST_F(OnSimulatedGpu, WhatGoesWrongOnlyInAnImplicitCaseReachesTheHost) {
+  load("sub_cas");
+  options.history_calls = 512;
+  const auto check_with = [&](const std::function<void(launch::Outcome&, std::size_t)>& spoil) {
+    hardware.tamper = [&](const launch::Image& image, gpu::Launch& launched) {
+      if (image.implicit.bytes != 0) spoil(launched.outcome, image.allocations[0].slots);
+    };
+    return check_it().results.at(0);
+  };
+  const Result wrong = check_with([](auto& outcome, auto slots) { outcome.arena[slots] ^= 1; });
+  EXPECT_EQ(results::kinds_of(wrong), KindSet{Kind::not_linearizable});
+  EXPECT_EQ(wrong.findings.at(0).example->input.calls.size(), 512);
+  const Result trapped = check_with([](auto& outcome, auto) { outcome.ending = Ending::trap; });
+  EXPECT_EQ(results::kinds_of(trapped), KindSet{Kind::trap});
+
+  hardware.tamper = [](const launch::Image& image, gpu::Launch& launched) {
+    if (image.implicit.bytes != 0) launched = {.outcome = {Ending::inconclusive, "it died"}};
+  };
+  EXPECT_EQ(check_it().results.at(0).verdict, Verdict::inconclusive);
+  EXPECT_EQ(hardware.cleared, 0);
+}
+
 TEST_F(OnSimulatedGpu, ASweepOfACorrectAtomicHasNoSuspects) {
   const Sweep sweep = sweep_two_operands("half_max_word_cas");
   EXPECT_EQ(sweep.problem, "");

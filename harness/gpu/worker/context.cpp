@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "gpu/implicit_kernels.h"
+#include "launch/implicit_abi.h"
 #include "launch/phases.h"
 #include "ptx/module.h"
 
@@ -49,6 +51,12 @@ CUmodule load_any_version(const std::string& ptx) {
     }
     throw DriverError(too_new.result(), fmt::format("{}; update the driver", too_new.what()));
   }
+}
+
+CUfunction function_of(CUmodule module, const char* entry) {
+  CUfunction function = nullptr;
+  ATOMCHECK_CALL(cuModuleGetFunction, &function, module, entry);
+  return function;
 }
 
 CUdeviceptr variable_of(CUmodule module, std::string_view name) {
@@ -126,15 +134,17 @@ Launch Context::launch_once(const Kernel& kernel, const Order& order,
                             std::span<std::uint8_t> arena) {
   const Duration deadline = order.limits.deadline;
   CUmodule module = module_for(kernel.ptx);
-  CUfunction function = nullptr;
-  ATOMCHECK_CALL(cuModuleGetFunction, &function, module, kernel.entry.c_str());
+  CUfunction function = function_of(module, kernel.entry.c_str());
   const std::int64_t nanoseconds = deadline.count();
   if (nanoseconds != 0) {
     ATOMCHECK_CALL(cuMemcpyHtoD, variable_of(module, ptx::deadline_variable), &nanoseconds,
                    sizeof nanoseconds);
   }
-  CUdeviceptr on_device = upload(arena);
-  std::array<void*, 1> parameters{&on_device};
+  const bool is_implicit = order.implicit.bytes != 0;
+  reserve(arena.size());
+  ATOMCHECK_CALL(cuMemcpyHtoD, arena_, arena.data(), arena.size() - order.implicit.bytes);
+  if (is_implicit) start_implicit_kernel(write_calls_entry, order);
+  std::array<void*, 1> parameters{&arena_};
 
   const auto start = std::chrono::steady_clock::now();
   const Axes& grid = order.grid_axes;
@@ -155,9 +165,28 @@ Launch Context::launch_once(const Kernel& kernel, const Order& order,
     // A loop that was cut short may have left a lock taken.
     unload(kernel.ptx);
   } else if (order.limits.keeps_arena) {
-    ATOMCHECK_CALL(cuMemcpyDtoH, arena.data(), on_device, arena.size());
+    if (is_implicit) launch.clearance = check_history(order);
+    if (launch.clearance == Clearance::unknown) {
+      ATOMCHECK_CALL(cuMemcpyDtoH, arena.data(), arena_, arena.size());
+    }
   }
   return launch;
+}
+
+void Context::start_implicit_kernel(const char* entry, const Order& order) {
+  if (implicit_kernels_ == nullptr) implicit_kernels_ = load_text(implicit_kernels_ptx());
+  std::array<void*, 1> parameters{&arena_};
+  ATOMCHECK_CALL(cuLaunchKernel, function_of(implicit_kernels_, entry),
+                 order.implicit.kernel_blocks, 1, 1, launch::implicit_kernel_threads, 1, 1, 0,
+                 nullptr, parameters.data(), nullptr);
+}
+
+Clearance Context::check_history(const Order& order) {
+  start_implicit_kernel(check_history_entry, order);
+  launch::ImplicitHeader header;
+  const CUdeviceptr slots = arena_ + order.arena_bytes - order.implicit.bytes;
+  ATOMCHECK_CALL(cuMemcpyDtoH, &header, slots - sizeof header, sizeof header);
+  return header.clearance(order.implicit.kernel_blocks);
 }
 
 CUmodule Context::module_for(const std::string& ptx) {
@@ -174,14 +203,11 @@ void Context::unload(const std::string& ptx) {
   modules_.erase(loaded);
 }
 
-CUdeviceptr Context::upload(std::span<const std::uint8_t> arena) {
-  if (arena.size() > arena_capacity_) {
-    if (arena_ != 0) ATOMCHECK_CALL(cuMemFree, arena_);
-    arena_capacity_ = arena.size() + arena.size() / 2;
-    ATOMCHECK_CALL(cuMemAlloc, &arena_, arena_capacity_);
-  }
-  ATOMCHECK_CALL(cuMemcpyHtoD, arena_, arena.data(), arena.size());
-  return arena_;
+void Context::reserve(std::size_t arena_bytes) {
+  if (arena_bytes <= arena_capacity_) return;
+  if (arena_ != 0) ATOMCHECK_CALL(cuMemFree, arena_);
+  arena_capacity_ = arena_bytes + arena_bytes / 2;
+  ATOMCHECK_CALL(cuMemAlloc, &arena_, arena_capacity_);
 }
 
 }  // namespace atomcheck::gpu

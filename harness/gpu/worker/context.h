@@ -26,11 +26,14 @@ class Context {
   Launch launch_phase(const Kernel& kernel, launch::Phase phase, const Limits& limits);
   CUmodule module_for(const std::string& ptx);
   void unload(const std::string& ptx);
-  CUdeviceptr upload(std::span<const std::uint8_t> arena);
+  void reserve(std::size_t arena_bytes);
+  void start_implicit_kernel(const char* entry, const Order& order);
+  Clearance check_history(const Order& order);
 
   DeviceInfo info_;
   launch::Phase phase_ = launch::Phase::main;
   std::map<std::string, CUmodule> modules_;
+  CUmodule implicit_kernels_ = nullptr;
   CUdeviceptr arena_ = 0;
   std::size_t arena_capacity_ = 0;
 };

@@ -112,7 +112,7 @@ TEST(AllOrders, AgreeWithJudgingUnderCaveats) {
 }
 
 // The trial as a case on one cell, with the calls of each thread together.
-Chain chain_of(Trial trial) {
+Clearance chain_of(Trial trial) {
   std::ranges::stable_sort(trial.calls, {}, &Operation::thread);
   Case input{.initial = std::vector<std::uint8_t>(8), .timed = true};
   History history{.final = input.initial};
@@ -135,7 +135,7 @@ TEST(AllOrders, AgreeWithEveryChainThatIsCleared) {
   EXPECT_TRUE(holds_for(40000, [&] {
     const Trial trial = *histories(false);
     if (trial.returns != Returns::old_value || !Rules(trial.cell(), {}).common_op()) return;
-    const bool is_cleared = chain_of(trial) != Chain::unknown;
+    const bool is_cleared = chain_of(trial) != Clearance::unknown;
     if (is_cleared || !is_legal(trial, {})) ++counts[is_cleared ? 1 : 0];
     if (is_cleared)
       RC_ASSERT(is_legal(trial, {}) &&

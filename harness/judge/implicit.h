@@ -1,0 +1,13 @@
+// Tells a GPU what to expect of an implicit case.
+#pragma once
+
+#include <optional>
+
+#include "model/implicit_case.h"
+
+namespace atomcheck::judge {
+
+// Nothing if the calls return nothing, and what they leave depends on their order.
+std::optional<PlanFinals> finals_of(const ImplicitCase& input, const Semantics& semantics);
+
+}  // namespace atomcheck::judge
