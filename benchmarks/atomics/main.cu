@@ -1,8 +1,9 @@
 // Measures every contender on cells of the type CELL, and prints a CSV row for each measurement.
-// Usage: PROGRAM LOCK_FILE. Programs that name one lock file take turns on the GPU.
+// Usage: PROGRAM LOCK_FILE [SHAPE OP]. Programs that name one lock file take turns on the GPU.
 #include <sys/file.h>
 
 #include <cstdio>
+#include <string_view>
 
 #include "contenders.cuh"
 #include "trial.cuh"
@@ -17,6 +18,7 @@ struct Setting {
   const Shape& shape;
   const std::vector<int>& targets;
   const char* lock_file;
+  std::string_view only_op;  // empty for all
 };
 
 // Holds the GPU. Drawing a workload takes longer than timing it, and goes on in parallel.
@@ -47,6 +49,7 @@ void measure(const Setting& setting, Trial<op, T>& trial) {
 
 template <Op op, class T>
 void measure_all(const Setting& setting, std::mt19937& random) {
+  if (!setting.only_op.empty() && setting.only_op != op_names[static_cast<int>(op)]) return;
   const Workload<op, T> workload(setting.shape, setting.targets, random);
   const GpuLock lock(setting.lock_file);
   Trial<op, T> trial(workload);
@@ -76,14 +79,16 @@ void measure_all(const Setting& setting, std::mt19937& random) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 2) throw std::runtime_error("name a lock file");
+  if (argc != 2 && argc != 4) throw std::runtime_error("usage: PROGRAM LOCK_FILE [SHAPE OP]");
+  const bool runs_all = argc == 2;
   cudaDeviceProp device{};
   CUDA_CHECK(cudaGetDeviceProperties(&device, 0));
   CUDA_CHECK(cudaSetDevice(0));
   std::mt19937 random(std::random_device{}());
   for (const Shape& shape : shapes) {
+    if (!runs_all && std::string_view(argv[2]) != shape.name) continue;
     const std::vector<int> targets = draw_targets(shape, random);
-    const Setting setting{device.name, FORMAT, shape, targets, argv[1]};
+    const Setting setting{device.name, FORMAT, shape, targets, argv[1], runs_all ? "" : argv[3]};
     measure_all<Op::add, CELL>(setting, random);
     measure_all<Op::mul, CELL>(setting, random);
     measure_all<Op::min, CELL>(setting, random);

@@ -7,7 +7,8 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 output=${1:?usage: run.sh OUTPUT_DIR [NVCC_FLAGS]}
 shift
-mkdir -p "$output"
+programs=$output/programs
+mkdir -p "$programs"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -21,14 +22,14 @@ formats=(i32:int f16:__half bf16:__nv_bfloat16 f32:float f64:double i16:int16_t 
 builds=()
 for entry in "${formats[@]}"; do
   "${NVCC:-nvcc}" "${flags[@]}" "$@" -DFORMAT="\"${entry%:*}\"" -DCELL="${entry#*:}" \
-    -o "$scratch/${entry%:*}" "$here/main.cu" &
+    -o "$programs/${entry%:*}" "$here/main.cu" &
   builds+=($!)
 done
 for build in "${builds[@]}"; do wait "$build"; done
 
 runs=()
 for entry in "${formats[@]}"; do
-  "$scratch/${entry%:*}" "$scratch/lock" > "$scratch/${entry%:*}.csv" &
+  "$programs/${entry%:*}" "$scratch/lock" > "$scratch/${entry%:*}.csv" &
   runs+=($!)
 done
 for run in "${runs[@]}"; do wait "$run"; done
