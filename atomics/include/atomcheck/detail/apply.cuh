@@ -122,6 +122,8 @@ __device__ Bits apply(Bits cell, Bits operand) {
                 apply<op, Half>(high_half(cell), high_half(operand)));
   } else if constexpr (Format::kind == Kind::indexed) {
     return indexed_extremum<op, Format>(cell, operand);
+  } else if constexpr (has_extremum_instruction<op, Format>) {
+    return extremum<op>(Format{}, cell, operand);
   } else if constexpr (is_extremum<op>) {
     return beats<op, Format>(operand, cell) ? operand : cell;
   } else if constexpr (Format::kind == Kind::integer) {
@@ -150,6 +152,12 @@ template <class Update>
 inline constexpr bool settles = false;
 template <Op op, class Format>
 inline constexpr bool settles<Operation<op, Format>> = is_extremum<op>;
+
+// A miss leaves a sum or a product with as much to write as before.
+template <class Update>
+inline constexpr bool keeps_changing = false;
+template <Op op, class Format>
+inline constexpr bool keeps_changing<Operation<op, Format>> = !is_extremum<op>;
 
 // Rewrites sub as add, and bool arithmetic as logic on a byte, so that nothing downstream meets
 // either.

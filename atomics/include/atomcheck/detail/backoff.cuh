@@ -5,15 +5,24 @@
 
 namespace atomcheck::detail {
 
+struct NoBackoff {
+  __device__ bool pause() { return false; }
+};
+
 #if __CUDA_ARCH__ >= 700
 
+// The first `patience` misses are retried at once. After them a pause lasts up to `first_spread`
+// attempts, and longer as the misses go on.
+template <unsigned patience, unsigned first_spread>
 class Backoff {
  public:
   // Call after each miss. True if it paused, which makes what the caller last saw stale.
   __device__ bool pause() {
+    if (++misses_ < patience) return false;
     const unsigned now = cycles();
-    const bool pauses = misses_++ % retry_at_once_every != 0;
+    const bool pauses = (misses_ - patience) % retry_at_once_every != 0;
     if (pauses) {
+      const unsigned spread = min(first_spread + misses_ / 4, last_spread);
       const unsigned window = spread * min(now - attempt_start_, longest_attempt);
       const unsigned random = now * 0x9e3779b9;
       sleep_until(now + __umulhi(random, window));
@@ -25,7 +34,7 @@ class Backoff {
  private:
   // Such a retry starts from what the miss found, so progress never depends on a cache being fresh.
   static constexpr unsigned retry_at_once_every = 16;
-  static constexpr unsigned spread = 16;
+  static constexpr unsigned last_spread = 16;
   static constexpr unsigned longest_attempt = 1 << 16;
 
   __device__ static unsigned cycles() { return static_cast<unsigned>(clock64()); }
@@ -42,16 +51,20 @@ class Backoff {
   }
 
   unsigned misses_ = 0;
-  unsigned attempt_start_ = cycles();
+  unsigned attempt_start_ = 0;
 };
 
 #else
 
 // There is no nanosleep before sm_70.
-struct Backoff {
-  __device__ bool pause() { return false; }
-};
+template <unsigned patience, unsigned first_spread>
+using Backoff = NoBackoff;
 
 #endif
+
+// An attempt that folds a group anew is worth sparing from the start. A plain retry is not, and a
+// few warps on a cell are through before they would pause.
+using FoldBackoff = Backoff<1, 16>;
+using RetryBackoff = Backoff<8, 1>;
 
 }  // namespace atomcheck::detail

@@ -7,18 +7,20 @@
 
 namespace atomcheck::detail {
 
-enum class Level { thread, warp };
+// A `group` is one lane that commits for all of its warp's lanes on the cell.
+enum class Level { thread, group, warp };
 
 template <Level level, class Bits, class Update, class Ordering>
 __device__ Bits loop(Bits* cell, Update update, Ordering ordering) {
   if constexpr (level == Level::warp) {
     const bool alone =
-        (settles<Update> && __isShared(cell)) || is_sparse_in_shared(cell, half_warp);
+        (settles<Update> && __isShared(cell)) || is_sparse_in_shared(cell, large_crowd);
     return alone ? loop<Level::thread>(cell, update, ordering) : warp_loop(cell, update, ordering);
   } else if constexpr (has_native_loop<Update>) {
     return atomic_half_add<typename Update::Format>(ordering.scope, cell, update.operand);
   } else {
-    return update_loop(cell, update, ordering);
+    constexpr bool pauses = level == Level::group && !settles<Update>;
+    return update_loop<Conditional<pauses, RetryBackoff, NoBackoff>>(cell, update, ordering);
   }
 }
 

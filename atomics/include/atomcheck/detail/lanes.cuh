@@ -6,7 +6,6 @@
 namespace atomcheck::detail {
 
 inline constexpr unsigned warp_size = 32;
-inline constexpr unsigned half_warp = 16;
 inline constexpr unsigned full_warp = 0xffffffff;
 
 __device__ inline unsigned lane_id() {
@@ -62,14 +61,40 @@ __device__ inline unsigned lanes_at(const void* address, unsigned candidates, un
 #endif
 }
 
-// Retries in shared memory are so quick that grouping pays only where lanes crowd on few cells.
-// Each lane compares its word with one other's, and fewer than `crowd` matches count as sparse.
+// The lanes in which that bit of `bits` is the same as in this one. In C++ it takes twice as long.
+__device__ inline unsigned lanes_with_own_bit(unsigned lanes, unsigned bits, unsigned bit) {
+  unsigned alike;
+  asm volatile(
+      "{ .reg .pred is_set;\n\t.reg .b32 own;\n\t"
+      "and.b32 own, %1, %2;\n\tsetp.ne.u32 is_set, own, 0;\n\t"
+      "vote.sync.ballot.b32 %0, is_set, %3;\n\t@!is_set not.b32 %0, %0; }"
+      : "=r"(alike)
+      : "r"(bits), "r"(1u << bit), "r"(lanes));
+  return alike;
+}
+
+// In a full warp.
+__device__ inline int count_lanes_with_key_of(unsigned lane, unsigned key) {
+  return __popc(__ballot_sync(full_warp, shuffle(full_warp, key, lane) == key));
+}
+
+// So many lanes on one word that a look at the middle lane's is likely to find them.
+inline constexpr int large_crowd = 12;
+
+// Retries in shared memory are so quick that grouping pays only where `crowd` lanes meet on a word.
+// One word is sampled. For a small crowd it is one that two lanes were seen to share.
 __device__ inline bool is_sparse_in_shared(const void* cell, int crowd) {
   if (!__isShared(cell)) return false;
-  const unsigned lanes = __activemask();
-  if (lanes != full_warp) return true;
+  if (__activemask() != full_warp) return true;
   const auto key = static_cast<unsigned>(__cvta_generic_to_shared(cell)) / 4;
-  return __popc(__ballot_sync(lanes, __shfl_xor_sync(lanes, key, 4) == key)) < crowd;
+  unsigned sampled = warp_size / 2;
+  if (crowd < large_crowd) {
+    constexpr unsigned distance = 4;  // no two cells of a row that lie so far apart share a word
+    const unsigned matches = __ballot_sync(full_warp, shuffle_up(full_warp, key, distance) == key);
+    if (matches >> distance == 0) return true;
+    sampled = highest_lane(matches);
+  }
+  return count_lanes_with_key_of(sampled, key) < crowd;
 }
 
 // One lane may commit for another only if both ask for the same scope and order.

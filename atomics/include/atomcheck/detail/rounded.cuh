@@ -1,4 +1,4 @@
-// Correctly rounded add, mul and div on raw bits. They are PTX because -ftz and --use_fast_math
+// Correctly rounded float arithmetic on raw bits. It is PTX because -ftz and --use_fast_math
 // rewrite the operators and even __fadd_rn, and because ptxas never fuses an explicit .rn.
 #pragma once
 
@@ -84,6 +84,22 @@ __device__ Bits16 rounded(BF16 format, Bits16 a, Bits16 b) {
   } else {
     return rounded_through_f32<op>(format, a, b);
   }
+}
+
+// The hardware's min and max of 16-bit floats ignore NaN, and put -0 below +0.
+template <Op op, class Format>
+inline constexpr bool has_extremum_instruction =
+    target_sm >= 80 && (op == Op::min || op == Op::max) && is_one_of<Format, F16, BF16>;
+
+template <Op op, class Format>
+__device__ Bits16 extremum(Format, Bits16 a, Bits16 b) {
+  constexpr bool is_f16 = is_same<Format, F16>;
+  Bits16 result;
+  if constexpr (op == Op::min && is_f16) ATOMCHECK_BINARY("min.f16", "h", result, a, b);
+  if constexpr (op == Op::max && is_f16) ATOMCHECK_BINARY("max.f16", "h", result, a, b);
+  if constexpr (op == Op::min && !is_f16) ATOMCHECK_BINARY("min.bf16", "h", result, a, b);
+  if constexpr (op == Op::max && !is_f16) ATOMCHECK_BINARY("max.bf16", "h", result, a, b);
+  return result;
 }
 
 // FP8 has no arithmetic, and its conversions come only with sm_89.

@@ -13,7 +13,6 @@ template <class Bits, class Ordering,
 class Slot {
  public:
   using Word = WordType;
-  static constexpr bool glance_may_be_stale = sizeof(Word) == 2;
 
   // Pointer arithmetic, unlike a masked integer, lets the compiler keep the address space.
   __device__ Slot(Bits* cell, Ordering ordering) : ordering_(ordering) {
@@ -33,8 +32,8 @@ class Slot {
   // A guess for try_store. The hardware runs a 16-bit compare-and-swap as a cached load and a
   // 32-bit one, so there a guess that stays in L1 saves it a trip to L2.
   __device__ Word glance() const {
-    if constexpr (glance_may_be_stale) {
-      if (__isGlobal(word_)) {
+    if constexpr (sizeof(Word) == 2) {
+      if (glance_may_be_stale()) {
         Word word;
         asm volatile("ld.global.L1::evict_last.b16 %0, [%1];"
                      : "=h"(word)
@@ -46,9 +45,11 @@ class Slot {
     return load();
   }
 
-  // Returns the word that was there, which is `seen` if the cell now holds `next`.
-  __device__ Word try_store(Word seen, Bits next) const {
-    return atomic_cas(ordering_.scope, word_, seen, replace(seen, next));
+  __device__ bool glance_may_be_stale() const { return sizeof(Word) == 2 && __isGlobal(word_); }
+
+  // Returns the word that was there, which is `seen` if it is now `next`.
+  __device__ Word try_store(Word seen, Word next) const {
+    return atomic_cas(ordering_.scope, word_, seen, next);
   }
 
   __device__ Bits extract(Word word) const {

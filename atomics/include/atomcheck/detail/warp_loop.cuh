@@ -18,7 +18,7 @@ __device__ bool try_alone(Slot slot, typename Slot::Word& seen, Update update) {
     if (try_update(slot, seen, update)) return true;
     if (slot.extract(seen) != old) break;
   }
-  return settles<Update> && !slot.must_write() && update(slot.extract(seen)) == slot.extract(seen);
+  return settles<Update> && !slot.must_write() && leaves_as_it_is(slot, seen, update);
 }
 
 // Commits each group of `pending` lanes through its last lane, and returns this lane's old value.
@@ -39,14 +39,15 @@ __device__ Bits commit_groups(unsigned lanes, unsigned pending, Bits* cell, Slot
     return update(fold_by_relay(lanes, done ? 0 : earlier, start, update));
   };
 
-  Backoff backoff;
+  FoldBackoff backoff;
   // The committer may have seen less than another lane of its group, so at first it has to write.
   for (bool may_be_stale = true;;) {
     seen = shuffle(lanes, seen, committer);
     const Bits total = group_total(slot.extract(seen));
     const bool must_write = total != slot.extract(seen) || may_be_stale || slot.must_write();
     auto found = seen;
-    if (!done && lane == committer && must_write) found = slot.try_store(seen, total);
+    if (!done && lane == committer && must_write)
+      found = slot.try_store(seen, slot.replace(seen, total));
     found = shuffle(lanes, found, committer);
     done = done || found == seen;
     seen = found;
@@ -54,7 +55,7 @@ __device__ Bits commit_groups(unsigned lanes, unsigned pending, Bits* cell, Slot
 
     const bool paused = !settles<Update> && !__isShared(cell) && backoff.pause();
     if (paused && !done && lane == committer) seen = slot.glance();
-    may_be_stale = paused && Slot::glance_may_be_stale;
+    may_be_stale = paused && slot.glance_may_be_stale();
   }
   return fold_by_relay(lanes, earlier, slot.extract(seen), update);
 }

@@ -60,17 +60,21 @@ __device__ inline unsigned run_around(unsigned lane, unsigned heads) {
 // the time that `match` takes on distinct addresses. A lane that loses a collision goes alone.
 __device__ inline unsigned group_by_hash(unsigned lanes, Bits64 key) {
   constexpr int hash_bits = 8;
-  const unsigned hash = static_cast<unsigned>(key) * 0x9e3779b9;
+  const unsigned hash = static_cast<unsigned>(key) * 0x9e3779b9 >> (32 - hash_bits);
   unsigned peers = lanes;
 #pragma unroll
-  for (int bit = 0; bit < hash_bits; ++bit) {
-    const bool set = (hash & 0x80000000 >> bit) != 0;
-    const unsigned ones = __ballot_sync(lanes, set);
-    peers &= set ? ones : ~ones;
-  }
+  for (int bit = 0; bit < hash_bits; ++bit) peers &= lanes_with_own_bit(lanes, hash, bit);
   const bool same = shuffle(lanes, key, highest_lane(peers)) == key;
   const unsigned agreeing = __ballot_sync(lanes, same);
   return same ? peers & agreeing : 1u << lane_id();
+}
+
+// Whether a full warp's cells lie in a few rows that do not seem to repeat. Each row is then one
+// request to memory, and grouping could save next to nothing.
+__device__ inline bool lies_in_rows(unsigned key, unsigned previous, unsigned cell_size) {
+  constexpr int most_rows = 8;
+  return __popc(__ballot_sync(full_warp, key - previous != cell_size)) <= most_rows &&
+         count_lanes_with_key_of(0, key) == 1;
 }
 
 // Calls `commit` with the group's lanes and its combined update, in the group's last lane.
@@ -79,7 +83,7 @@ __device__ void commit_per_group(unsigned lanes, const void* address, Update upd
                                  Ordering ordering, Commit commit) {
   const unsigned lane = lane_id();
   const Bits64 key = address_of(address);
-  const Bits64 previous = shuffle(lanes, key, previous_lane(lanes & lanes_below(lane)));
+  const Bits64 previous = shuffle_up(lanes, key, 1);
   unsigned group;
   if (lanes == full_warp && __all_sync(full_warp, previous <= key)) {
     const unsigned heads = __ballot_sync(full_warp, previous != key) | 1;
@@ -88,6 +92,8 @@ __device__ void commit_per_group(unsigned lanes, const void* address, Update upd
       update = combine_warp(update);
     else if (heads != full_warp)
       update = combine_run(full_warp, __popc(group & lanes_below(lane)), update);
+  } else if (lanes == full_warp && lies_in_rows(key, previous, sizeof update.operand)) {
+    group = 1u << lane;
   } else {
     group = group_by_hash(lanes, key);
     update = combine_with_earlier(lanes, group & lanes_below(lane), update);
@@ -107,10 +113,10 @@ __device__ void reduce_halves(unsigned lanes, Bits16* cell, Bits16 operand, Orde
   commit_per_group(lanes, slot.address(), pair, ordering,
                    [&](unsigned group, decltype(pair) total) {
                      if ((group & high_lanes) != 0 && (group & ~high_lanes) != 0) {
-                       perform_fenced<Level::thread>(slot.address(), total, ordering);
+                       perform_fenced<Level::group>(slot.address(), total, ordering);
                      } else {
                        const Operation<Op::add, Format> half{slot.extract(total.operand)};
-                       perform_fenced<Level::thread>(cell, half, ordering);
+                       perform_fenced<Level::group>(cell, half, ordering);
                      }
                    });
 }
@@ -124,7 +130,7 @@ __device__ void reduce_ranks(unsigned lanes, Bits* cell, Operation<op, Format> o
   commit_per_group(lanes, cell, Highest{Ranks::rank(operation.operand)}, ordering,
                    [&](unsigned, Highest total) {
                      const Operation<op, Format> best{Ranks::bits(total.operand)};
-                     perform_fenced<Level::thread>(cell, best, ordering);
+                     perform_fenced<Level::group>(cell, best, ordering);
                    });
 }
 
@@ -137,8 +143,8 @@ __device__ bool goes_alone(Bits* cell, Operation<op, Format>) {
   } else {
     // Where each miss costs a trip round our own loop, a few lanes on a cell are worth grouping.
     constexpr bool retries_cheaply = is_extremum<op> || (op == Op::add && sizeof(Bits) >= 4);
-    constexpr int few = sizeof(Bits) < 4 ? 4 : 2;
-    return is_sparse_in_shared(cell, retries_cheaply ? half_warp : few);
+    constexpr int few = sizeof(Bits) < 4 ? 4 : 3;
+    return is_sparse_in_shared(cell, retries_cheaply ? large_crowd : few);
   }
 }
 
@@ -154,7 +160,7 @@ __device__ void reduce_in_warp(Bits* cell, Operation<op, Format> operation, Orde
       } else {
         return commit_per_group(lanes, cell, operation, ordering,
                                 [&](unsigned, Operation<op, Format> total) {
-                                  perform_fenced<Level::thread>(cell, total, ordering);
+                                  perform_fenced<Level::group>(cell, total, ordering);
                                 });
       }
     }
