@@ -153,12 +153,6 @@ inline constexpr bool settles = false;
 template <Op op, class Format>
 inline constexpr bool settles<Operation<op, Format>> = is_extremum<op>;
 
-// A miss leaves a sum or a product with as much to write as before.
-template <class Update>
-inline constexpr bool keeps_changing = false;
-template <Op op, class Format>
-inline constexpr bool keeps_changing<Operation<op, Format>> = !is_extremum<op>;
-
 // Rewrites sub as add, and bool arithmetic as logic on a byte, so that nothing downstream meets
 // either.
 template <Op op, class T>

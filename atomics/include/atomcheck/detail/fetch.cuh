@@ -18,9 +18,10 @@ __device__ Bits loop(Bits* cell, Update update, Ordering ordering) {
     return alone ? loop<Level::thread>(cell, update, ordering) : warp_loop(cell, update, ordering);
   } else if constexpr (has_native_loop<Update>) {
     return atomic_half_add<typename Update::Format>(ordering.scope, cell, update.operand);
+  } else if constexpr (level == Level::group && !settles<Update>) {
+    return update_loop_with_backoff(cell, update, ordering);
   } else {
-    constexpr bool pauses = level == Level::group && !settles<Update>;
-    return update_loop<Conditional<pauses, RetryBackoff, NoBackoff>>(cell, update, ordering);
+    return update_loop(cell, update, ordering);
   }
 }
 

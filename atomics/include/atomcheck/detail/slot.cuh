@@ -16,7 +16,9 @@ class Slot {
 
   // Pointer arithmetic, unlike a masked integer, lets the compiler keep the address space.
   __device__ Slot(Bits* cell, Ordering ordering) : ordering_(ordering) {
-    const unsigned offset = address_of(cell) & (sizeof(Word) - sizeof(Bits));
+    // The generic address of a shared cell takes a special register, which is slow to read.
+    const Bits64 address = __isShared(cell) ? __cvta_generic_to_shared(cell) : address_of(cell);
+    const unsigned offset = address & (sizeof(Word) - sizeof(Bits));
     word_ = reinterpret_cast<Word*>(reinterpret_cast<char*>(cell) - offset);
     shift_ = 8 * offset;
   }
