@@ -180,7 +180,7 @@ Judgement judge(const Semantics& semantics, const Policy& policy, const Case& in
 }
 
 Policy learn(const Semantics& semantics, std::span<const Observation> solos) {
-  const Fit first = fit(semantics, semantics.nan.value_or(NanRule::ignore), solos);
+  const Fit first = fit(semantics, first_nan_rule(semantics), solos);
   if (first.departures == 0) return first.policy;
   const Fit second = fit(semantics, NanRule::propagate, solos);
   return second.departures < first.departures ? second.policy : first.policy;

@@ -76,6 +76,11 @@ inline bool has_lane_arithmetic(const Semantics& semantics) {
   return !tied && semantics.fields.empty() && !is_wide_integer(semantics.format);
 }
 
+// The rule that is demanded, or else the one to try first.
+inline NanRule first_nan_rule(const Semantics& semantics) {
+  return semantics.nan.value_or(NanRule::ignore);
+}
+
 inline bool has_scalar_arithmetic(const Semantics& semantics) {
   return has_lane_arithmetic(semantics) && lanes_of(semantics.format) == 1;
 }

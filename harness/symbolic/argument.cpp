@@ -58,8 +58,7 @@ Settlement settle_value(Search& search, const Claim& claim) {
                                 : breaks_value(claim, path, {policy});
   };
   std::vector<Kind> caveats = value_caveats(claim);
-  Settlement first =
-      search.settle(breach, {.nan = semantics.nan.value_or(NanRule::ignore)}, caveats);
+  Settlement first = search.settle(breach, {.nan = first_nan_rule(semantics)}, caveats);
   if (first.lead.answer == Answer::never || semantics.nan || !has_nan_rule(semantics)) return first;
 
   Settlement second = search.settle(breach, {.nan = NanRule::propagate}, caveats);
@@ -225,10 +224,12 @@ Proof argue(Code& code, const Claim& claim, Solver& solver, const Lock* lock, Su
     return claim.terms().constant(path.stage == Stage::stuck);
   };
   const std::size_t lanes = claim.callers.size();
-  const bool may_pool = lanes > 1 && lanes < warp_size && code.may_ask_twice_who_is_active();
-  for (unsigned depth = may_pool ? 0 : 1;; ++depth) {
-    const Paths paths = claim.is_of_a_warp() ? explore_states(code, claim, solver, depth, survey)
-                                             : explore(code, claim, solver, depth, lock, survey);
+  bool pools_lanes = lanes > 1 && lanes < warp_size && code.may_ask_twice_who_is_active();
+  // The pool forgets the most, so it is the first thing to go.
+  for (unsigned depth = 1;; depth += std::exchange(pools_lanes, false) ? 0 : 1) {
+    const Paths paths = claim.is_of_a_warp()
+                            ? explore_states(code, claim, solver, depth, pools_lanes, survey)
+                            : explore(code, claim, solver, depth, lock, survey);
     Search search(claim, paths, solver);
     const Lead obstacle = search.find(is_stuck, {});
     // Among lanes, a path that is cut short is worth nothing as a lead.

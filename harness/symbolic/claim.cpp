@@ -212,7 +212,7 @@ std::vector<std::string> assumptions_of(const Claim& claim) {
   }
   if (may_end_early(claim))
     assumptions.emplace_back(
-        "a lane relies on its call only once those that called with it have returned");
+        "a call that returns nothing may return before another lane has written its update");
   if (claim.views.size() > 1 && claim.sees_array)
     assumptions.emplace_back("lanes that call together are given the same array");
   if (semantics.finite_values) assumptions.emplace_back("no operand, cell or result is Inf or NaN");

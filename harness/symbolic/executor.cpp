@@ -35,9 +35,7 @@ Term with_operand_in_sight(const Path& path, Term result) {
   const bool is_arithmetic = result->is(Primitive::add) || result->is(Primitive::sub);
   if (!is_arithmetic || (result->sources & (from_target | own)) != from_target) return result;
   for (const Term fact : path.facts) {
-    if (fact->sources == own && fact->is(Primitive::equal) && fact->operands[1]->is_constant() &&
-        fact->operands[0]->form == Form::variable)
-      return marked(result, fact->operands[0]);
+    if (fact->sources == own && fixes_a_variable(fact)) return marked(result, fact->operands[0]);
   }
   return result;
 }

@@ -6,6 +6,7 @@
 
 #include "model/case.h"
 #include "symbolic/executor.h"
+#include "symbolic/lane_numbers.h"
 #include "symbolic/lane_pool.h"
 #include "symbolic/layout.h"
 #include "symbolic/live_values.h"
@@ -23,19 +24,20 @@ constexpr std::size_t most_spare_writes = 4;
 // A full warp's states are large. Code gets to four lanes only if it has few enough for three.
 std::size_t most_states(const Claim& claim, unsigned depth) {
   if (claim.callers.size() == warp_size) return 30'000;
-  return claim.callers.size() == 4 && depth == 1 ? 2'000'000 : 200'000;
+  return claim.callers.size() == LaneNumbers::most_lanes && depth == 1 ? 2'000'000 : 200'000;
 }
 
 class Reachability {
  public:
-  Reachability(Code& code, const Claim& claim, Solver& solver, unsigned depth, Survey& survey)
+  Reachability(Code& code, const Claim& claim, Solver& solver, unsigned depth, bool pools_lanes,
+               Survey& survey)
       : executor_(code, claim, solver, nullptr, survey),
         code_(code),
         claim_(claim),
         solver_(solver),
         survey_(survey),
-        depth_(std::max(depth, 1U)) {
-    if (depth > 0) return;
+        depth_(depth) {
+    if (!pools_lanes) return;
     pool_.emplace(code, claim);
     executor_.stop_where_lanes_ask();
   }
@@ -193,8 +195,8 @@ bool Reachability::has_few_writes(const Path& path) const {
 }  // namespace
 
 Paths explore_states(Code& code, const Claim& claim, Solver& solver, unsigned depth,
-                     Survey& survey) {
-  return Reachability(code, claim, solver, depth, survey).explore();
+                     bool pools_lanes, Survey& survey) {
+  return Reachability(code, claim, solver, depth, pools_lanes, survey).explore();
 }
 
 }  // namespace atomcheck::symbolic

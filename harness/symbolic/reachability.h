@@ -6,10 +6,10 @@
 
 namespace atomcheck::symbolic {
 
-// Follows each state once: see reduce_to_state, which `depth` is for. Depth 0 is 1 with a LanePool.
+// Follows each state once: see reduce_to_state, which `depth` is for, and LanePool.
 // What comes back is each state in which all lanes have returned, a covered path for each access,
 // and the paths that go wrong.
 Paths explore_states(Code& code, const Claim& claim, Solver& solver, unsigned depth,
-                     Survey& survey);
+                     bool pools_lanes, Survey& survey);
 
 }  // namespace atomcheck::symbolic

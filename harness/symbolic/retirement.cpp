@@ -148,7 +148,7 @@ class Group {
   Arguments arguments(unsigned caller) const {
     return arguments_of(claim_, claim_.callers[caller], cell_);
   }
-  NanRule nan() const { return claim_.semantics.nan.value_or(NanRule::ignore); }
+  NanRule nan() const { return first_nan_rule(claim_.semantics); }
 
   const Code& code_;
   const Claim& claim_;

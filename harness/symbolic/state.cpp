@@ -71,9 +71,7 @@ class UnknownSet {
 
 // Whether it says that a variable is, or is not, some constant.
 bool is_on_one_value(Term fact) {
-  if (fact->is(Primitive::bit_xor)) fact = fact->operands[0];
-  return fact->is(Primitive::equal) && fact->operands[0]->form == Form::variable &&
-         fact->operands[1]->is_constant();
+  return fixes_a_variable(fact->is(Primitive::bit_xor) ? fact->operands[0] : fact);
 }
 
 // See drop_facts_on_tried_operands. From sm_70 on, a lane may wait for others inside its own copy

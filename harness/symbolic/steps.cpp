@@ -33,7 +33,7 @@ Term facts_on(const std::vector<Term>& terms, Term condition) {
 }
 
 Policy strict_policy(const Claim& claim) {
-  return {.nan = claim.semantics.nan.value_or(NanRule::ignore)};
+  return {.nan = first_nan_rule(claim.semantics)};
 }
 
 }  // namespace

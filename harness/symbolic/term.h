@@ -162,6 +162,13 @@ Term all_of(Terms& terms, std::span<const Term> predicates);
 std::vector<Term> subterms(Term root);
 
 std::set<Term> variables_in(const std::vector<Term>& terms);
+
+// Whether it says that a variable, its first operand, equals a constant.
+inline bool fixes_a_variable(Term fact) {
+  return fact->is(Primitive::equal) && fact->operands[0]->form == Form::variable &&
+         fact->operands[1]->is_constant();
+}
+
 bool mentions(Term term, const std::set<Term>& variables);
 
 // A value for every variable; 0 for those that were never set.
