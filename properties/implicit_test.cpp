@@ -4,6 +4,7 @@
 #include <map>
 #include <random>
 
+#include "generate/cases.h"
 #include "generate/implicit.h"
 #include "gpu/implicit_kernels.h"
 #include "inputs.h"
@@ -32,6 +33,7 @@ enum class Flaw : std::uint8_t {
   wrong_final,
   out_of_turn,
   out_of_time,
+  ends_before_it_starts,
   margin_changed,
   stray_bits,
   unfinished
@@ -97,6 +99,7 @@ class SerialRun {
     const std::uint32_t now = flaw == Flaw::out_of_time ? random_() % (2 * calls_.size()) : ++made_;
     slot.atomcheck_start = now + 2 * overlap * (call.round + 1) - random_() % overlap;
     slot.atomcheck_end = now + 2 * overlap * (call.round + 1) + random_() % overlap;
+    if (flaw == Flaw::ends_before_it_starts) slot.atomcheck_end = slot.atomcheck_start - 1;
     launch::write_at(arena_, layout_.slot(call), slot);
   }
 
@@ -117,6 +120,9 @@ generate::Domain any_domain(std::mt19937_64& random) {
     semantics.format = every<Format>()[random() % every<Format>().size()];
     semantics.op = every<Op>()[random() % every<Op>().size()];
     semantics.returns = random() % 4 == 0 ? Returns::none : Returns::old_value;
+    semantics.finite_values = random() % 4 == 0;
+    if (is_float(semantics.format) && semantics.returns == Returns::none)
+      semantics.ulp = random() % 3;
     domain.block_size = std::array{0, 1, 32, 48}[random() % 4];
     if (has_meaning(semantics.format, semantics.op) && generate::has_implicit_cases(domain))
       return domain;
@@ -181,6 +187,25 @@ void expect_agreement(const RunKernel& run, std::uint32_t calls, unsigned cases)
     EXPECT_EQ(count.refuted == 0, flaw == Flaw::none) << number;
   }
   EXPECT_GE(10 * counts[Flaw::none].cleared, 8 * counts[Flaw::none].tried);
+}
+
+TEST(ImplicitCases, AToleranceHidesALostCallThatReturnsNothing) {
+  generate::Domain domain = generate::on_hardware({{Format::e4m3, Op::add, Returns::none}});
+  const ImplicitCase input = generate::draw_implicit(domain, 300, 1);
+  EXPECT_TRUE(judge::finals_of(input, domain.semantics).value().are_sensitive);
+  domain.semantics.ulp = 2;
+  EXPECT_FALSE(judge::finals_of(input, domain.semantics).value().are_sensitive);
+}
+
+TEST(ImplicitCases, TheFewestCallsMakeValidCasesOfBothKinds) {
+  const generate::Domain domain = generate::on_hardware({});
+  for (std::uint32_t calls = 1; calls <= 16; ++calls) {
+    for (std::uint64_t seed = 0; seed < 8; ++seed) {
+      EXPECT_NO_THROW(validate(generate::draw_large(domain, calls, seed), domain.semantics));
+      EXPECT_NO_THROW(
+          validate(expand(generate::draw_implicit(domain, calls, seed)), domain.semantics));
+    }
+  }
 }
 
 TEST(ImplicitCases, TheKernelsAgreeWithTheHostOnTheSimulator) {

@@ -90,7 +90,7 @@ TEST_P(StressPairsOnGpu, GetTheirVerdicts) {
 }
 
 auto pair_files() {
-  return testing::Values("cells", "orders", "scenarios", "uses");
+  return testing::Values("cells", "nan_payload", "orders", "scenarios", "uses");
 }
 
 INSTANTIATE_TEST_SUITE_P(, Pairs, pair_files(), name_from_parameter);

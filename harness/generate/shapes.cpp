@@ -118,7 +118,7 @@ Shape any_shape(Random& rng, const Domain& domain, Contention contention) {
 }
 
 Shape large_shape(Random& rng, const Domain& domain, std::uint32_t calls) {
-  const std::uint32_t threads = std::min(calls / rng.pick({1U, 1U, 16U}), domain.max_threads);
+  const std::uint32_t threads = std::clamp(calls / rng.pick({1U, 1U, 16U}), 1U, domain.max_threads);
   const auto room = static_cast<std::uint32_t>(
       std::clamp<std::size_t>(capacity_of(domain.semantics), 2, rng.pick({4U, 32U, domain.crowd})));
   Shape shape{.blocks = ceil_div(threads, 256),

@@ -22,7 +22,8 @@ std::optional<PlanFinals> finals_of(const ImplicitCase& input, const Semantics& 
     const Rules rules(cell, {});
     if (!is_order_independent(rules)) return std::nullopt;
     finals.values.push_back(cell.final);
-    finals.are_sensitive = finals.are_sensitive && is_sensitive(rules);
+    finals.are_sensitive =
+        finals.are_sensitive && is_sensitive(Rules(cell, {.ulp = semantics.ulp}));
   }
   return finals;
 }

@@ -180,6 +180,18 @@ TEST_F(OnSimulatedGpu, WhatGoesWrongOnlyInAnImplicitCaseReachesTheHost) {
     if (image.implicit.bytes != 0) launched = {.outcome = {Ending::inconclusive, "it died"}};
   };
   EXPECT_EQ(check_it().results.at(0).verdict, Verdict::inconclusive);
+  hardware.tamper = [](const launch::Image& image, gpu::Launch& launched) {
+    if (image.implicit.bytes != 0) launched.expired = {1};
+  };
+  hardware.cleared = 0;
+  const unsigned launches = hardware.launches;
+  options.histories = 1;
+  const std::uint64_t operations = check_it().results.at(0).operations;
+  const unsigned explicit_only = hardware.launches - launches;
+  options.histories = 2;
+  // It expires, and runs again with its calls written out and more time.
+  EXPECT_EQ(check_it().results.at(0).operations, operations + 512);
+  EXPECT_EQ(hardware.launches - launches, 2 * explicit_only + 3);
   EXPECT_EQ(hardware.cleared, 0);
 }
 

@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+#include "launch/arena.h"
+#include "launch/implicit_abi.h"
 #include "support/error.h"
 
 namespace atomcheck::gpu {
@@ -69,6 +71,23 @@ TEST_F(Worker, ReportsExpiredLoopsAndThenStartsAfresh) {
   ASSERT_FALSE(launch.expired.empty());
   EXPECT_EQ(launch.expired[2], 7);
   EXPECT_TRUE(run("works", {.deadline = 7ns}).expired.empty());
+}
+
+// Each of the three kernels adds 1 to the first byte.
+TEST_F(Worker, ReturnsAnImplicitCaseUnlessEveryBlockHasClearedIt) {
+  const auto run_with = [&](std::uint32_t cleared_blocks) {
+    launch::Image image{.blocks = 1, .threads_per_block = 1, .implicit = {3, 64}};
+    image.arena.resize(16 + sizeof(launch::ImplicitHeader));
+    launch::write_at(image.arena, 16, launch::ImplicitHeader{.cleared_blocks = cleared_blocks});
+    return open_device(0)->run({"works", ".version 7.0\n"}, image, {});
+  };
+  const Launch cleared = run_with(3);
+  EXPECT_EQ(cleared.clearance, Clearance::legal_and_sensitive);
+  EXPECT_TRUE(cleared.outcome.arena.empty());
+  const Launch doubted = run_with(2);
+  EXPECT_EQ(doubted.clearance, Clearance::unknown);
+  ASSERT_EQ(doubted.outcome.arena.size(), 16 + sizeof(launch::ImplicitHeader) + 64);
+  EXPECT_EQ(doubted.outcome.arena[0], 3);
 }
 
 TEST_F(Worker, LowersTheVersionForAnOldDriver) {

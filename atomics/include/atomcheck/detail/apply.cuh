@@ -123,7 +123,8 @@ __device__ Bits apply(Bits cell, Bits operand) {
   } else if constexpr (Format::kind == Kind::indexed) {
     return indexed_extremum<op, Format>(cell, operand);
   } else if constexpr (has_extremum_instruction<op, Format>) {
-    return extremum<op>(Format{}, cell, operand);
+    const Bits best = extremum<op>(Format{}, cell, operand);
+    return is_nan<Format>(operand) ? cell : best;  // a NaN cell would lose its payload
   } else if constexpr (is_extremum<op>) {
     return beats<op, Format>(operand, cell) ? operand : cell;
   } else if constexpr (Format::kind == Kind::integer) {

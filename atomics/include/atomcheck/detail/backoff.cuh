@@ -11,9 +11,9 @@ struct NoBackoff {
 
 #if __CUDA_ARCH__ >= 700
 
-// The first `patience` misses are retried at once. After them a pause lasts up to `first_spread`
-// attempts, and longer as the misses go on.
-template <unsigned patience, unsigned first_spread>
+// The first `patience` misses are retried at once. After them a pause lasts up to `least_spread`
+// attempts, and one more for every four misses.
+template <unsigned patience, unsigned least_spread>
 class Backoff {
  public:
   // Call after each miss. True if it paused, which makes what the caller last saw stale.
@@ -22,7 +22,7 @@ class Backoff {
     const unsigned now = cycles();
     const bool pauses = (misses_ - patience) % retry_at_once_every != 0;
     if (pauses) {
-      const unsigned spread = min(first_spread + misses_ / 4, last_spread);
+      const unsigned spread = min(least_spread + misses_ / 4, most_spread);
       const unsigned window = spread * min(now - attempt_start_, longest_attempt);
       const unsigned random = now * 0x9e3779b9;
       sleep_until(now + __umulhi(random, window));
@@ -34,7 +34,7 @@ class Backoff {
  private:
   // Such a retry starts from what the miss found, so progress never depends on a cache being fresh.
   static constexpr unsigned retry_at_once_every = 16;
-  static constexpr unsigned last_spread = 16;
+  static constexpr unsigned most_spread = 16;
   static constexpr unsigned longest_attempt = 1 << 16;
 
   __device__ static unsigned cycles() { return static_cast<unsigned>(clock64()); }
@@ -57,7 +57,7 @@ class Backoff {
 #else
 
 // There is no nanosleep before sm_70.
-template <unsigned patience, unsigned first_spread>
+template <unsigned patience, unsigned least_spread>
 using Backoff = NoBackoff;
 
 #endif
