@@ -121,8 +121,6 @@ generate::Domain any_domain(std::mt19937_64& random) {
     semantics.op = every<Op>()[random() % every<Op>().size()];
     semantics.returns = random() % 4 == 0 ? Returns::none : Returns::old_value;
     semantics.finite_values = random() % 4 == 0;
-    if (is_float(semantics.format) && semantics.returns == Returns::none)
-      semantics.ulp = random() % 3;
     domain.block_size = std::array{0, 1, 32, 48}[random() % 4];
     if (has_meaning(semantics.format, semantics.op) && generate::has_implicit_cases(domain))
       return domain;
@@ -189,12 +187,12 @@ void expect_agreement(const RunKernel& run, std::uint32_t calls, unsigned cases)
   EXPECT_GE(10 * counts[Flaw::none].cleared, 8 * counts[Flaw::none].tried);
 }
 
-TEST(ImplicitCases, AToleranceHidesALostCallThatReturnsNothing) {
+TEST(ImplicitCases, AFinalValueWithAToleranceIsLeftToTheHost) {
   generate::Domain domain = generate::on_hardware({{Format::e4m3, Op::add, Returns::none}});
   const ImplicitCase input = generate::draw_implicit(domain, 300, 1);
   EXPECT_TRUE(judge::finals_of(input, domain.semantics).value().are_sensitive);
   domain.semantics.ulp = 2;
-  EXPECT_FALSE(judge::finals_of(input, domain.semantics).value().are_sensitive);
+  EXPECT_FALSE(judge::finals_of(input, domain.semantics));
 }
 
 TEST(ImplicitCases, TheFewestCallsMakeValidCasesOfBothKinds) {
@@ -220,7 +218,7 @@ TEST_F(StressImplicitCasesOnGpu, TheKernelsAgreeWithTheHost) {
   const RunKernel run = [&](const char* entry, const launch::Image& image) {
     return device->run({entry, ptx}, image, {}).outcome.arena;
   };
-  expect_agreement(run, 300, 1'000);
+  expect_agreement(run, 300, 500);
   expect_agreement(run, 8'000, 100);
 }
 

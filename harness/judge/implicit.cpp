@@ -8,6 +8,7 @@ namespace atomcheck::judge {
 std::optional<PlanFinals> finals_of(const ImplicitCase& input, const Semantics& semantics) {
   PlanFinals finals;
   if (semantics.returns != Returns::none) return finals;
+  if (semantics.ulp != 0) return std::nullopt;
   std::vector<Operation> calls(input.placement.calls_per_cell);
   auto next = input.arguments.begin();
   for (const Bits initial : input.initials) {
@@ -22,8 +23,7 @@ std::optional<PlanFinals> finals_of(const ImplicitCase& input, const Semantics& 
     const Rules rules(cell, {});
     if (!is_order_independent(rules)) return std::nullopt;
     finals.values.push_back(cell.final);
-    finals.are_sensitive =
-        finals.are_sensitive && is_sensitive(Rules(cell, {.ulp = semantics.ulp}));
+    finals.are_sensitive = finals.are_sensitive && is_sensitive(rules);
   }
   return finals;
 }

@@ -7,7 +7,7 @@
 
 namespace atomcheck::judge {
 
-// Nothing if the calls return nothing, and what they leave depends on their order.
+// Nothing if the calls return nothing, and their order or a tolerance leaves them a choice.
 std::optional<PlanFinals> finals_of(const ImplicitCase& input, const Semantics& semantics);
 
 }  // namespace atomcheck::judge

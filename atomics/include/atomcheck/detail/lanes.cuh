@@ -61,16 +61,10 @@ __device__ inline unsigned lanes_at(const void* address, unsigned candidates, un
 #endif
 }
 
-// The lanes in which that bit of `bits` is the same as in this one. In C++ it takes twice as long.
-__device__ inline unsigned lanes_with_own_bit(unsigned lanes, unsigned bits, unsigned bit) {
-  unsigned alike;
-  asm volatile(
-      "{ .reg .pred is_set;\n\t.reg .b32 own;\n\t"
-      "and.b32 own, %1, %2;\n\tsetp.ne.u32 is_set, own, 0;\n\t"
-      "vote.sync.ballot.b32 %0, is_set, %3;\n\t@!is_set not.b32 %0, %0; }"
-      : "=r"(alike)
-      : "r"(bits), "r"(1u << bit), "r"(lanes));
-  return alike;
+// The lanes in which `bits` has the same sign as in this one. Testing bits in their places, in PTX,
+// is shorter, but ptxas then wants seven predicates at once and can fail to allocate them.
+__device__ inline unsigned lanes_with_own_sign(unsigned lanes, int bits) {
+  return __ballot_sync(lanes, bits >= 0) ^ bits >> 31;
 }
 
 // In a full warp.

@@ -60,10 +60,10 @@ __device__ inline unsigned run_around(unsigned lane, unsigned heads) {
 // the time that `match` takes on distinct addresses. A lane that loses a collision goes alone.
 __device__ inline unsigned group_by_hash(unsigned lanes, Bits64 key) {
   constexpr int hash_bits = 8;
-  const unsigned hash = static_cast<unsigned>(key) * 0x9e3779b9 >> (32 - hash_bits);
+  const unsigned hash = static_cast<unsigned>(key) * 0x9e3779b9;
   unsigned peers = lanes;
 #pragma unroll
-  for (int bit = 0; bit < hash_bits; ++bit) peers &= lanes_with_own_bit(lanes, hash, bit);
+  for (int bit = 0; bit < hash_bits; ++bit) peers &= lanes_with_own_sign(lanes, hash << bit);
   const bool same = shuffle(lanes, key, highest_lane(peers)) == key;
   const unsigned agreeing = __ballot_sync(lanes, same);
   return same ? peers & agreeing : 1u << lane_id();
