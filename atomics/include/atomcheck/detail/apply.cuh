@@ -122,9 +122,6 @@ __device__ Bits apply(Bits cell, Bits operand) {
                 apply<op, Half>(high_half(cell), high_half(operand)));
   } else if constexpr (Format::kind == Kind::indexed) {
     return indexed_extremum<op, Format>(cell, operand);
-  } else if constexpr (has_extremum_instruction<op, Format>) {
-    const Bits best = extremum<op>(Format{}, cell, operand);
-    return is_nan<Format>(operand) ? cell : best;  // a NaN cell would lose its payload
   } else if constexpr (is_extremum<op>) {
     return beats<op, Format>(operand, cell) ? operand : cell;
   } else if constexpr (Format::kind == Kind::integer) {
@@ -145,7 +142,15 @@ struct Operation {
 
   Bits operand;
 
-  __device__ Bits operator()(Bits cell) const { return apply<op, Format>(cell, operand); }
+  // A vector's lanes do without the instruction: nvcc would write a loop once for each mix of NaNs.
+  __device__ Bits operator()(Bits cell) const {
+    if constexpr (has_extremum_instruction<op, Format>) {
+      const Bits best = extremum<op>(Format{}, cell, operand);
+      return is_nan<Format>(operand) ? cell : best;  // a NaN cell would lose its payload
+    } else {
+      return apply<op, Format>(cell, operand);
+    }
+  }
 };
 
 // Each commit of a min or max leaves most rivals with nothing to write, so contention ends itself.
