@@ -61,7 +61,8 @@ endfunction()
 # Compiles the source now, for programs that must run where there is no nvcc.
 function(atomcheck_embed_ptx target source header variable)
   cmake_path(GET source STEM name)
-  set(stem "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+  set(stem "${CMAKE_CURRENT_BINARY_DIR}/generated/${name}")
+  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/generated")
   set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed_ptx.cmake")
   add_custom_command(OUTPUT "${stem}.cpp"
     COMMAND "${ATOMCHECK_NVCC}" -ccbin "${ATOMCHECK_CCBIN}" -ptx -arch=compute_75 ${ARGN}

@@ -39,9 +39,12 @@ tidy_cuda_code() {
 
   printf '#include "%s"\n' "$PWD"/harness/{launch/{abi,sweep_abi}.h,probe/{values,probe,sweep}.cuh} \
     >"$scratch/probe.cu"
-  { printf '%s\0' "$scratch/probe.cu" && files '*.cu' ':!atomics/tests/rejected' ':!docs'; } |
-    xargs -0 -I FILE -P "$(nproc)" \
-      clang-tidy --quiet --config-file=.clang-tidy --checks="$idioms" FILE -- "${flags[@]}"
+  local tidy=(xargs -0 -I FILE -P "$(nproc)"
+    clang-tidy --quiet --config-file=.clang-tidy --checks="$idioms" FILE -- "${flags[@]}")
+  # The worker's kernels share the harness's headers, and so its standard.
+  files 'harness/gpu/*.cu' | "${tidy[@]}" -std=c++20
+  { printf '%s\0' "$scratch/probe.cu" &&
+    files '*.cu' ':!harness/gpu' ':!atomics/tests/rejected' ':!docs'; } | "${tidy[@]}"
 }
 
 echo "clang-format"
