@@ -5,6 +5,7 @@
 #include "check/stages.h"
 #include "pipeline/engines.h"
 #include "results/verdict.h"
+#include "support/rounding.h"
 
 namespace atomcheck::check {
 namespace {
@@ -22,7 +23,7 @@ Budget budget_for(const pipeline::KernelRun& kernel, const pipeline::Options& op
   if (!kernel.is_reported) return {.cases = usual / 20, .schedules = collective ? 1U : 12U};
 
   const bool on_gpu = kernel.runner.engine() == Engine::gpu;
-  return {.cases = (options.cases.value_or(usual) + spaces - 1) / spaces,
+  return {.cases = ceil_div(options.cases.value_or(usual), spaces),
           .schedules = usual_schedules(target.probe.semantics),
           .history_calls = options.history_calls.value_or(on_gpu ? default_gpu_history : 0),
           .histories = options.histories};

@@ -6,6 +6,7 @@
 #include "generate/cases.h"
 #include "generate/implicit.h"
 #include "support/hash.h"
+#include "support/rounding.h"
 
 namespace atomcheck::check {
 namespace {
@@ -25,10 +26,6 @@ constexpr std::size_t histories_per_explicit = 32;
 
 enum Stage : std::uint8_t { specials, solos, races, contended, large };
 
-std::uint64_t parts_for(std::uint64_t count, std::uint64_t per_part) {
-  return (count + per_part - 1) / per_part;
-}
-
 class Stages {
  public:
   Stages(engine::Runner& runner, triage::Triager& triager, results::ResultBuilder& builder,
@@ -45,7 +42,7 @@ class Stages {
     const std::uint64_t seed = mix(seed_, races);
     const std::vector<Case> cases = generate::special_races(domain_, seed);
     const std::size_t per_part = is_simulated() ? races_per_part : cases.size() + 1;
-    triager_.run_parts(parts_for(cases.size(), per_part), [&](std::size_t part, auto& triager) {
+    triager_.run_parts(ceil_div(cases.size(), per_part), [&](std::size_t part, auto& triager) {
       const std::span rest = std::span(cases).subspan(part * per_part);
       triager.explore(rest.first(std::min(per_part, rest.size())), mix(seed, part), schedules);
     });
@@ -68,7 +65,7 @@ class Stages {
       }
       triager.run(batch, mix(seed_, first));
     };
-    triager_.run_parts(parts_for(count, per_part), run_part,
+    triager_.run_parts(ceil_div(count, per_part), run_part,
                        [&](std::size_t part) { on_cases(size_of(part)); });
   }
 

@@ -9,6 +9,7 @@
 #include "launch/sweep.h"
 #include "oracle/cell.h"
 #include "support/parallel.h"
+#include "support/rounding.h"
 
 namespace atomcheck::check {
 namespace {
@@ -172,7 +173,7 @@ class Sweeper {
 void run_sweeps(const Semantics& semantics, std::span<Sweep> sweeps, engine::GpuPool& gpus,
                 unsigned jobs, pipeline::Progress& progress, std::uint32_t operands) {
   Sweeper sweeper(semantics, sweeps, gpus);
-  const std::uint32_t launches = (operands + operands_per_launch - 1) / operands_per_launch;
+  const std::uint32_t launches = ceil_div(operands, operands_per_launch);
   parallel_for(launches, jobs, [&](std::size_t index) {
     const auto first = static_cast<std::uint32_t>(index * operands_per_launch);
     const std::uint32_t count = std::min(operands_per_launch, operands - first);

@@ -8,6 +8,7 @@
 #include "launch/phases.h"
 #include "ptx/module.h"
 #include "support/hash.h"
+#include "support/rounding.h"
 #include "support/stop.h"
 #include "support/text.h"
 
@@ -113,8 +114,8 @@ std::unique_ptr<sim::Scheduler> any_scheduler(const Case& input, const generate:
   const std::uint64_t roll = mix(seed, 0) % 8;
   const std::uint32_t group = group_size(input, domain.semantics.collective);
   if (group > 1 && has_a_victim(input, group)) {
-    return sim::group_starving_scheduler(
-        seed, domain.lock_step ? (group + warp_size - 1) / warp_size : group);
+    return sim::group_starving_scheduler(seed,
+                                         domain.lock_step ? ceil_div(group, warp_size) : group);
   }
   if (roll == 0 || (roll > 1 && has_a_victim(input, group))) {
     return sim::starving_scheduler(seed, roll == 7 ? 1 + mix(seed, 2) % 3 : 0);

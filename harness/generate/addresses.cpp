@@ -4,6 +4,7 @@
 
 #include "generate/assemble.h"
 #include "generate/layout.h"
+#include "support/rounding.h"
 
 namespace atomcheck::generate {
 namespace {
@@ -15,7 +16,7 @@ constexpr std::uint64_t longest_real_gap = std::uint64_t{1} << 24;
 constexpr std::uint32_t gap_margin = 16;
 
 constexpr std::uint32_t aligned_up(std::size_t bytes) {
-  return static_cast<std::uint32_t>((bytes + gap_alignment - 1) / gap_alignment * gap_alignment);
+  return static_cast<std::uint32_t>(round_up(bytes, gap_alignment));
 }
 
 class AddressCases {

@@ -6,6 +6,7 @@
 #include "generate/layout.h"
 #include "generate/plans.h"
 #include "generate/shapes.h"
+#include "support/rounding.h"
 
 namespace atomcheck::generate {
 namespace {
@@ -30,7 +31,7 @@ Placement any_placement(Random& rng, const Domain& domain, std::uint32_t calls) 
   placement.width = power_of_two_up_to(rng, cells / fewest_widths);
   placement.stride = rng.chance(50) ? 1 : static_cast<std::uint32_t>(rng.bits()) | 1;
   placement.cells = cells - cells % placement.width;
-  placement.plans = (placement.cells + cells_per_plan - 1) / cells_per_plan;
+  placement.plans = ceil_div(placement.cells, cells_per_plan);
   return placement;
 }
 

@@ -5,16 +5,13 @@
 #include "generate/layout.h"
 #include "generate/plans.h"
 #include "model/case.h"
+#include "support/rounding.h"
 
 namespace atomcheck::generate {
 namespace {
 
 // Block reductions are often written for no more than this.
 constexpr std::uint32_t widest_collective_block = 256;
-
-std::uint32_t ceil_div(std::uint32_t amount, std::uint32_t unit) {
-  return (amount + unit - 1) / unit;
-}
 
 Shape wanted_shape(Random& rng, const Domain& domain, Contention contention) {
   const std::uint32_t per_word = std::max(4 / bytes_of(domain.semantics.format), 2U);
@@ -84,7 +81,7 @@ std::uint32_t block_size_for(const Domain& domain, std::uint32_t wanted) {
   if (domain.block_size != 0) return domain.block_size;
   switch (domain.semantics.collective) {
     case Collective::none: return wanted;
-    case Collective::warp: return (wanted + warp_size - 1) / warp_size * warp_size;
+    case Collective::warp: return round_up(wanted, warp_size);
     case Collective::block: break;
   }
   return std::clamp(std::bit_ceil(wanted), warp_size, widest_collective_block);

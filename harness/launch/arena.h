@@ -7,6 +7,7 @@
 
 #include "launch/abi.h"
 #include "launch/image.h"
+#include "support/rounding.h"
 
 namespace atomcheck::launch {
 
@@ -14,8 +15,8 @@ namespace atomcheck::launch {
 // zero leaves as it is.
 inline constexpr std::uint8_t guard_byte = 0xa5;
 
-constexpr std::uint32_t round_up(std::size_t bytes) {
-  return static_cast<std::uint32_t>((bytes + 15) / 16 * 16);
+constexpr std::uint32_t padded(std::size_t bytes) {
+  return static_cast<std::uint32_t>(round_up(bytes, 16));
 }
 
 template <typename Record>

@@ -3,6 +3,7 @@
 #include "launch/arena.h"
 #include "launch/implicit_abi.h"
 #include "launch/pack.h"
+#include "support/rounding.h"
 
 namespace atomcheck::launch {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 template <typename Item>
 std::uint32_t append_table(std::vector<std::uint8_t>& arena, const std::vector<Item>& items) {
   const auto offset = static_cast<std::uint32_t>(arena.size());
-  arena.resize(round_up(offset + items.size() * sizeof(Item)));
+  arena.resize(padded(offset + items.size() * sizeof(Item)));
   std::memcpy(arena.data() + offset, items.data(), items.size() * sizeof(Item));
   return offset;
 }
@@ -38,8 +39,7 @@ Image pack(const ImplicitCase& input, const Semantics& semantics, const PlanFina
        .finals = semantics.returns == Returns::none ? append_table(arena, finals.values) : 0,
        .is_insensitive = finals.are_sensitive ? 0U : 1U}};
   append_table(arena, header);
-  image.implicit = {(slots + implicit_kernel_threads - 1) / implicit_kernel_threads,
-                    slots * sizeof(AtomcheckSlot)};
+  image.implicit = {ceil_div(slots, implicit_kernel_threads), slots * sizeof(AtomcheckSlot)};
 
   allocation.rounds = input.rounds();
   allocation.slots = static_cast<std::uint32_t>(arena.size());

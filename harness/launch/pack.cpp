@@ -27,11 +27,11 @@ void append(Image& image, const Case& input, const Semantics& semantics, Clock c
   const auto ticket = static_cast<std::uint32_t>(image.arena.size());
   Allocation allocation{.first_block = image.blocks,
                         .blocks = input.blocks,
-                        .window_bytes = round_up(size) + 2 * atomcheck_guard_bytes,
+                        .window_bytes = padded(size) + 2 * atomcheck_guard_bytes,
                         .size = static_cast<std::uint32_t>(size),
                         .filled = filled,
                         .rounds = rounds_of(input),
-                        .slots = ticket + round_up(sizeof(unsigned))};
+                        .slots = ticket + padded(sizeof(unsigned))};
   const SlotLayout layout(input, allocation, image);
   allocation.window = layout.slot(input.blocks, 0, 0);
   image.allocations.push_back(allocation);

@@ -6,6 +6,7 @@
 
 #include "model/case.h"
 #include "model/placement.h"
+#include "support/rounding.h"
 
 namespace atomcheck {
 
@@ -22,7 +23,7 @@ struct ImplicitCase {
   std::vector<Arguments> arguments;  // plan after plan
 
   std::uint32_t threads() const { return frame.blocks * frame.threads_per_block; }
-  std::uint32_t rounds() const { return (placement.calls() + threads() - 1) / threads(); }
+  std::uint32_t rounds() const { return ceil_div(placement.calls(), threads()); }
 };
 
 // For calls that return nothing: the one value that each plan may leave.

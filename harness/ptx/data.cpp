@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/rounding.h"
+
 namespace atomcheck::ptx {
 namespace {
 
@@ -15,10 +17,6 @@ constexpr std::uint64_t max_shared_bytes = std::uint64_t{1} << 20;
 
 // A function's address can be stored and compared, though not called.
 constexpr std::uint64_t functions_base = 0x7d00'0000'0000;
-
-std::uint64_t round_up(std::uint64_t address, std::uint64_t alignment) {
-  return (address + alignment - 1) / alignment * alignment;
-}
 
 std::uint64_t element_size(const Declaration& declaration) {
   return declaration.type == "b128" ? 16 : (format_of(declaration).width() + 7) / 8;

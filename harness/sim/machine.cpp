@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "support/rounding.h"
+
 namespace atomcheck::sim {
 namespace {
 
@@ -50,7 +52,7 @@ void Machine::launch(const launch::Image& image, Scheduler& scheduler, const Opt
   run_ = &run;
   if (options.outcomes) run.outcomes.resize(code_.ops.size());
   threads_per_block_ = image.threads_per_block;
-  warps_per_block_ = (threads_per_block_ + warp_size - 1) / warp_size;
+  warps_per_block_ = ceil_div(threads_per_block_, warp_size);
   live_threads_ = static_cast<std::uint32_t>(threads);
   threads_in_calls_ = 0;
   activity_ = {};

@@ -5,13 +5,10 @@
 #include <algorithm>
 
 #include "sim/code.h"
+#include "support/rounding.h"
 
 namespace atomcheck::sim {
 namespace {
-
-constexpr std::uint64_t round_up(std::uint64_t bytes, std::uint64_t unit) {
-  return (bytes + unit - 1) / unit * unit;
-}
 
 constexpr bool fits(std::uint64_t position, unsigned size, std::uint64_t bytes) {
   return position < bytes && size <= bytes - position;

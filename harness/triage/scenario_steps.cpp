@@ -5,6 +5,8 @@
 #include <ranges>
 #include <set>
 
+#include "support/rounding.h"
+
 namespace atomcheck::triage {
 namespace {
 
@@ -26,7 +28,7 @@ class Cast {
 // Below sm_70 a task is a warp.
 sim::TaskId task_of_thread(std::uint32_t thread, const Case& input, bool lock_step) {
   if (!lock_step) return thread;
-  const std::uint32_t warps_per_block = (input.threads_per_block + warp_size - 1) / warp_size;
+  const std::uint32_t warps_per_block = ceil_div(input.threads_per_block, warp_size);
   return thread / input.threads_per_block * warps_per_block +
          thread % input.threads_per_block / warp_size;
 }
