@@ -77,15 +77,14 @@ class Stages {
       sizes.insert(sizes.begin(), 2, size);
     }
     const bool may_be_implicit = !is_simulated() && generate::has_implicit_cases(domain_);
-    std::size_t of_this_size = 0;
+    const std::size_t first_of_largest = sizes.size() - histories;
     for (std::size_t step = 0; step < sizes.size(); ++step) {
       const bool grows = step == 0 || sizes[step] > sizes[step - 1];
       if (builder_.has_fault() || builder_.is_inconclusive() || (grows && !runner_.can_go_larger()))
         return;
       const std::uint64_t seed = mix(mix(seed_, large), step);
-      of_this_size = grows ? 0 : of_this_size + 1;
-      if (may_be_implicit && sizes[step] == history_calls &&
-          of_this_size % histories_per_explicit != 0) {
+      if (may_be_implicit && step > first_of_largest &&
+          (step - first_of_largest) % histories_per_explicit != 0) {
         triager_.run(generate::draw_implicit(domain_, sizes[step], seed), seed);
       } else {
         const Case input = generate::draw_large(domain_, sizes[step], seed);

@@ -110,26 +110,20 @@ void GpuRunner::explore(std::span<const Case> cases, std::uint64_t /*seed*/, uns
 
 Clearance GpuRunner::run_implicit(const ImplicitCase& input, std::uint64_t seed,
                                   const Observer& observe) {
-  const std::optional<PlanFinals> finals = judge::finals_of(input, domain_.semantics);
-  if (!finals || screens_ || setbacks_ > 0 || stopped()) {
-    return Runner::run_implicit(input, seed, observe);
-  }
-  launch::Image image = launch::pack(input, domain_.semantics, *finals);
-  image.phases = simulation_.phases();
-  gpu::Launch launched = launch(deadlined_, image, {.deadline = deadline_, .keeps_arena = false});
-  if (launched.expired.empty() && launched.outcome.ending == Ending::completed) {
-    launched = launch(untouched_, image, {});
-  }
-  if (launched.clearance != Clearance::unknown) return launched.clearance;
+  const bool goes_smoothly = !screens_ && setbacks_ == 0 && !stopped();
+  const std::optional<PlanFinals> finals =
+      goes_smoothly ? judge::finals_of(input, domain_.semantics) : std::nullopt;
+  if (!finals) return Runner::run_implicit(input, seed, observe);
 
-  const Case whole = expand(input);
-  const std::array batch{&whole};
-  if (launched.expired.empty()) {
-    deliver(batch, image, launched, observe);
-  } else {
-    handle_expiry(batch, image, launched, observe);
-  }
-  return Clearance::unknown;
+  launch::Image image = launch::pack(input, domain_.semantics, *finals);
+  Clearance clearance = Clearance::unknown;
+  launch_deadlined_first(image, false, [&](const gpu::Launch& launched) {
+    clearance = launched.clearance;
+    if (clearance != Clearance::unknown) return;
+    const Case whole = expand(input);
+    deliver(std::array{&whole}, image, launched, observe);
+  });
+  return clearance;
 }
 
 bool GpuRunner::can_go_larger() const {
@@ -197,6 +191,18 @@ gpu::Launch GpuRunner::launch(const gpu::Kernel& kernel, const launch::Image& im
   return launched;
 }
 
+// The untouched code runs only once the deadlined code has ended in time. `judge` gets the last of
+// the two launches, or both.
+void GpuRunner::launch_deadlined_first(launch::Image& image, bool judges_both,
+                                       const std::function<void(const gpu::Launch&)>& judge) {
+  image.phases = simulation_.phases();
+  const gpu::Launch first =
+      launch(deadlined_, image, {.deadline = deadline_, .keeps_arena = judges_both});
+  const bool completed = first.expired.empty() && first.outcome.ending == Ending::completed;
+  if (judges_both || !completed) judge(first);
+  if (completed && !may_hang_ && !stopped()) judge(launch(untouched_, image, {}));
+}
+
 void GpuRunner::run_batch(Batch batch, const Observer& observe) {
   if (stopped() || batch.empty()) return;
   if (setbacks_ > most_setbacks) {
@@ -204,24 +210,19 @@ void GpuRunner::run_batch(Batch batch, const Observer& observe) {
     return;
   }
   launch::Image image = launch::pack(batch, domain_.semantics, launch::Clock::tickets);
-  image.phases = simulation_.phases();
   // Judging is what takes the time in a large history, and the untouched code is what counts.
   const bool is_large = batch.size() == 1 && batch[0]->calls.size() > most_simulated_calls;
-  const bool judges_both = may_hang_ || !is_large;
-  const gpu::Launch guarded =
-      launch(deadlined_, image, {.deadline = deadline_, .keeps_arena = judges_both});
-  if (!guarded.expired.empty()) {
-    handle_expiry(batch, image, guarded, observe);
-    return;
-  }
-  const bool completed = guarded.outcome.ending == Ending::completed;
-  if (judges_both || !completed) deliver(batch, image, guarded, observe);
-  if (completed && !may_hang_ && !stopped())
-    deliver(batch, image, launch(untouched_, image, {}), observe);
+  launch_deadlined_first(image, may_hang_ || !is_large, [&](const gpu::Launch& launched) {
+    deliver(batch, image, launched, observe);
+  });
 }
 
 void GpuRunner::deliver(Batch batch, const launch::Image& image, const gpu::Launch& launched,
                         const Observer& observe) {
+  if (!launched.expired.empty()) {
+    handle_expiry(batch, image, launched, observe);
+    return;
+  }
   const launch::Outcome& outcome = launched.outcome;
   if (outcome.ending == Ending::completed) {
     std::vector<History> histories = launch::unpack(batch, image, outcome);

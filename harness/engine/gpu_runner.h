@@ -3,6 +3,7 @@
 // hangs.
 #pragma once
 
+#include <functional>
 #include <set>
 
 #include "engine/runner.h"
@@ -39,6 +40,8 @@ class GpuRunner final : public Runner {
   void run_batch(Batch batch, const Observer& observe);
   gpu::Launch launch(const gpu::Kernel& kernel, const launch::Image& image,
                      const gpu::Limits& limits);
+  void launch_deadlined_first(launch::Image& image, bool judges_both,
+                              const std::function<void(const gpu::Launch&)>& judge);
   void deliver(Batch batch, const launch::Image& image, const gpu::Launch& launched,
                const Observer& observe);
   void handle_expiry(Batch batch, const launch::Image& image, const gpu::Launch& launched,

@@ -13,8 +13,9 @@ namespace {
 
 constexpr std::uint32_t cells_per_plan = 32;
 
-// Calls that do not fill a whole width are dropped, so it is at most this share of the cells.
-constexpr std::uint32_t fewest_widths = 16;
+// The cells are used in groups of `width`, and any left over are dropped. With this many groups,
+// that costs at most a sixteenth of the calls.
+constexpr std::uint32_t fewest_groups = 16;
 
 std::uint32_t power_of_two_up_to(Random& rng, std::uint32_t limit) {
   return 1U << rng.below<std::uint32_t>(std::bit_width(std::max(limit, 1U)));
@@ -28,7 +29,7 @@ Placement any_placement(Random& rng, const Domain& domain, std::uint32_t calls) 
       std::bit_floor(std::min({wanted, capacity_of(domain.semantics), std::size_t{calls}}));
   const std::uint32_t cells = std::min(calls / placement.calls_per_cell, max_cells(domain));
   placement.run = power_of_two_up_to(rng, placement.calls_per_cell);
-  placement.width = power_of_two_up_to(rng, cells / fewest_widths);
+  placement.width = power_of_two_up_to(rng, cells / fewest_groups);
   placement.stride = rng.chance(50) ? 1 : static_cast<std::uint32_t>(rng.bits()) | 1;
   placement.cells = cells - cells % placement.width;
   placement.plans = ceil_div(placement.cells, cells_per_plan);

@@ -52,7 +52,7 @@ extern "C" __global__ void atomcheck_check_history(unsigned char* arena) {
   const ArenaView view(arena);
   launch::ImplicitHeader& header = view.header;
   bool doubt = !margins_are_untouched(view);
-  ChainCall own;
+  ChainCall own{};
   Bits initial = 0;
   Bits final = 0;
   if (view.has_call()) {
