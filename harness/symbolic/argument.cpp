@@ -225,8 +225,13 @@ Proof argue(Code& code, const Claim& claim, Solver& solver, const Lock* lock, Su
   };
   const std::size_t lanes = claim.callers.size();
   bool pools_lanes = lanes > 1 && lanes < warp_size && code.may_ask_twice_who_is_active();
+  unsigned depth = 1;
   // The pool forgets the most, so it is the first thing to go.
-  for (unsigned depth = 1;; depth += std::exchange(pools_lanes, false) ? 0 : 1) {
+  const auto refine = [&] {
+    if (!pools_lanes) ++depth;
+    pools_lanes = false;
+  };
+  for (;; refine()) {
     const Paths paths = claim.is_of_a_warp()
                             ? explore_states(code, claim, solver, depth, pools_lanes, survey)
                             : explore(code, claim, solver, depth, lock, survey);

@@ -178,8 +178,9 @@ class Commits {
       if (returns_old) operands.push_back(arguments(caller).operand.low);
     }
     if (comes_of(claim_, stored.low, old.low, operands)) return claim_.terms().constant(1);
-    std::optional<Term> total = total_in(claim_, stored.low, operands, without_zero);
-    if (!total) total = total_in(claim_, condition_of(path_), operands, without_zero);
+    const std::optional<Term> total = find_in_step(path_, stored.low, [&](Term root) {
+      return total_in(claim_, root, operands, without_zero);
+    });
     if (!total) return std::nullopt;
     if (without_zero(*total) != *total && !policy_.caveats.contains(Kind::zero_sign))
       return claim_.terms().constant(0);

@@ -40,12 +40,9 @@ Path lane_of(const Code& code, const Claim& claim, Path path, unsigned caller) {
   // What came of earlier groups would keep apart lanes that have the same future.
   const Sources forgotten =
       claim.callers[caller].on_target ? from_operands & ~own : from_run | (from_operands & ~own);
-  std::map<Term, Term> unknowns;
+  Abstraction abstract(path.unknowns);
   change_live_values(code, path, [&](const Slot&, Term value) {
-    if ((value->sources & forgotten) == 0) return value;
-    const auto [entry, is_new] = unknowns.try_emplace(value);
-    if (is_new) entry->second = path.unknowns.next(value->width);
-    return entry->second;
+    return (value->sources & forgotten) == 0 ? value : abstract(value);
   });
   return path;
 }

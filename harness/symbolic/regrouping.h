@@ -8,6 +8,7 @@
 #include <span>
 
 #include "symbolic/claim.h"
+#include "symbolic/path.h"
 
 namespace atomcheck::symbolic {
 
@@ -41,5 +42,13 @@ std::set<Term> alternatives_in(Term selection);
 
 // The outermost selection among those operands alone.
 std::optional<Term> selection_in(Term root, std::span<const Term> operands);
+
+// What `find` finds in the stored value. Where calls change nothing, what the code made of their
+// operands shows only in the condition of the path.
+template <typename Find>
+auto find_in_step(const Path& path, Term stored, const Find& find) {
+  const auto found = find(stored);
+  return found ? found : find(condition_of(path));
+}
 
 }  // namespace atomcheck::symbolic

@@ -219,16 +219,16 @@ void forget_retired_operands(const Claim& claim, Path& path) {
 
 // Where its calls came in a group no longer matters to a lane that goes on to other cells.
 void generalise_results(const Code& code, Path& path) {
-  std::map<Term, Term> unknowns;
+  Abstraction abstract(path.unknowns, from_target);
   for_each_live_value(code, path, [&](const Slot& slot, Term value) {
     for (const auto& [call, due] : path.due) {
       const bool is_held = value == due.low || (due.low->is(Primitive::move) && value->width > 32);
       if (call.first == slot.caller && is_held && due.low->width >= 32 &&
-          due.low->form == Form::operation && !unknowns.contains(due.low))
-        unknowns[due.low] = path.unknowns.next(due.low->width, from_target);
+          due.low->form == Form::operation)
+        abstract(due.low);
     }
   });
-  Rewriter general(unknowns);
+  Rewriter general(abstract.replacements());
   change_live_values(code, path, [&](const Slot&, Term value) { return general(value); });
   for (auto& [call, due] : path.due) due.low = general(due.low);
 }

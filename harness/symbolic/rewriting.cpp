@@ -40,4 +40,10 @@ Term Rewriter::operator()(Term term) {
   return done_.at(term);
 }
 
+Term Abstraction::operator()(Term value, unsigned width) {
+  const auto [entry, is_new] = replacements_.try_emplace(value);
+  if (is_new) entry->second = unknowns_.next(width, source_);
+  return entry->second;
+}
+
 }  // namespace atomcheck::symbolic

@@ -27,6 +27,23 @@ class Rewriter {
   std::unordered_map<Term, Term> done_;
 };
 
+// Gives each value that is to be forgotten an unknown, and equal values the same one.
+class Abstraction {
+ public:
+  explicit Abstraction(Unknowns& unknowns, Sources source = from_elsewhere)
+      : unknowns_(unknowns), source_(source) {}
+
+  Term operator()(Term value) { return (*this)(value, value->width); }
+  Term operator()(Term value, unsigned width);
+
+  const std::map<Term, Term>& replacements() const { return replacements_; }
+
+ private:
+  Unknowns& unknowns_;
+  Sources source_;
+  std::map<Term, Term> replacements_;
+};
+
 // `root` with each key of `replacements` replaced.
 inline Term substituted(Term root, std::map<Term, Term> replacements) {
   return Rewriter(std::move(replacements))(root);

@@ -116,10 +116,9 @@ Term StepChecker::restated(Term term) {
 }
 
 bool StepChecker::is_right_as_one(std::span<const Term> operands, Term old, Term stored) {
-  const Term condition = condition_of(path_);
   if (claim_.semantics.reference) {
-    std::optional<Term> total = selection_in(stored, operands);
-    if (!total) total = selection_in(condition, operands);
+    const std::optional<Term> total =
+        find_in_step(path_, stored, [&](Term root) { return selection_in(root, operands); });
     return total && stands_for_all(*total, operands) &&
            is_right({{*total, *total}, old, stored, true});
   }
@@ -133,11 +132,10 @@ bool StepChecker::is_right_as_one(std::span<const Term> operands, Term old, Term
     if (is_all_of_them(stored) || std::ranges::any_of(path_.facts, is_unchanged_by_them))
       return true;
   }
-  for (const Term root : {stored, condition}) {
-    if (const std::optional<Term> total =
-            total_in(claim_, root, operands, [&](Term part) { return restated(part); }))
-      return is_right({{*total, *total}, old, stored, true});
-  }
+  const std::optional<Term> total = find_in_step(path_, stored, [&](Term root) {
+    return total_in(claim_, root, operands, [&](Term part) { return restated(part); });
+  });
+  if (total) return is_right({{*total, *total}, old, stored, true});
   return is_min_or_max(claim_.semantics.op) && is_right_for_the_best(operands, old, stored);
 }
 
@@ -169,8 +167,8 @@ bool StepChecker::stands_for_all(Term selection, std::span<const Term> operands)
 // The code picks among keys that it has made of the operands, as it must to use an integer min or
 // max on floats. Whichever key wins, its operand has to do what is done, and to beat the others.
 bool StepChecker::is_right_for_the_best(std::span<const Term> operands, Term old, Term stored) {
-  std::optional<Choice> choice = choice_in(stored, operands);
-  if (!choice) choice = choice_in(condition_of(path_), operands);
+  const std::optional<Choice> choice =
+      find_in_step(path_, stored, [&](Term root) { return choice_in(root, operands); });
   for (std::size_t best = 0; choice && best < operands.size(); ++best) {
     const Term key = choice->keys[best];
     Rewriter wins({{choice->whole, key}});

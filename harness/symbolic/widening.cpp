@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "symbolic/live_values.h"
+#include "symbolic/rewriting.h"
 
 namespace atomcheck::symbolic {
 namespace {
@@ -34,15 +35,14 @@ void note_changes(const Arrival& arrival, const std::vector<Arrival>& earlier,
 Arrival widen(const Code& code, Path& path, const std::vector<Arrival>& earlier,
               std::set<LoopValue>& changing) {
   Arrival arrival{{path.retried, path.undisturbed.has_value()}};
-  std::map<std::pair<Term, bool>, Term> unknowns;
+  Abstraction abstract_changing(path.unknowns);
+  Abstraction abstract_steady(path.unknowns);
   change_live_values(code, path, [&](const Slot& slot, Term value) {
     if (path.thread(slot.caller).activity == Activity::ended) return value;
     const LoopValue which{path.retried, slot.label, slot.number};
     const bool changes = changing.contains(which);
     if (changes || (!path.undisturbed && is_apart_from_target(value))) {
-      const auto [entry, is_new] = unknowns.try_emplace({value, changes});
-      if (is_new) entry->second = path.unknowns.next(changes ? 64 : value->width);
-      value = entry->second;
+      value = changes ? abstract_changing(value, 64) : abstract_steady(value);
       path.generalised = true;
     }
     const std::int64_t flag = value->is(0) ? 1 : value->is(1) ? 2 : 0;
