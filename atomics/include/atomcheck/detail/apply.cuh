@@ -142,7 +142,8 @@ struct Operation {
 
   Bits operand;
 
-  // A vector's lanes do without the instruction: nvcc would write a loop once for each mix of NaNs.
+  // Vectors do not use the hardware's 16-bit min and max. Each lane would need the test for NaN
+  // below, and nvcc would copy the caller's loop for every combination of the answers.
   __device__ Bits operator()(Bits cell) const {
     if constexpr (has_extremum_instruction<op, Format>) {
       const Bits best = extremum<op>(Format{}, cell, operand);

@@ -5,10 +5,6 @@
 
 namespace atomcheck::detail {
 
-struct NoBackoff {
-  __device__ bool pause() { return false; }
-};
-
 #if __CUDA_ARCH__ >= 700
 
 // The first `patience` misses are retried at once. After them a pause lasts up to `least_spread`
@@ -58,13 +54,15 @@ class Backoff {
 
 // There is no nanosleep before sm_70.
 template <unsigned patience, unsigned least_spread>
-using Backoff = NoBackoff;
+struct Backoff {
+  __device__ bool pause() { return false; }
+};
 
 #endif
 
-// An attempt that folds a group anew is worth sparing from the start. A plain retry is not, and a
-// few warps on a cell are through before they would pause.
+// Where each attempt combines a group's operands again, a miss is costly, so the first one pauses.
 using FoldBackoff = Backoff<1, 16>;
+// A plain retry is cheap, and a few warps on one cell finish within the misses that do not pause.
 using RetryBackoff = Backoff<8, 1>;
 
 }  // namespace atomcheck::detail
