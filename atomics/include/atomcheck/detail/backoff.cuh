@@ -60,7 +60,7 @@ struct Backoff {
 
 #endif
 
-// Where each attempt combines a group's operands again, a miss is costly, so the first one pauses.
+// An attempt that combines a group's operands again is costly, so pauses start at the second miss.
 using FoldBackoff = Backoff<1, 16>;
 // A plain retry is cheap, and a few warps on one cell finish within the misses that do not pause.
 using RetryBackoff = Backoff<8, 1>;
